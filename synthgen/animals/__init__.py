@@ -1,0 +1,1 @@
+"""Rig files, bakes and poses, and the built-in bodies, coats and gaits."""

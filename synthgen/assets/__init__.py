@@ -1,0 +1,1 @@
+"""The asset manifest, downloads and users' asset folders."""

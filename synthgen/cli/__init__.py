@@ -1,0 +1,51 @@
+"""The `synthgen` command: parsing and printing only. Each module here holds one `command`, named after it."""
+
+import importlib
+import pkgutil
+from typing import Any
+
+import click
+
+from synthgen import __version__
+from synthgen.core.errors import UserError
+
+EXTRA_OF_MODULE = {
+    **dict.fromkeys(("torch", "torchvision", "timm", "safetensors", "onnx", "onnxruntime", "onnxscript"), "train"),
+    "ultralytics": "ultralytics",
+    "ray": "ray",
+}
+
+
+class Commands(click.Group):
+    """Imports a command only when it is used, and turns users' errors into one line."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        return importlib.import_module(f"{__name__}.{cmd_name}").command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            cause = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+            raise click.ClickException(cause) from None
+        except ModuleNotFoundError as error:
+            extra = EXTRA_OF_MODULE.get(error.name or "")
+            if extra is None:
+                raise
+            mend = f"In the checkout, run: pip install '.[{extra}]'"
+            raise click.ClickException(f"this needs {error.name}, which is not installed. {mend}") from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def main() -> None:
+    """Render labelled images of animals, and train models on them that work on real photos."""

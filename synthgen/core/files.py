@@ -1,0 +1,40 @@
+"""Where synthgen keeps its files, and how it writes them whole or not at all."""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+PACKAGE_DIR = Path(__file__).resolve().parents[1]
+
+
+def shipped_dir(name: str) -> Path:
+    """`configs` or `assets_manifest`: inside the package in a wheel, beside it in a checkout."""
+    inside = PACKAGE_DIR / name
+    return inside if inside.is_dir() else PACKAGE_DIR.parent / name
+
+
+def cache_dir(name: str) -> Path:
+    """A folder for things that can be made or fetched again."""
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "synthgen"
+    folder = Path(os.environ.get("SYNTHGEN_CACHE") or default).absolute() / name
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """Yield a temporary name, with the same suffix, that replaces `path` once the block succeeds."""
+    partial = path.with_name(f".partial-{uuid.uuid4().hex}{path.suffix}")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

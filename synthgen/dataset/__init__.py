@@ -1,0 +1,1 @@
+"""The dataset store, and one module per outside format."""

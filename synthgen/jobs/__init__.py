@@ -1,0 +1,1 @@
+"""Running many scenes: Blender workers, retries, shards and Ray."""

@@ -1,0 +1,1 @@
+"""The networks and their training; the only importer of torch."""

@@ -1,0 +1,1 @@
+"""Finding a rig's keypoints, retargeting clips and fitting a rig to joints."""
