@@ -1,0 +1,240 @@
+"""A rendered dataset on disk: a header, and a folder per scene that appears whole or not at all."""
+
+import json
+import math
+import os
+import reprlib
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from synthgen.core.arrays import from_plain, to_plain
+from synthgen.core.errors import UserError
+from synthgen.core.files import written_whole
+from synthgen.core.records import SceneRecord
+from synthgen.core.skeleton import Skeleton
+
+FORMAT_VERSION = 1
+HEADER_FILE = "dataset.json"
+# A scene's annotations are most of its bytes. Kept apart, they can be copied or passed over without parsing.
+FRAMES_FILE = "frames.json"
+ANNOTATIONS_FILE = "annotations.json"
+LOCK_FILE = ".lock"
+PARTIAL_FOLDER = ".partial"
+DESKTOP_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+
+
+@dataclass(frozen=True)
+class Header:
+    config: dict[str, Any]
+    assets: list[dict[str, Any]]  # name, kind, sha256, licence, credit
+    categories: tuple[str, ...]  # a category's id is its index + 1
+    skeleton: Skeleton
+
+
+def scene_folder(scene: int) -> str:
+    return f"scenes/{scene:06d}"
+
+
+def compact_json(value: Any) -> bytes:
+    return json.dumps(value, separators=(",", ":"), allow_nan=False).encode()
+
+
+@dataclass(frozen=True)
+class Dataset:
+    folder: Path
+    header: Header
+
+    @classmethod
+    def open(cls, folder: Path) -> "Dataset":
+        path = folder / HEADER_FILE
+        if not path.is_file():
+            cause = f"it has no {HEADER_FILE}" if folder.exists() else "there is no such folder"
+            raise UserError(f"{folder} is not a rendered dataset: {cause}. Give a folder that `synthgen render` wrote.")
+        try:
+            stored = json.loads(path.read_bytes())
+            version = stored.pop("format_version")
+            if version > FORMAT_VERSION:
+                raise UserError(
+                    f"{path} has format version {version}; this synthgen reads {FORMAT_VERSION}. Upgrade it."
+                )
+            return cls(folder, from_plain(Header, stored))
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise UserError(f"{path} is damaged, or was not written by synthgen. Choose another folder.") from None
+
+    @classmethod
+    def claim(cls, folder: Path, header: Header) -> "Dataset":
+        """Create the dataset, or resume or extend the one that the same config and assets began."""
+        wanted = cls(folder, from_plain(Header, json.loads(compact_json(to_plain(header)))))
+        _refuse_other_content(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        # A plain resume takes no lock, so that a shard need not wait for another's assembly.
+        dataset = wanted._covered_by_stored()
+        if dataset is None:
+            with wanted.locked():
+                dataset = wanted._covered_by_stored()
+                if dataset is None:
+                    dataset = wanted
+                    stored = {"format_version": FORMAT_VERSION, **to_plain(wanted.header)}
+                    with written_whole(folder / HEADER_FILE) as partial:
+                        _write_durably(partial, json.dumps(stored, indent=1).encode())
+        dataset._clear_beaten_partials()
+        return dataset
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Held while writing the JSON files at the top, so any partial one that is there was left by a dead run."""
+        with FileLock(self.folder / LOCK_FILE):
+            for stale in self.folder.glob(".partial-*.json"):
+                stale.unlink(missing_ok=True)
+            yield
+
+    @property
+    def splits(self) -> tuple[str, ...]:
+        return ("train", "val", "test") if self.header.config["split"].get("test") else ("train", "val")
+
+    def split_of(self, scene: int) -> str:
+        """Deals scenes out evenly by their number alone, so that extending a dataset moves none."""
+        val, test = (Fraction(str(self.header.config["split"].get(name, 0))) for name in ("val", "test"))
+        if _is_dealt(scene, val):
+            return "val"
+        rank_among_rest = scene - math.ceil(scene * val)
+        return "test" if test and _is_dealt(rank_among_rest, test / (1 - val)) else "train"
+
+    def finished_scenes(self, split: str | None = None) -> list[int]:
+        scenes = sorted(int(path.name) for path in (self.folder / "scenes").glob("*") if path.name.isdecimal())
+        return [scene for scene in scenes if split is None or self.split_of(scene) == split]
+
+    def scene_outline(self, scene: int) -> dict[str, Any]:
+        """The scene's record with each frame's annotations replaced by their number, `animals`. Quick to read."""
+        return self._read(scene, FRAMES_FILE)
+
+    def scene_record(self, scene: int) -> SceneRecord:
+        record = self._read(scene, FRAMES_FILE)
+        annotations = iter(self._read(scene, ANNOTATIONS_FILE))
+        for frame in record["frames"]:
+            frame["annotations"] = [next(annotations) for _ in range(frame.pop("animals"))]
+        return record
+
+    def scene_records(self, split: str | None = None) -> Iterator[SceneRecord]:
+        return map(self.scene_record, self.finished_scenes(split))
+
+    def add_scene(self, record: SceneRecord, files: dict[str, bytes]) -> None:
+        """Store a scene and its files, named relative to the dataset. If another run was first, its copy stays."""
+        inside = scene_folder(record["scene"])
+        frames = [
+            {key: value for key, value in frame.items() if key != "annotations"}
+            | {"animals": len(frame["annotations"])}
+            for frame in record["frames"]
+        ]
+        contents = {Path(name).relative_to(inside): data for name, data in files.items()} | {
+            Path(FRAMES_FILE): compact_json({**record, "frames": frames}),
+            Path(ANNOTATIONS_FILE): compact_json([one for frame in record["frames"] for one in frame["annotations"]]),
+        }
+        target = self.folder / inside
+        partial = self.folder / PARTIAL_FOLDER / f"{target.name}-{uuid.uuid4().hex}"
+        try:
+            for name, data in contents.items():
+                (partial / name).parent.mkdir(parents=True, exist_ok=True)
+                _write_durably(partial / name, data)
+            target.parent.mkdir(exist_ok=True)
+            partial.rename(target)
+        except OSError:
+            if not target.is_dir():
+                raise
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
+        self._clear_beaten_partials()
+
+    def _read(self, scene: int, name: str) -> Any:
+        path = self.folder / scene_folder(scene) / name
+        try:
+            return json.loads(path.read_bytes())
+        except (ValueError, FileNotFoundError):
+            raise damaged_scene(path) from None
+
+    def _covered_by_stored(self) -> "Dataset | None":
+        """The stored dataset, unless there is none yet or it has fewer scenes than this one."""
+        if not (self.folder / HEADER_FILE).exists():
+            return None
+        stored = Dataset.open(self.folder)
+        differences = _differences(stored.header, self.header)
+        if differences:
+            raise UserError(
+                f"{self.folder} holds a dataset that was made with other settings:\n  "
+                + "\n  ".join(differences)
+                + "\nChoose another folder with -o, or go back to those settings."
+            )
+        return stored if stored.header.config["scenes"] >= self.header.config["scenes"] else None
+
+    def _clear_beaten_partials(self) -> None:
+        """A partial copy of a finished scene can never be used, so it may go whether or not its writer lives."""
+        for partial in (self.folder / PARTIAL_FOLDER).glob("*-*"):
+            if (self.folder / "scenes" / partial.name.split("-")[0]).is_dir():
+                shutil.rmtree(partial, ignore_errors=True)
+
+
+def damaged_scene(path: Path) -> UserError:
+    return UserError(f"{path} is missing or damaged. Delete the folder {path.parent.name} and render again.")
+
+
+def _is_dealt(number: int, share: Fraction) -> bool:
+    return math.ceil(number * share) > math.ceil((number - 1) * share)
+
+
+def _write_durably(path: Path, data: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _refuse_other_content(folder: Path) -> None:
+    if folder.is_file():
+        raise UserError(f"{folder} is a file. Choose a new or empty folder with -o.")
+    others = sorted(
+        path.name
+        for path in folder.glob("*")
+        if path.name not in DESKTOP_LITTER and not path.name.startswith((LOCK_FILE, PARTIAL_FOLDER))
+    )
+    # Listed first and checked second: another shard writes the header before anything else.
+    if others and not (folder / HEADER_FILE).exists():
+        raise UserError(f"{folder} holds other files, such as {others[0]}. Choose a new or empty folder with -o.")
+
+
+def _flattened(value: Any, key: str) -> dict[str, Any]:
+    """Leaves by the dotted keys that --set takes. A list of plain values is one leaf."""
+    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        value = dict(enumerate(value))
+    if not isinstance(value, dict):
+        return {key.lstrip("."): value}
+    return {name: leaf for step, item in value.items() for name, leaf in _flattened(item, f"{key}.{step}").items()}
+
+
+def _settings(header: Header) -> dict[str, Any]:
+    settings = _flattened({key: value for key, value in header.config.items() if key != "scenes"}, "")
+    for asset in header.assets:
+        settings.setdefault(f"the hash of {asset['kind']} {asset['name']}", []).append(asset["sha256"][:12])
+    return settings | {"the categories": header.categories, "the keypoints": header.skeleton.names}
+
+
+def _differences(stored: Header, wanted: Header) -> list[str]:
+    was, now = _settings(stored), _settings(wanted)
+
+    def shown(settings: dict[str, Any], key: str) -> str:
+        if key not in settings:
+            return "absent"
+        return f'"{settings[key]}"' if isinstance(settings[key], str) else reprlib.repr(settings[key])
+
+    return [
+        f"{key} was {shown(was, key)}, and is now {shown(now, key)}"
+        for key in was | now
+        if was.get(key) != now.get(key)
+    ]
