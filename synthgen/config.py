@@ -1,0 +1,311 @@
+"""The render config. The docstring under each key is its entry in docs/config.md."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, ValidationInfo, model_validator
+
+from synthgen import schema
+from synthgen.core.errors import UserError
+from synthgen.core.files import shipped_dir
+from synthgen.schema import AnyCase, Schema
+
+MAX_SIDE_PX = 8192
+MAX_ANIMALS = 2500
+MAX_SCENES = 1_000_000
+MAX_VIEWS = 2000
+
+
+class _Typed(str):
+    """Text from the command line, where a path is relative to the working directory and not to the config."""
+
+
+def _name_or_path(value: Any, info: ValidationInfo) -> Any:
+    if not isinstance(value, str) or not (Path(value).suffix or "/" in value):
+        return value
+    return str(Path(value).expanduser().resolve() if isinstance(value, _Typed) else schema.beside_file(value, info))
+
+
+def _folder(value: Any, info: ValidationInfo) -> Any:
+    return _name_or_path(type(value)(f"{value}/"), info) if isinstance(value, str) else value
+
+
+def _pair(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else (value, value)
+
+
+def _ordered(pair: tuple[Any, Any]) -> tuple[Any, Any]:
+    if pair[0] > pair[1]:
+        raise ValueError(f"a range is [lowest, highest], found {list(pair)}.")
+    return pair
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _weights(value: Any) -> Any:
+    names = _listed(value)
+    return {str(name): 1 for name in names} if isinstance(names, list) else value
+
+
+T = TypeVar("T")
+Range = Annotated[tuple[T, T], BeforeValidator(_pair), AfterValidator(_ordered)]
+Several = Annotated[list[T], BeforeValidator(_listed)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Positive = Annotated[float, Field(gt=0, le=100_000)]
+Amount = Annotated[float, Field(ge=0, le=100)]
+Count = Annotated[int, Field(ge=0, le=20_000)]
+Pitch = Annotated[float, Field(ge=5, le=90)]
+FieldOfView = Annotated[float, Field(ge=1, le=130)]
+NameOrPath = Annotated[str, BeforeValidator(_name_or_path)]
+Folder = Annotated[str, BeforeValidator(_folder)]
+
+
+class ImageConfig(Schema):
+    size: tuple[Annotated[int, Field(ge=32, le=MAX_SIDE_PX)], Annotated[int, Field(ge=32, le=MAX_SIDE_PX)]] = (640, 480)
+    """Width and height in pixels, up to 8192 each."""
+    quality: Annotated[Literal["draft", "standard", "photo"], AnyCase] = "draft"
+    """`draft` is the cheapest picture that trains well; `standard` is denoised and lit by the whole sky; `photo` is
+    for a GPU."""
+    samples: Annotated[int, Field(ge=1, le=4096)] | None = None
+    """Samples a pixel, in place of the quality's own."""
+    format: Annotated[Literal["jpg", "png", "png16"], AnyCase] = "jpg"
+    """`png16` has 16 bits a channel."""
+    depth: bool = False
+    """Also store depth."""
+    normals: bool = False
+    """Also store surface normals."""
+
+
+class HerdConfig(Schema):
+    animal: NameOrPath
+    """A name from `synthgen assets list`, a rig file or a species file."""
+    count: Range[Annotated[int, Field(ge=0, le=MAX_ANIMALS)]] = (3, 12)
+    """Animals in a scene. Small herds are drawn more often than large ones."""
+    chance: Share = 1.0
+    """The share of scenes that have this herd."""
+    clips: Annotated[dict[str, Positive], BeforeValidator(_weights)] | None = None
+    """Clip names or roles to use, as a list or with weights. By default mostly standing, grazing and walking."""
+    scale: Range[Annotated[float, Field(ge=0.1, le=10)]] = (0.88, 1.08)
+    """Size, relative to the model."""
+    variation: Annotated[float, Field(ge=0, le=2)] = 1.0
+    """How far proportions, tint and the bends of neck, head, tail and ears vary. 0 leaves the model as it is."""
+    spacing: Range[Annotated[float, Field(ge=0.3, le=100)]] = (0.6, 2.5)
+    """The typical distance to a neighbour, in body lengths."""
+
+
+class CameraConfig(Schema):
+    views: Annotated[int, Field(ge=1, le=MAX_VIEWS)] = 2
+    """Pictures a scene."""
+
+
+class StillCamera(CameraConfig):
+    animal_px: Range[Positive] | None = None
+    """The longer side, in pixels, of the animal aimed at. It sets the zoom."""
+    empty_share: Share = 0.08
+    """The share of pictures that show no animal."""
+
+
+class NearCamera(StillCamera):
+    kind: Annotated[Literal["near"], AnyCase] = "near"
+    height_m: Range[Positive] = (0.5, 8.0)
+    """Above the ground. Eye level is drawn most often."""
+    distance: Range[Annotated[float, Field(ge=0.8, le=500)]] = (1.5, 12.0)
+    """From the animal, in body lengths."""
+    portrait_share: Share = 0.15
+    """The share of pictures that frame the head. None do when `animal_px` is set."""
+    cut_off_share: Share = 0.12
+    """The share of pictures in which the frame cuts the animal."""
+
+
+class AerialCamera(StillCamera):
+    kind: Annotated[Literal["aerial"], AnyCase] = "aerial"
+    altitude_m: Range[Annotated[float, Field(ge=2, le=1000)]] = (10.0, 120.0)
+    """Above the ground."""
+    pitch_deg: Range[Pitch] = (25.0, 90.0)
+    """Below the horizon; 90 is straight down."""
+    fov_deg: Range[FieldOfView] = (15.0, 60.0)
+    """Horizontal field of view, unless `animal_px` is set."""
+
+
+CAMERAS = {"near": NearCamera, "aerial": AerialCamera}
+
+
+def _camera_kind(value: Any) -> str | None:
+    keys = {str(key).lower(): item for key, item in value.items()} if isinstance(value, dict) else {}
+    return str(keys.get("kind", getattr(value, "kind", ""))).strip().lower()
+
+
+AnyCamera = Annotated[
+    Annotated[NearCamera, Tag("near")] | Annotated[AerialCamera, Tag("aerial")],
+    Discriminator(
+        _camera_kind, custom_error_type="kind", custom_error_message=f"`kind` must be one of {', '.join(CAMERAS)}"
+    ),
+]
+
+
+class WorldConfig(Schema):
+    biomes: Annotated[Several[NameOrPath], Field(min_length=1)] = Field(["savanna", "red_scrub", "pasture", "steppe"])
+    """Each scene takes one: savanna, red_scrub, pasture, steppe, forest, snow, farmland, or a biome file."""
+    radius_m: Annotated[float, Field(ge=1, le=1000)] = 90.0
+    """Animals stand within this distance of the centre."""
+    relief_m: Range[Annotated[float, Field(ge=0, le=10)]] | None = None
+    """The height of the ground's swells, in place of the biome's."""
+    trees: Range[Count] | None = None
+    """The number of trees, in place of the biome's density."""
+    bushes: Range[Count] | None = None
+    """Likewise."""
+    rocks: Range[Count] | None = None
+    """Likewise."""
+    clutter: Range[Count] | None = None
+    """Likewise for logs, mounds, bales and fences."""
+    grass_height_m: Range[Annotated[float, Field(ge=0, le=3)]] | None = None
+    """In place of the biome's; 0 is no blades."""
+    season: Range[Share] = (0.0, 1.0)
+    """0 is the green season, 1 the dry season or autumn."""
+    wet_share: Share = 0.1
+    """The share of scenes with wet ground."""
+    textures: Several[NameOrPath] = Field([])
+    """Your ground textures: asset names, files or folders."""
+    props: Several[NameOrPath] = Field([])
+    """Your static models, in metres: asset names, files or folders."""
+    own_share: Share = 0.5
+    """The share of scenes that use your textures, and of props that are yours, where you give some."""
+    backdrops: Several[Folder] = Field([])
+    """Your photos without animals, as files or folders. Animals and their shadows are drawn over them."""
+    backdrop_share: Share = 0.3
+    """The share of scenes on a backdrop, where you give some."""
+
+
+class LightConfig(Schema):
+    hdris: Several[NameOrPath] = Field(["forest", "sunrise", "sunset", "city"])
+    """Panoramas: asset names, files or folders."""
+    hdri_share: Share = 0.25
+    """The share of scenes lit by one. The rest get a generated sky."""
+    sun_elevation_deg: Range[Annotated[float, Field(ge=1, le=90)]] = (8.0, 80.0)
+    """The time of day, under a generated sky."""
+    overcast_share: Share = 0.3
+    """The share of generated skies that hide the sun."""
+    visibility_m: Range[Annotated[float, Field(ge=20, le=1e6)]] = (600.0, 8000.0)
+    """The distance at which haze takes 63% of the light."""
+
+
+class SensorConfig(Schema):
+    exposure_stops: Range[Annotated[float, Field(ge=-6, le=6)]] = (-0.7, 0.8)
+    """Added to the automatic exposure."""
+    white_balance: Share = 0.12
+    """The spread of the colour cast."""
+    contrast: Range[Annotated[float, Field(ge=0.3, le=3)]] = (0.85, 1.3)
+    """1 is plain sRGB."""
+    saturation: Range[Annotated[float, Field(ge=0, le=3)]] = (0.7, 1.2)
+    """1 is plain sRGB."""
+    defocus_px: Range[Amount] = (0.0, 7.0)
+    """Blur of the far background in `near` pictures, at a width of 640."""
+    softness_px: Range[Amount] = (0.0, 0.7)
+    """Blur of the whole picture."""
+    noise: Range[Share] = (0.0, 0.015)
+    """Grain, as a share of white."""
+    jpeg_quality: Range[Annotated[int, Field(ge=5, le=100)]] = (70, 96)
+    """For `format: jpg`."""
+
+
+class FilterConfig(Schema):
+    min_border_px: Annotated[int, Field(ge=0)] = 64
+    """Drop a frame whose animals are all cut by its border, with boxes of fewer pixels than this."""
+    min_median_area: Share = 0.0
+    """Drop a frame whose median box covers less of it than this. BEHAVE-UAV uses 0.001, which empties a survey."""
+
+
+class SplitConfig(Schema):
+    val: Share = 0.2
+    """The share of scenes in val.json."""
+    test: Share = 0.0
+    """The share of scenes in test.json."""
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if self.val + self.test > 1:
+            raise ValueError("val and test add up to more than 1.")
+        return self
+
+
+class Config(Schema):
+    seed: Annotated[int, Field(ge=0)] = 0
+    """With a scene's number, it decides everything in that scene."""
+    scenes: Annotated[int, Field(ge=1, le=MAX_SCENES)] = 8
+    """Up to 1,000,000. Raise it and run again to extend a dataset."""
+    image: ImageConfig = ImageConfig()
+    herds: Annotated[list[HerdConfig], Field(min_length=1, max_length=100)]
+    cameras: Annotated[list[AnyCamera], Field(min_length=1)] = Field([NearCamera(), AerialCamera()])
+    world: WorldConfig = WorldConfig()
+    light: LightConfig = LightConfig()
+    sensor: SensorConfig = SensorConfig()
+    filter: FilterConfig = FilterConfig()
+    split: SplitConfig = SplitConfig()
+    asset_folders: Several[Folder] = Field([])
+    """Your own asset folders, whose entries can then be used by name."""
+
+    @property
+    def views_per_scene(self) -> int:
+        return sum(camera.views for camera in self.cameras)
+
+    @property
+    def most_animals(self) -> int:
+        return sum(herd.count[1] for herd in self.herds)
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        if self.most_animals > MAX_ANIMALS:
+            raise ValueError(f"the herds add up to {self.most_animals} animals; a scene holds at most {MAX_ANIMALS}.")
+        if self.views_per_scene > MAX_VIEWS:
+            raise ValueError(f"the cameras add up to {self.views_per_scene} views; a scene has at most {MAX_VIEWS}.")
+        return self
+
+
+def find_config(name_or_path: str | Path) -> Path:
+    shipped = {path.stem: path for path in sorted(shipped_dir("configs").glob("*.yaml"))}
+    if Path(name_or_path).is_file():
+        return Path(name_or_path)
+    if str(name_or_path).lower() in shipped:
+        return shipped[str(name_or_path).lower()]
+    mend = schema.suggestion(str(name_or_path), shipped)
+    raise UserError(f"{name_or_path}: this is neither a file nor a shipped config. {mend}")
+
+
+def load_config(path: Path, settings: Sequence[str] = ()) -> Config:
+    """Read a config, with `KEY=VALUE` overrides such as `herds.0.count=250`."""
+    data = schema.read_yaml(path)
+    for setting in settings:
+        key, equals, text = setting.partition("=")
+        if not equals:
+            raise UserError(f"--set {setting}: expected KEY=VALUE, as in herds.0.count=250.")
+        value = _mark_typed(schema.parse_yaml(text, f"--set {key}"))
+        data = _with_value(data, key.strip().lower().split("."), value, key)
+    return schema.validate(Config, data, path)
+
+
+def _mark_typed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _mark_typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_mark_typed(item) for item in value]
+    return _Typed(value) if isinstance(value, str) else value
+
+
+def _with_value(data: Any, steps: list[str], value: Any, key: str) -> Any:
+    """A copy, since YAML anchors let two places share one object."""
+    if not steps:
+        return value
+    step = steps[0]
+    if isinstance(data, list):
+        if not step.isdecimal() or int(step) > len(data):
+            raise UserError(f'--set {key}: "{step}" is not a place in a list of {len(data)}. Count from 0.')
+        index = int(step)
+        return [*data[:index], _with_value([*data, None][index], steps[1:], value, key), *data[index + 1 :]]
+    if step.isdecimal():
+        raise UserError(f"--set {key}: the config has no list there. Set the whole list, as in KEY=[1, 2].")
+    mapping = data if isinstance(data, dict) else {}
+    spelling = next((name for name in mapping if str(name).lower() == step), step)
+    return mapping | {spelling: _with_value(mapping.get(spelling), steps[1:], value, key)}

@@ -1,0 +1,129 @@
+"""A plan: plain data that says where everything in one scene is. The world is in metres, with Z up."""
+
+from dataclasses import dataclass
+
+from synthgen.core.camera import Camera
+
+Colour = tuple[float, float, float]  # linear RGB
+
+
+@dataclass(frozen=True)
+class Pond:
+    centre_m: tuple[float, float]
+    radius_m: float
+
+
+@dataclass(frozen=True)
+class Ground:
+    seed: int
+    relief_m: float  # typical height of the swells
+    hills_m: float  # and of the hills on the horizon
+    ponds: tuple[Pond, ...] = ()
+    pattern: str = "grass"
+    texture: str | None = None  # a user's texture, by asset hash
+    soil_colour: Colour = (0.3, 0.2, 0.1)
+    cover_colours: tuple[Colour, ...] = ((0.1, 0.2, 0.05), (0.3, 0.3, 0.1))
+    cover: float = 0.7  # the share under plants or snow
+    tracks: int = 0
+    wetness: float = 0.0
+    grass_height_m: float = 0.0
+    grass_density: float = 0.0
+
+
+@dataclass(frozen=True)
+class Prop:
+    """A tree, bush, rock or piece of clutter."""
+
+    shape: str  # a key of the library's props
+    position_m: tuple[float, float]
+    yaw_rad: float
+    scale: float
+
+
+@dataclass(frozen=True)
+class Sky:
+    seed: int
+    hdri: str | None  # by asset hash; without one, the sky is generated from the fields below
+    sun_azimuth_rad: float
+    sun_elevation_rad: float
+    overcast: float
+    visibility_m: float
+
+
+@dataclass(frozen=True)
+class Animal:
+    """What stays the same about an individual. Its track id is its place in the plan, counted from 1."""
+
+    herd: int
+    body: int
+    scale: tuple[float, float, float]  # length, width, height
+    head_scale: float
+    coat_seed: int
+
+
+@dataclass(frozen=True)
+class Bends:
+    """Turns added to a clip, in radians. Pitch is positive downward, and yaw to the animal's left."""
+
+    neck_pitch: float = 0.0
+    neck_yaw: float = 0.0
+    head_pitch: float = 0.0
+    head_yaw: float = 0.0
+    head_roll: float = 0.0
+    tail_lift: float = 0.0
+    tail_swing: float = 0.0
+    ears: tuple[float, float] = (0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Pose:
+    position_m: tuple[float, float]
+    heading_rad: float
+    behaviour: str  # a clip role
+    clip: int
+    phase: float
+    bends: Bends = Bends()
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """How one picture is developed. None of it moves a pixel, so labels stay exact."""
+
+    seed: int
+    stops: float
+    white_balance: Colour
+    contrast: float
+    saturation: float
+    focus_m: float
+    defocus_px: float  # blur of things at infinity
+    softness_px: float
+    noise: float
+    jpeg_quality: int
+
+
+@dataclass(frozen=True)
+class View:
+    kind: str
+    camera: Camera
+    exposure: Exposure
+    meant_empty: bool = False
+
+
+@dataclass(frozen=True)
+class Instant:
+    time_s: float
+    poses: tuple[Pose, ...]  # one per animal
+    views: tuple[View, ...]
+
+
+@dataclass(frozen=True)
+class Plan:
+    scene: int
+    biome: str
+    ground: Ground
+    props: tuple[Prop, ...]
+    prop_colours: dict[str, Colour]  # by shape
+    sky: Sky
+    backdrop: str | None  # a user's photo, by asset hash, that stands in for ground, props and sky
+    animals: tuple[Animal, ...]
+    instants: tuple[Instant, ...]  # a still has one

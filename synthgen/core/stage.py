@@ -1,0 +1,68 @@
+"""A plan spelled out as arrays, for Blender to draw. What scenes share is named by file, so workers keep it loaded."""
+
+from dataclasses import dataclass
+
+from synthgen.core.arrays import Floats, Pixels
+from synthgen.core.mesh import Mesh
+from synthgen.core.plan import Colour
+
+GROUND_MAP_M = 384.0  # the side of the ground's colour map, which is centred on the origin
+COARSE_TILE_M = 29.0
+FINE_TILE_M = 2.3
+
+
+@dataclass(frozen=True)
+class GroundSurface:
+    mesh: Mesh  # its uvs are warped positions in metres, which hides the tiles' repeats
+    colour_map: Pixels  # the cover's sRGB colour, and its share in alpha
+    soil_colour: Colour
+    coarse_tile_file: str  # R and G: half the brightness of cover and soil. B: the share at which cover appears
+    fine_tile_file: str  # half a colour multiplier
+    wetness: float
+    shadows_only: bool
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """Copies of one mesh."""
+
+    mesh_file: str
+    squares_m: Floats  # (N, 4, 3): the unit square round the mesh's origin, as each copy places it
+    tint: Colour  # of the first material
+
+
+@dataclass(frozen=True)
+class Lighting:
+    panorama: Floats  # (H, 2H, 3) linear, equirectangular
+    panorama_has_sun: bool
+    turn_rad: float
+    sun_direction: tuple[float, float, float]  # towards the sun
+    sun_irradiance: Colour
+    sun_width_rad: float
+    sky_radiance: Colour  # the mean, without the sun
+    haze_colour: Colour
+    visibility_m: float
+
+
+@dataclass(frozen=True)
+class Scenery:
+    ground: GroundSurface
+    water: Mesh | None
+    scatters: tuple[Scatter, ...]
+    lighting: Lighting
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One posed animal."""
+
+    track_id: int
+    mesh_file: str
+    vertices_world_m: Floats
+    coat: Pixels | None  # replaces the first material's texture
+    tint: Colour
+
+
+@dataclass(frozen=True)
+class Figures:
+    figures: tuple[Figure, ...]
