@@ -1,0 +1,73 @@
+"""Turns a model's takes into clips that play on the spot, in the body frame."""
+
+import numpy as np
+from trimesh.registration import procrustes
+
+from synthgen.blender.model import Motion, Take
+from synthgen.core.animal import BakedAnimal, Clip
+from synthgen.core.arrays import Floats, Ints
+from synthgen.core.errors import UserError
+
+GAITS = ("walk", "trot", "gallop")
+MAX_SWAY = 0.3  # of the height; a body that strays further is travelling
+MAX_YAW_RAD = np.radians(25)
+
+
+def moves_of(take: Take, motion: Motion) -> Floats:
+    """What each bone does to the vertices that it carries (F, B, 4, 4), in the model's world."""
+    return take.world_from_bone @ np.linalg.pinv(motion.world_from_bone)
+
+
+def moves_from_file(take: Take, source: Motion, target: Motion, weights: Floats) -> Floats:
+    """As `moves_of`, for a take from another file whose bones have the same names."""
+    shared = [bone for bone, name in enumerate(target.bone_names) if name in source.bone_names]
+    carried = weights.sum(axis=0)
+    if carried[shared].sum() < 0.8 * carried.sum():
+        lacking = [name for name in target.bone_names if name not in source.bone_names]
+        raise UserError(f'it lacks the bones {", ".join(lacking[:8])}. To borrow from another skeleton, use "from".')
+    theirs = [source.bone_names.index(target.bone_names[bone]) for bone in shared]
+    heads, their_heads = target.world_from_bone[shared, :3, 3], source.world_from_bone[theirs, :3, 3]
+    ours_from_theirs, fitted, _ = procrustes(their_heads, heads, reflection=False)
+    if np.abs(fitted - heads).max() < 1e-3 * np.ptp(heads, axis=0).max():
+        # The same rest pose, perhaps in other units or with other bone axes.
+        known = ours_from_theirs @ moves_of(take, source)[:, theirs] @ np.linalg.inv(ours_from_theirs)
+    else:
+        # A file without a mesh has no bind pose, but its bones' axes are the model's.
+        known = take.world_from_bone[:, theirs] @ np.linalg.pinv(target.world_from_bone[shared])
+    moves = np.tile(np.eye(4), (len(known), len(target.bone_names), 1, 1))
+    moves[:, shared] = known
+    for bone, parent in enumerate(target.parents):
+        if bone not in shared and parent >= 0:
+            moves[:, bone] = moves[:, parent]
+    return moves
+
+
+def to_local(posed: Floats, parents: Ints) -> Floats:
+    """The inverse of `BakedAnimal.chain`, for any number of poses (..., B, 4, 4)."""
+    parent_poses = np.where((parents >= 0)[:, None, None], posed[..., parents, :, :], np.eye(4))
+    return np.linalg.pinv(parent_poses) @ posed
+
+
+def clip_on_the_spot(name: str, role: str, duration_s: float, posed: Floats, animal: BakedAnimal) -> Clip:
+    """Take travel and turning out of posed bones (F, B, 4, 4). A clip that stays in place is left exactly as it is."""
+    ends = [animal.keypoint_groups[animal.skeleton.index(point)] for point in ("back_end", "back_front")]
+    rest_m = np.array([animal.mesh.vertices_m[group].mean(axis=0) for group in ends])
+    back_m = np.array([[animal.skin(bones, group).mean(axis=0) for group in ends] for bones in posed])
+    spine_m, rest_spine_m = back_m[:, 1] - back_m[:, 0], rest_m[1] - rest_m[0]
+    yaw_rad = np.unwrap(np.arctan2(spine_m[:, 1], spine_m[:, 0]))
+    level = np.linalg.norm(spine_m[:, :2], axis=1).min() > 0.5 * np.linalg.norm(rest_spine_m)
+    turns = level and np.abs(yaw_rad).max() > MAX_YAW_RAD
+    middle_m, rest_middle_m = back_m.mean(axis=1), rest_m.mean(axis=0)
+
+    shift_m = np.zeros_like(middle_m)
+    if role in GAITS:
+        shift_m = np.linspace(0, 1, len(posed))[:, None] * (middle_m[-1] - middle_m[0])
+        shift_m *= np.abs(shift_m[-1]) > 0.05 * rest_m[1, 2]
+    if turns or np.linalg.norm((middle_m - rest_middle_m)[:, :2], axis=1).max() > MAX_SWAY * rest_m[1, 2]:
+        shift_m[:, :2] = (middle_m - rest_middle_m)[:, :2]
+    back = np.tile(np.eye(4), (len(posed), 1, 1))
+    if turns:
+        cos, sin = np.cos(yaw_rad), np.sin(yaw_rad)
+        back[:, :2, :2] = np.moveaxis(np.array([[cos, sin], [-sin, cos]]), -1, 0)
+    back[:, :3, 3] = middle_m - shift_m - np.einsum("fij,fj->fi", back[:, :3, :3], middle_m)
+    return Clip(name, role, duration_s, to_local(back[:, None] @ posed, animal.parents).astype(np.float32))

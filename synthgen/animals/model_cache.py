@@ -1,0 +1,62 @@
+"""Model files as arrays. Blender reads each one once, and its scene is emptied when it does."""
+
+import hashlib
+import json
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from synthgen.blender.model import MODEL_SUFFIXES
+from synthgen.blender.process import BlenderFailure, BlenderProcess
+from synthgen.core.errors import UserError
+from synthgen.core.files import PACKAGE_DIR, cache_dir, sha256_of, written_whole
+
+MAX_MODEL_BYTES = 2_000_000_000
+READER_CODE = ("core/mesh.py", "blender/model.py", "blender/open_model.py", "blender/read_*.py")
+
+
+@cache
+def code_hash(patterns: tuple[str, ...]) -> str:
+    """Part of a cache key, so that a change to the code never meets a stale entry."""
+    return key_of([sha256_of(file) for pattern in patterns for file in sorted(PACKAGE_DIR.glob(pattern))])
+
+
+def key_of(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def read_cached(function: str, path: Path, blender: BlenderProcess, **options: Any) -> tuple[Path, list[Path]]:
+    """The arrays that a function of `blender.read_model` saves, and every file that they were read from."""
+    path = path.resolve()
+    if not path.is_file():
+        raise UserError(f"{path}: there is no such model file.")
+    if path.suffix.lower() not in MODEL_SUFFIXES:
+        raise UserError(f"{path}: a model must be one of {', '.join(MODEL_SUFFIXES)}. Export it as .glb.")
+    if path.stat().st_size > MAX_MODEL_BYTES:
+        raise UserError(f"{path}: a model file may hold at most {MAX_MODEL_BYTES:,} bytes. Decimate it.")
+    key = key_of([function, options, sha256_of(path), path.suffix.lower(), code_hash(READER_CODE)])
+    # Only Blender knows which other files a model needs, so their names are kept from the last reading.
+    listing = cache_dir("models") / f"{key}.json"
+
+    def entry(names: list[str]) -> tuple[Path, list[Path]]:
+        files = [(path.parent / name).resolve() for name in names]
+        hashes = [file.is_file() and sha256_of(file) for file in files]
+        return listing.with_name(f"{key_of([key, hashes])}.npz"), [path, *files]
+
+    with FileLock(listing.with_suffix(".lock")):
+        if listing.exists() and (found := entry(json.loads(listing.read_bytes())))[0].exists():
+            return found
+        fresh = listing.with_suffix(".fresh.npz")
+        try:
+            read = blender.call(f"read_model.{function}", path=path, output=fresh, **options)
+        except BlenderFailure as failure:
+            raise UserError(f"{path}: Blender failed on this file ({failure}). Export it again as .glb.") from None
+        names = [os.path.relpath(file, path.parent) for file in read]
+        found = entry(names)
+        fresh.replace(found[0])
+        with written_whole(listing) as partial:
+            partial.write_text(json.dumps(names))
+        return found

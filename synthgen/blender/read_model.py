@@ -1,0 +1,190 @@
+"""Reads model files into arrays. Each function empties Blender's scene, and returns the other files that it read."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from synthgen.blender.model import Model, Motion
+from synthgen.blender.open_model import open_model
+from synthgen.blender.read_mesh import Part, join, read_parts
+from synthgen.blender.read_takes import find_takes, sample_take, stop_animation
+from synthgen.core.arrays import Floats, save_arrays
+from synthgen.core.errors import UserError
+
+Node = tuple[Any, str]  # an armature and a bone's name, or any object and ""
+
+
+def read_prop(path: str, output: str) -> list[str]:
+    """Saves a Mesh."""
+    files = open_model(Path(path))
+    parts = read_parts(_visible_meshes(list(bpy.context.scene.objects)), Path(path))
+    save_arrays(Path(output), join(parts, Path(path)))
+    return _names(files, parts)
+
+
+def read_motion(path: str, output: str) -> list[str]:
+    """Saves the Motion of a file that may hold no mesh."""
+    files = open_model(Path(path))
+    objects = _animal_objects(Path(path), None)
+    sample = _prepare_sampling(objects, Path(path))
+    nodes = _with_ancestors([(item, bone.name) for item in objects if item.pose for bone in item.pose.bones])
+    save_arrays(Path(output), sample(nodes))
+    return _names(files, [])
+
+
+def read_model(path: str, output: str, armature: str | None = None) -> list[str]:
+    """Saves a Model."""
+    files = open_model(Path(path))
+    objects = _animal_objects(Path(path), armature)
+    sample = _prepare_sampling(objects, Path(path))
+    meshes = _visible_meshes(objects)
+    parts = read_parts(meshes, Path(path))
+    mesh = join(parts, Path(path))
+    skins = [_skin(item, part) for item, part in zip(meshes, parts, strict=True)]
+    if not any(bone for skin in skins for _, bone in skin):
+        raise UserError(
+            f'{path}: no mesh follows the armature "{objects[0].name}". '
+            "In Blender, parent the mesh to it With Automatic Weights."
+        )
+    nodes = _with_ancestors([node for skin in skins for node in skin])
+    starts = np.cumsum([0] + [len(part.vertices) for part in parts])
+    weights = np.zeros((starts[-1], len(nodes)), np.float32)
+    members: dict[str, list[int]] = {}
+    indices = {}
+    for item, part, skin, start in zip(meshes, parts, skins, starts, strict=False):
+        indices[item.name] = part.vertex_of_index + start
+        for node, column in skin.items():
+            weights[start : start + len(column), nodes.index(node)] = column
+        for name, column in part.groups.items():
+            members.setdefault(name, []).extend(start + np.flatnonzero(column >= column.max() / 2))
+    weights /= weights.sum(axis=1, keepdims=True)
+    groups = {name: np.array(vertices) for name, vertices in members.items()}
+    save_arrays(Path(output), Model(mesh, sample(nodes), weights, indices, groups))
+    return _names(files, parts)
+
+
+def _names(files: list[Path], parts: list[Part]) -> list[str]:
+    textures = [file for part in parts for surface in part.surfaces for file in surface.files]
+    return sorted({str(file) for file in files + textures})
+
+
+def _visible_meshes(objects: list[Any]) -> list[Any]:
+    shapes = {bone.custom_shape for item in bpy.data.objects if item.pose for bone in item.pose.bones}
+    meshes = [item for item in objects if item.type == "MESH" and not item.hide_render and item not in shapes]
+    return sorted(meshes, key=lambda item: item.name)
+
+
+def _armature_of(item: Any) -> Any:
+    skins = [modifier.object for modifier in item.modifiers if modifier.type == "ARMATURE" and modifier.show_render]
+    return next(filter(None, skins), item.parent if item.parent_type == "ARMATURE" else None)
+
+
+def _lineage(item: Any) -> list[Any]:
+    return [item, *_lineage(item.parent)] if item else []
+
+
+def _animal_objects(path: Path, name: str | None) -> list[Any]:
+    """The armature, then all that belongs with it. A floor or a backdrop beside it is left out."""
+    everything = list(bpy.context.scene.objects)
+    armatures = {item.name: item for item in everything if item.type == "ARMATURE"}
+    if not armatures:
+        raise UserError(f"{path}: it has no armature. Rig the animal, or export it again with its armature and skin.")
+    if name is not None and name not in armatures:
+        raise UserError(f'{path}: "{name}" is not one of its armatures. It has: {", ".join(armatures)}.')
+    meshes = _visible_meshes(everything)
+
+    def size(armature: Any) -> tuple[int, int]:
+        own = [item for item in meshes if _armature_of(item) == armature or armature in _lineage(item)]
+        return sum(len(item.data.vertices) for item in own), len(armature.data.bones)
+
+    main = armatures[name] if name else max(armatures.values(), key=size)
+    top = main if name else _lineage(main)[-1]
+    family = [item for item in everything if top in _lineage(item)]
+    skinned = [item for item in meshes if _armature_of(item) in family]
+    followers = [item for item in everything if set(_lineage(item)) & set(skinned)]
+    return list(dict.fromkeys([*_lineage(main), *family, *followers]))
+
+
+def _skin(item: Any, part: Part) -> dict[Node, Floats]:
+    armature = _armature_of(item)
+    bones = [bone.name for bone in armature.data.bones if bone.use_deform] if armature else []
+    skin = {(armature, bone): part.groups[bone] for bone in bones if bone in part.groups}
+    unweighted = sum(skin.values(), np.zeros(len(part.vertices))) <= 1e-4  # Blender's own threshold
+    if unweighted.any():
+        carrier = _carrier(item)
+        skin[carrier] = skin.get(carrier, 0) + unweighted.astype(np.float32)
+    return skin
+
+
+def _carrier(item: Any) -> Node:
+    """The bone or object that an object moves rigidly with."""
+    if item.parent is None or item.animation_data or len(item.constraints):
+        return item, ""
+    return (item.parent, item.parent_bone) if _hangs_from_bone(item) else _carrier(item.parent)
+
+
+def _hangs_from_bone(item: Any) -> bool:
+    return item.parent_type == "BONE" and item.parent_bone in item.parent.pose.bones
+
+
+def _parent(node: Node) -> Node | None:
+    item, bone = node
+    if bone and (parent := item.pose.bones[bone].parent):
+        return item, parent.name
+    return next(((link.parent, link.parent_bone) for link in _lineage(item) if _hangs_from_bone(link)), None)
+
+
+def _with_ancestors(nodes: list[Node]) -> list[Node]:
+    def line(node: Node | None) -> list[Node]:
+        return [*line(_parent(node)), node] if node else []
+
+    return list(dict.fromkeys(ancestor for node in nodes for ancestor in line(node)))
+
+
+def _prepare_sampling(objects: list[Any], path: Path) -> Callable[[list[Node]], Motion]:
+    """Put the model at rest. The function that this returns samples its takes, once the meshes have been read."""
+    takes = find_takes(objects, path.suffix.lower())
+    for item in {item for actions in takes.values() for item in actions}:
+        item.animation_data_create()
+    reset = stop_animation(objects, takes, path.suffix.lower())
+    for armature in bpy.data.armatures:
+        armature.pose_position = "REST"
+
+    def sample(nodes: list[Node]) -> Motion:
+        for item in bpy.context.scene.objects:  # bones alone are far quicker to evaluate
+            for modifier in item.modifiers:
+                modifier.show_viewport = False
+        bpy.context.view_layer.update()
+        read_bones = _bone_reader(nodes)
+        rest = read_bones()
+        for armature in bpy.data.armatures:
+            armature.pose_position = "POSE"
+        sampled = []
+        for name, actions in takes.items():
+            reset()
+            sampled.append(sample_take(name, actions, read_bones))
+        parents = [nodes.index(parent) if (parent := _parent(node)) else -1 for node in nodes]
+        return Motion(tuple(bone or item.name for item, bone in nodes), np.array(parents), rest, tuple(sampled))
+
+    return sample
+
+
+def _bone_reader(nodes: list[Node]) -> Callable[[], Floats]:
+    places: dict[Any, list[tuple[int, int]]] = {}
+    for row, (item, bone) in enumerate(nodes):
+        places.setdefault(item, []).append((row, item.pose.bones.find(bone) if bone else -1))
+
+    def read() -> Floats:
+        world_from_bone = np.empty((len(nodes), 4, 4))
+        for item, pairs in places.items():
+            local = np.tile(np.eye(4, dtype=np.float32), (len(item.pose.bones) + 1 if item.pose else 1, 1, 1))
+            if item.pose:
+                item.pose.bones.foreach_get("matrix", local[:-1].ravel())
+            rows, bones = np.transpose(pairs)
+            world_from_bone[rows] = np.array(item.matrix_world) @ local[bones].transpose(0, 2, 1)
+        return world_from_bone
+
+    return read
