@@ -8,13 +8,14 @@ import cv2
 import numpy as np
 from pycocotools import mask as rle
 
-from synthgen.core.arrays import Pixels
+from synthgen.core.arrays import Ints, Pixels
 from synthgen.core.skeleton import Skeleton
 
 Colour = tuple[int, int, int]
 
 LEFT, RIGHT, MIDDLE = (0, 200, 255), (255, 130, 0), (255, 255, 255)
-MIN_CAPTION_PX = 40  # on smaller animals a caption would hide the herd
+MIN_CAPTION_PX = 70  # on smaller animals a caption would hide the herd
+TINT = 0.25
 SHIFT = 4  # OpenCV draws in sixteenths of a pixel
 
 
@@ -44,6 +45,47 @@ def draw_labels(
     return canvas
 
 
+def draw_view(
+    image_rgb: Pixels,
+    annotations: Sequence[Mapping[str, Any]],
+    skeleton: Skeleton | None,
+    side_px: int,
+    window_xywh: tuple[int, int, int, int] | None = None,
+    track_ids: Ints | None = None,
+) -> Pixels:
+    """A window of the image, scaled to a longer side of `side_px` and then drawn on, so that lines stay sharp.
+
+    Masks come from `track_ids`, the frame's mask image, since decoding a herd's RLEs one by one is slow.
+    """
+    x, y, width, height = window_xywh or (0, 0, *image_rgb.shape[1::-1])
+    window, zoom = np.s_[y : y + height, x : x + width], side_px / max(width, height)
+    size = max(1, round(width * zoom)), max(1, round(height * zoom))
+    canvas = cv2.resize(image_rgb[window], size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
+    if track_ids is not None:
+        ids = cv2.resize(track_ids[window], size, interpolation=cv2.INTER_NEAREST_EXACT)
+        inside = np.isin(ids, [one["track_id"] for one in annotations])
+        palette = np.array([_colour(track) for track in range(int(ids.max()) + 1)])
+        canvas[inside] = canvas[inside] * (1 - TINT) + palette[ids[inside]] * TINT
+    moved = [
+        {
+            **one,
+            "segmentation": None,
+            "bbox": np.subtract(one["bbox"], [x, y, 0, 0]) * zoom,
+            "keypoints": (np.reshape(one.get("keypoints", []), (-1, 3)) - [x, y, 0]) * [zoom, zoom, 1],
+        }
+        for one in annotations
+    ]
+    return draw_labels(canvas.astype(np.uint8), moved, skeleton)
+
+
+def square_around(box_xywh: Sequence[float], image_size_px: tuple[int, int]) -> tuple[int, int, int, int]:
+    """A window for a close-up, as square as the image allows."""
+    box = np.array(box_xywh)
+    size = np.minimum(max(8, round(box[2:].max() * 1.2)), image_size_px)
+    corner = np.clip(np.round(box[:2] + box[2:] / 2 - size / 2), 0, image_size_px - size)
+    return int(corner[0]), int(corner[1]), int(size[0]), int(size[1])
+
+
 def _colour(number: int) -> Colour:
     red, green, blue = colorsys.hsv_to_rgb(number * 0.618034 % 1, 0.75, 255)  # golden steps keep neighbours apart
     return int(red), int(green), int(blue)
@@ -55,7 +97,7 @@ def _tint(canvas: Pixels, segmentation: dict[str, Any], colour: Colour) -> None:
     x, y, width, height = rle.toBbox(segmentation).astype(int)
     window = np.s_[y : y + height, x : x + width]
     inside = rle.decode(segmentation)[window] > 0
-    canvas[window][inside] = canvas[window][inside] * 0.7 + np.multiply(colour, 0.3)
+    canvas[window][inside] = canvas[window][inside] * (1 - TINT) + np.multiply(colour, TINT)
 
 
 def _side_colour(*names: str) -> Colour:

@@ -1,0 +1,148 @@
+"""report.html: what a rendered dataset holds. Totals are exact; the rest comes from a sample of bounded size."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import yaml
+
+from synthgen.core.records import Annotation, FrameRecord
+from synthgen.core.skeleton import VIEWPOINTS
+from synthgen.dataset.store import Dataset
+from synthgen.report.overlay import draw_view, square_around
+from synthgen.report.page import Bars, Picture, histogram, inline, write_page
+
+SAMPLED_ANIMALS = 10_000
+SAMPLED_SCENES = 400
+SHOWN_FRAMES = 12
+CLOSE_UPS_PER_FRAME = 2
+FRAME_PX, CLOSE_UP_PX = 800, 280
+MAX_CREDITS = 500
+
+# For each animal, its box's width and height and then its frame's, in pixels.
+BoxSizes = Sequence[Sequence[float]]
+
+
+def write_report(dataset: Dataset, compare: Mapping[str, BoxSizes] | None = None) -> Path:
+    """`compare` holds other sets, by name, whose box sizes are drawn beside the dataset's."""
+    totals = {split: Counter[str]() for split in dataset.splits}
+    drops: Counter[str] = Counter()
+    for scene in dataset.finished_scenes():
+        outline = dataset.scene_outline(scene)
+        herds = [frame["animals"] for frame in outline["frames"]]
+        totals[dataset.split_of(scene)].update(scenes=1, frames=len(herds), empty=herds.count(0), animals=sum(herds))
+        drops.update(outline["drops"])
+    total = sum(totals.values(), Counter())
+
+    frames = sample_frames(dataset)
+    animals = [one for frame in frames for one in frame["annotations"]]
+    sizes = {"this dataset": box_sizes(frames), **(compare or {})}
+    shown, close_ups = _pictures(dataset, frames)
+    return write_page(
+        dataset.folder / "report.html",
+        "dataset.html",
+        title=f"Dataset {dataset.folder.resolve().name}",
+        figures={
+            "scenes finished": f"{total['scenes']:,} of {dataset.header.config['scenes']:,}",
+            "frames": f"{total['frames']:,}",
+            "labelled animals": f"{total['animals']:,}",
+            "frames with no animal": f"{total['empty']:,}",
+            "frames dropped": f"{drops.total():,}",
+        },
+        frames=shown,
+        close_ups=close_ups,
+        sampled=len(animals) if len(animals) < total["animals"] else 0,
+        charts=_size_charts(sizes) + _label_charts(dataset, frames, animals),
+        sizes=[_size_row(name, boxes) for name, boxes in sizes.items() if boxes],
+        splits=[[name, *(n[key] for key in ("scenes", "frames", "empty", "animals"))] for name, n in totals.items()],
+        drops=drops.most_common(),
+        credits=_credits(dataset.header.assets),
+        config=yaml.safe_dump(dataset.header.config, sort_keys=False, allow_unicode=True, default_flow_style=None),
+    )
+
+
+def sample_frames(dataset: Dataset) -> list[FrameRecord]:
+    """The frames of scenes picked at random, the same ones each time."""
+    frames: list[FrameRecord] = []
+    animals = 0
+    for picked, scene in enumerate(np.random.default_rng(0).permutation(dataset.finished_scenes())[:SAMPLED_SCENES]):
+        if animals >= SAMPLED_ANIMALS and picked >= 3:
+            break
+        added = dataset.scene_record(int(scene))["frames"]
+        animals += sum(len(frame["annotations"]) for frame in added)
+        frames += added
+    return sorted(frames, key=lambda frame: (frame["scene"], frame["view"]))
+
+
+def box_sizes(frames: Sequence[FrameRecord]) -> BoxSizes:
+    return [[*one["bbox"][2:], frame["width"], frame["height"]] for frame in frames for one in frame["annotations"]]
+
+
+def _size_charts(sizes: Mapping[str, BoxSizes]) -> list[Bars]:
+    sides = {name: [max(box[:2]) for box in boxes] for name, boxes in sizes.items()}
+    shares = {name: [100 * max(box[:2]) / max(box[2:]) for box in boxes] for name, boxes in sizes.items()}
+    return [
+        histogram("Size", "longer side of the box, px", [0, *(2**n for n in range(3, 12))], sides),
+        histogram(
+            "Size in the frame", "% of the frame's longer side", [0, 1, 2, 4, 8, 15, 25, 40, 60, 80, 100], shares
+        ),
+    ]
+
+
+def _size_row(name: str, boxes: BoxSizes) -> list[Any]:
+    return [name, len(boxes), *np.percentile([max(box[:2]) for box in boxes], [5, 50, 95]).round().astype(int).tolist()]
+
+
+def _shares(title: str, values: Sequence[str], order: Sequence[str] = ()) -> Bars:
+    counts = Counter(values)
+    labels = order or [name for name, _ in counts.most_common(12)] or ["none"]
+    return Bars(title, "", labels, {"share": [counts[label] / max(len(values), 1) for label in labels]})
+
+
+def _label_charts(dataset: Dataset, frames: Sequence[FrameRecord], animals: Sequence[Annotation]) -> list[Bars]:
+    visible = [100 * one["visible_fraction"] for one in animals]
+    elevations = [one["elevation_deg"] for one in animals]
+    herds = [len(frame["annotations"]) for frame in frames]
+    flags = [("unlabelled", "hidden", "visible")[int(flag)] for one in animals for flag in one["keypoints"][2::3]]
+    return [
+        histogram("Visibility", "% of the body in view", range(0, 101, 10), {"animals": visible}),
+        _shares("Viewpoint", [one["viewpoint"] for one in animals], VIEWPOINTS),
+        histogram("Elevation", "degrees of the camera above the animal", range(-10, 91, 10), {"animals": elevations}),
+        histogram("Animals in a frame", "animals", [0, *(2**n for n in range(9))], {"frames": herds}),
+        _shares("Keypoints", flags, ("visible", "hidden", "unlabelled")),
+        _shares("Species", [dataset.header.categories[one["category_id"] - 1] for one in animals]),
+        _shares("Behaviour", [one["behaviour"] for one in animals]),
+    ]
+
+
+def _pictures(dataset: Dataset, frames: Sequence[FrameRecord]) -> tuple[list[Picture], list[Picture]]:
+    rng, skeleton = np.random.default_rng(0), dataset.header.skeleton
+    shown, close_ups = [], []
+    for index in np.sort(rng.permutation(len(frames))[:SHOWN_FRAMES]):
+        frame = frames[index]
+        paths = [dataset.folder / str(frame.get(key)) for key in ("file_name", "mask_file")]
+        if not all(path.is_file() for path in paths):  # a labels-only dataset
+            continue
+        image = cv2.imdecode(np.fromfile(paths[0], np.uint8), cv2.IMREAD_COLOR)
+        ids = cv2.imdecode(np.fromfile(paths[1], np.uint8), cv2.IMREAD_UNCHANGED)
+        if image is None or ids is None:
+            continue
+        image, animals = cv2.cvtColor(image, cv2.COLOR_BGR2RGB), frame["annotations"]
+        caption = f"{frame['file_name']}, {frame['camera_kind']} camera, animals: {len(animals)}"
+        shown.append(inline(draw_view(image, animals, skeleton, FRAME_PX, track_ids=ids), caption))
+        posed = [one for one in animals if one["num_keypoints"]]
+        for animal in (posed[number] for number in rng.permutation(len(posed))[:CLOSE_UPS_PER_FRAME]):
+            window = square_around(animal["bbox"], (frame["width"], frame["height"]))
+            view = draw_view(image, [{**animal, "caption": ""}], skeleton, CLOSE_UP_PX, window, ids)
+            species = dataset.header.categories[animal["category_id"] - 1]
+            close_ups.append(inline(view, f"{species}, {animal['viewpoint']}, {max(animal['bbox'][2:]):.0f} px"))
+    return shown, close_ups
+
+
+def _credits(assets: Sequence[Mapping[str, str]]) -> list[list[str]]:
+    rows = [[one["name"], one["kind"], one["licence"], one["credit"], one["sha256"][:12]] for one in assets]
+    more = [[f"{len(rows) - MAX_CREDITS:,} more are in dataset.json", "", "", "", ""]]
+    return rows if len(rows) <= MAX_CREDITS else rows[:MAX_CREDITS] + more

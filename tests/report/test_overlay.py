@@ -1,0 +1,20 @@
+import numpy as np
+
+from synthgen.core.skeleton import ZEBRAPOSE
+from synthgen.report.overlay import LEFT, RIGHT, draw_labels, draw_view
+from tests.made_up_dataset import annotation, awkward_animals
+
+
+def test_the_tint_follows_the_mask_and_the_input_is_untouched():
+    ids, image = awkward_animals(), np.zeros((240, 320, 3), np.uint8)
+    drawn = draw_labels(image, [annotation(ids, 2, 1) | {"keypoints": [], "caption": ""}])
+    assert np.array_equal(drawn.any(axis=2), ids == 2)
+    assert not image.any()
+
+
+def test_sides_keep_their_colours_and_places_in_a_zoomed_view():
+    points = np.zeros((27, 3))
+    points[ZEBRAPOSE.index("left_front_paw")], points[ZEBRAPOSE.index("right_back_paw")] = (60, 70, 2), (90, 80, 2)
+    animal = {"bbox": [50, 60, 50, 40], "keypoints": points.ravel().tolist()}
+    drawn = draw_view(np.zeros((240, 320, 3), np.uint8), [animal], ZEBRAPOSE, 400, (40, 50, 100, 100))
+    assert (tuple(drawn[80, 80]), tuple(drawn[120, 200])) == (LEFT, RIGHT)
