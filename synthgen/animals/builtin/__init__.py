@@ -1,0 +1,7 @@
+"""One parametric quadruped: a species file becomes rigged, animated models, and a coat for each individual."""
+
+from synthgen.animals.builtin.coat import paint_coat
+from synthgen.animals.builtin.description import Species, builtin_species, load_species
+from synthgen.animals.builtin.model import model_bytes, write_model
+
+__all__ = ["Species", "builtin_species", "load_species", "model_bytes", "paint_coat", "write_model"]

@@ -1,0 +1,108 @@
+"""Painting one individual's coat. Every random choice is made at the vertices, so all sizes show the same coat."""
+
+import cv2
+import numpy as np
+
+from synthgen.animals.builtin import regions
+from synthgen.animals.builtin.description import Coat, Layer, Species
+from synthgen.animals.builtin.shape import ramp
+from synthgen.animals.builtin.stripes import stripe_wave
+from synthgen.animals.builtin.texels import Texels, texels_of
+from synthgen.core.arrays import Floats, Ints, Pixels
+
+DIRT = ("#8a6a48", "#a89678")
+SMALLEST_PX = 128  # below this the atlas's charts share texels, so smaller coats are scaled down
+
+
+def _smooth_noise(points: Floats, wavelengths: tuple[float, ...], rng: np.random.Generator) -> Floats:
+    """A field (V,) of unit variance for each wavelength, as a sum of plane waves."""
+    waves = 10
+    vectors = (
+        rng.normal(size=(len(wavelengths), waves, 3)) * (2 * np.pi / np.sqrt(3) / np.array(wavelengths))[:, None, None]
+    )
+    angles = vectors.reshape(-1, 3).astype(np.float32) @ points.T.astype(np.float32)
+    angles += rng.uniform(0, 2 * np.pi, (len(angles), 1)).astype(np.float32)
+    return np.sin(angles).reshape(len(wavelengths), waves, -1).sum(axis=1) * (2 / waves) ** 0.5
+
+
+def _between(colours: tuple[str, str], rng: np.random.Generator) -> Floats:
+    first, second = (np.sqrt(regions.linear(colour)) for colour in colours)
+    return (first + rng.random() * (second - first)) ** 2
+
+
+def _choose_coat(species: Species, body: int, rng: np.random.Generator) -> Coat:
+    worn = species.bodies[body].coats
+    shares = np.array([((coat.share or 1) * (coat.name in worn)) if worn else coat.share for coat in species.coats])
+    return species.coats[rng.choice(len(shares), p=shares / shares.sum())]
+
+
+def _cover(
+    texels: Texels, layer: Layer, reach: float, roughness: Floats, rng: np.random.Generator
+) -> tuple[Ints | slice, Floats]:
+    """The texels that a layer may touch, and how much of each it covers."""
+    patchy = layer.where == "patches"
+    limit = 1 if patchy else max(layer.reach) + layer.soft + 4 * layer.ragged + 0.02
+    where, distances = regions.region_within(texels, layer.where, limit)
+    points = texels.surface.points
+    if patchy:
+        noise = _smooth_noise(points, (0.75, 0.25), rng)
+        distances = distances + texels.spread(0.9 * noise[0] + 0.4 * noise[1])[where]
+    elif layer.where == "socks":
+        # Each leg has a sock of its own height, or none.
+        drops = np.where(rng.random(4) < 0.6, rng.uniform(0, 0.5, 4) * reach, 1)
+        distances = distances + texels.spread(drops[2 * (points[:, 0] > 0) + (points[:, 1] > 0)])[where]
+    if layer.ragged:
+        distances = distances + layer.ragged * roughness[where]
+    return where, np.clip((reach - distances) / layer.soft + 0.5, 0, 1)
+
+
+def _blend(colours: Floats, where: Ints | slice, alpha: Floats, colour: Floats) -> None:
+    for channel, value in zip(colours, colour, strict=True):
+        channel[where] += alpha * (value - channel[where])
+
+
+def paint_coat(species: Species, body: int, seed: int, size_px: int) -> Pixels:
+    """The (size, size, 4) sRGB texture of the individual that `seed` stands for."""
+    texels = texels_of(species.outline, max(size_px, SMALLEST_PX))
+    rng = np.random.default_rng([seed, body])
+    surface, fur, grain = texels.surface, species.fur, regions.grain(texels)
+    noise = _smooth_noise(surface.points, (0.6, 0.3, 0.24, 0.24, 0.5, 0.11), rng)
+    roughness = texels.spread(0.8 * noise[5]) + 0.5 * grain
+    if species.stripes:
+        wave, thinning, blur = stripe_wave(texels, species.stripes, noise[:4], rng)
+
+    colours = np.full((3, len(grain)), 0.2, np.float32)
+    for layer in (*_choose_coat(species, body, rng).layers, *species.markings):
+        if rng.random() >= layer.chance:
+            continue
+        reach, opacity = (ends[0] + rng.random() * (ends[1] - ends[0]) for ends in (layer.reach, layer.opacity))
+        where: Ints | slice = slice(None)
+        if layer.where.endswith("stripes"):
+            inside = reach - thinning + layer.ragged * grain
+            if layer.where == "stripes":
+                inside -= wave
+            else:
+                x, _, z = surface.points.T
+                inside += wave - texels.spread(1 - ramp(x, 0.1, -0.2) * ramp(z, 0.45, 0.6))
+            alpha = np.clip(inside / (layer.soft + blur) + 0.5, 0, 1)
+        else:
+            where, alpha = _cover(texels, layer, reach, roughness, rng)
+        _blend(colours, where, alpha * opacity, _between(layer.colour, rng))
+
+    # Mud climbs the legs, and dust lies in drifts where the animal has rolled.
+    dirt = (0.75 * ramp(surface.points[:, 2], 0.3, 0) + 0.3 * ramp(noise[4] + 0.4 * noise[5], -0.3, 2)) * np.interp(
+        rng.random() ** 2, (0, 1), fur.dirt
+    )
+    _blend(colours, slice(None), texels.spread(dirt), _between(DIRT, rng) * 0.7)
+    tone = texels.spread(np.exp(fur.mottle * (0.8 * noise[1] + 0.6 * noise[4] + 0.4 * noise[5])))
+    colours *= tone * regions.shading(texels) * np.maximum(1 + 2 * fur.grain * grain, 0.2)
+    for stroke in regions.face(texels):
+        _blend(colours, *stroke)
+
+    packed = np.full((len(grain), 4), 255, np.uint8)
+    packed[:, :3] = (np.sqrt(colours.clip(0, 1)) * 255).astype(np.uint8).T
+    image = packed.view(np.uint32)[:, 0].take(texels.nearest)[..., None].view(np.uint8)
+    if size_px < SMALLEST_PX:
+        squares = cv2.resize(image.astype(np.float32) ** 2, (size_px, size_px), interpolation=cv2.INTER_AREA)
+        return np.sqrt(squares).round().astype(np.uint8)
+    return image

@@ -1,0 +1,315 @@
+"""A species file: the outline, proportions, coats and gaits of one kind of animal.
+
+Lengths are shares of the height at the withers, with x forward, y to the animal's left and z up.
+"""
+
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from synthgen import schema
+from synthgen.core.errors import UserError
+from synthgen.schema import AnyCase, Schema
+
+SPECIES_DIR = Path(__file__).parent / "species"
+
+
+def _ordered(rows: Any) -> Any:
+    if any(after[0] <= before[0] for before, after in pairwise(rows)):
+        raise ValueError("the first number must rise from each row to the next.")
+    return rows
+
+
+def _solid(rows: Any) -> Any:
+    if any(row[1] <= row[2] for row in rows):
+        raise ValueError("in each row the second number (top or front) must exceed the third (bottom or back).")
+    return rows
+
+
+def _both_ends(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else (value, value)
+
+
+T = TypeVar("T")
+Length = Annotated[float, Field(ge=-2, le=2)]
+Size = Annotated[float, Field(gt=0, le=2)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Factor = Annotated[float, Field(ge=0.3, le=3)]
+Name = Annotated[str, Field(pattern=r"^[\w-]{1,40}$")]
+Point = tuple[Length, Length]
+Point3 = tuple[Length, Length, Length]
+Span = Annotated[tuple[T, T], BeforeValidator(_both_ends)]
+Colour = Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")]
+Rows = Annotated[tuple[T, ...], Field(min_length=2, max_length=64), AfterValidator(_ordered)]
+# Along the part, top, bottom, half-width, and how much wider the top is than the bottom.
+Sections = Annotated[
+    Rows[tuple[Length, Length, Length, Size, Annotated[float, Field(gt=-1, lt=1)]]], AfterValidator(_solid)
+]
+# Height, front, back, half-width, and distance from the midline.
+LegSections = Annotated[Rows[tuple[Length, Length, Length, Size, Size]], AfterValidator(_solid)]
+Line = Annotated[tuple[Point, ...], Field(min_length=2, max_length=16)]
+
+
+class Mass(Schema):
+    """An ellipsoid of muscle or bone, on both sides."""
+
+    at: Point3
+    radii: tuple[Size, Size, Size]
+    blend: Size = 0.03
+    hollow: bool = False
+
+
+class Groove(Schema):
+    """A crease between muscles, as seen from the side. It is carved and shaded."""
+
+    line: Line
+    width: Annotated[float, Field(gt=0, le=0.2)]
+    depth: Annotated[float, Field(ge=-0.05, le=0.05)]
+
+
+class Neck(Schema):
+    start: Point
+    end: Point
+    sections: Sections
+
+
+class Head(Schema):
+    """All but `poll` and `length` is in head lengths: x down the face, z out of the forehead."""
+
+    poll: Point
+    length: Annotated[float, Field(ge=0.1, le=1)]
+    pitch_deg: float
+    sections: Sections
+    masses: tuple[Mass, ...] = ()
+    grooves: tuple[Groove, ...] = ()
+    eye: Point3
+    eye_size: Size
+    iris: Colour = "#24140c"
+    nostril: Point3
+    nostril_size: Size
+    mouth: Line
+
+
+class Leg(Schema):
+    sections: LegSections
+    joints: tuple[Point, ...]
+
+
+class Ears(Schema):
+    """In head lengths, but pointing and opening in the body's axes."""
+
+    at: Point3
+    length: Size
+    width: Size
+    pointing: Point3
+    opening: Point3
+    roundness: Share = 0.3
+
+
+class Fringe(Schema):
+    length: Size
+    hanging: bool = False
+    forelock: Share = 0.0
+
+
+class Tail(Schema):
+    path: Annotated[tuple[tuple[Length, Length, Size], ...], Field(min_length=3, max_length=16)]
+    """x, z and radius, from the root."""
+    hair_from: Share = 1.0
+
+
+Tine = Annotated[tuple[tuple[Length, Length, Length, Size], ...], Field(min_length=2, max_length=16)]
+
+
+class Outline(Schema):
+    trunk: Sections
+    neck: Neck
+    head: Head
+    front_leg: Leg
+    back_leg: Leg
+    withers_x: Length
+    croup_x: Length
+    hoof_height: Share
+    cloven: bool = False
+    masses: tuple[Mass, ...] = ()
+    grooves: tuple[Groove, ...] = ()
+    ears: Ears
+    tail: Tail
+    mane: Fringe | None = None
+    skirt: Share = 0.0
+    """The length of the hair that hangs from the flanks."""
+    horns: Annotated[tuple[Tine, ...], Field(max_length=12)] = ()
+    """Each beam or tine as x, y, z and radius: head lengths from the poll, in the body's axes."""
+
+    @model_validator(mode="after")
+    def _joint_counts(self) -> Self:
+        if (len(self.front_leg.joints), len(self.back_leg.joints)) != (6, 5):
+            raise ValueError("front_leg needs 6 joints, from the shoulder blade down, and back_leg 5, from the hip.")
+        return self
+
+
+class Proportions(Schema):
+    """Factors on the outline."""
+
+    length: Factor = 1.0
+    width: Factor = 1.0
+    belly: Factor = 1.0
+    leg_length: Factor = 1.0
+    leg_thickness: Factor = 1.0
+    neck_length: Factor = 1.0
+    neck_thickness: Factor = 1.0
+    head: Factor = 1.0
+    muzzle: Factor = 1.0
+    ears: Factor = 1.0
+    tail: Factor = 1.0
+    mane: Factor = 1.0
+    horns: Annotated[float, Field(ge=0, le=3)] = 1.0
+
+    def times(self, other: "Proportions") -> "Proportions":
+        return Proportions.model_construct(**{name: value * getattr(other, name) for name, value in self})
+
+
+class Body(Schema):
+    name: Name
+    share: Annotated[float, Field(gt=0)] = 1.0
+    height: Annotated[float, Field(ge=0.05, le=6)]
+    """Metres to the withers."""
+    proportions: Proportions = Proportions()
+    mane_side: Annotated[Literal["left", "right"], AnyCase] = "left"
+    coats: tuple[Name, ...] = ()
+    """The coats that this body wears; by default, all with a share above 0."""
+
+
+# fmt: off
+Region = Literal[
+    "all", "stripes", "shadow_stripes", "patches", "spots", "dapples", "belly", "top", "spine", "rump", "front",
+    "legs", "socks", "hooves", "head", "muzzle", "nose", "chin", "blaze", "star", "eye_rings", "ears", "ear_tips",
+    "inner_ears", "mane", "mane_tips", "tail", "horns",
+]
+# fmt: on
+
+
+class Layer(Schema):
+    """Paint on a region. Each pair is a range that an individual draws from."""
+
+    where: Annotated[Region, AnyCase]
+    colour: Span[Colour]
+    chance: Share = 1.0
+    reach: Span[float] = (0.0, 0.0)
+    soft: Annotated[float, Field(gt=0)] = 0.01
+    ragged: Annotated[float, Field(ge=0)] = 0.0
+    opacity: Span[Share] = (1.0, 1.0)
+
+
+Layers = Annotated[tuple[Layer, ...], Field(max_length=40)]
+
+
+class Coat(Schema):
+    name: Name
+    share: Annotated[float, Field(ge=0)] = 1.0
+    layers: Layers
+
+
+class Guide(Schema):
+    """The course of one stripe, seen from the side. Those between guides are interpolated."""
+
+    number: float
+    line: Line
+
+
+class Stripes(Schema):
+    guides: Annotated[tuple[Guide, ...], Field(min_length=2, max_length=40)]
+    density: Span[Factor] = (0.9, 1.1)
+    leg_rings: float = 26
+    cheek: float = 13
+    forehead: float = 5
+    forking: Annotated[float, Field(ge=0)] = 0.5
+    belly_fade: Span[float] = (0.0, 0.0)
+    leg_fade: Span[float] = (0.0, 0.0)
+
+
+class Fur(Schema):
+    grain: Share = 0.06
+    mottle: Share = 0.08
+    dirt: Span[Share] = (0.0, 0.5)
+    roughness: Share = 0.7
+
+
+class Gait(Schema):
+    stride: Annotated[float, Field(gt=0, le=5)]
+    seconds: Annotated[float, Field(ge=0.1, le=5)]
+    duty: Annotated[float, Field(ge=0.1, le=0.9)]
+    """The share of a stride that a hoof spends on the ground."""
+    footfalls: tuple[Share, Share, Share, Share]
+    """When each hoof lands: left front, right front, left back, right back."""
+    lift: Share
+    fold_deg: float
+    crouch: Share = 0.02
+    bounce: Share = 0.0
+    rock_deg: float = 0.0
+    neck_deg: float = 0.0
+    tail_deg: float = 0.0
+
+
+class Gaits(Schema):
+    walk: Gait
+    trot: Gait
+    gallop: Gait
+
+
+class Species(Schema):
+    species: Annotated[str, Field(min_length=1)]
+    outline: Outline
+    proportions: Proportions = Proportions()
+    bodies: Annotated[tuple[Body, ...], Field(min_length=1, max_length=12)]
+    coats: Annotated[tuple[Coat, ...], Field(min_length=1)]
+    markings: Layers = ()
+    """Painted over every coat."""
+    stripes: Stripes | None = None
+    fur: Fur = Fur()
+    gaits: Gaits
+
+    @model_validator(mode="after")
+    def _coats_exist(self) -> Self:
+        names = [coat.name for coat in self.coats]
+        for body in self.bodies:
+            for name in body.coats:
+                if name not in names:
+                    raise ValueError(
+                        f'the body "{body.name}" wears no known coat "{name}". {schema.suggestion(name, names)}'
+                    )
+            if not body.coats and not any(coat.share for coat in self.coats):
+                raise ValueError(f'the body "{body.name}" has no coat. Give one a share above 0.')
+        layers = [*self.markings, *(layer for coat in self.coats for layer in coat.layers)]
+        if self.stripes is None and any(layer.where.endswith("stripes") for layer in layers):
+            raise ValueError("a coat paints stripes, but `stripes` is missing.")
+        return self
+
+
+def builtin_species() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(SPECIES_DIR.glob("*.yaml"))}
+
+
+def load_species(path: Path) -> Species:
+    return schema.validate(Species, _inherited(path), path)
+
+
+def _inherited(path: Path) -> Any:
+    """The file's data, laid over that of the built-in species that it is `like`."""
+    data = schema.read_yaml(path)
+    key = next((key for key in data if str(key).strip().lower() == "like"), None) if isinstance(data, dict) else None
+    if key is None:
+        return data
+    name, known = str(data.pop(key)).strip().lower(), builtin_species()
+    if name not in known:
+        raise UserError(f'{path}, like: "{name}" is not a built-in species. {schema.suggestion(name, known)}')
+    return _merged(_inherited(known[name]), data)
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    lowered = {str(key).strip().lower(): value for key, value in changes.items()}
+    return base | {key: _merged(base.get(key), value) for key, value in lowered.items()}

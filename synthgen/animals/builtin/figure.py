@@ -1,0 +1,95 @@
+"""One body of a species: the shared surface and skeleton, stretched to its age, sex and build."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from synthgen.animals.builtin.bones import NECK, TAIL, Bones, keypoint_groups, leg_bones, place_bones, skin_weights
+from synthgen.animals.builtin.description import Outline, Proportions, Species
+from synthgen.animals.builtin.shape import from_head, from_neck, profile, ramp, to_head, to_neck
+from synthgen.animals.builtin.surface import surface_of
+from synthgen.animals.builtin.trimmings import trimmings
+from synthgen.core.arrays import Floats, Ints
+from synthgen.core.skeleton import LEGS
+
+
+@dataclass(frozen=True)
+class Figure:
+    """In the body frame, with the withers at height 1."""
+
+    points: Floats  # (V, 3)
+    drawn: Ints  # the surface's triangles that this body has
+    bones: Bones
+    weights: Floats  # (V, B)
+    keypoints: dict[str, Ints]
+    belly_height: float
+
+
+def _stretched(outline: Outline, factors: Proportions, bones: Bones, points: Floats, weights: Floats) -> Floats:
+    def share(*names: str) -> Floats:
+        return weights[:, bones.indices(*names)].sum(axis=1, keepdims=True)
+
+    x, y, z = points.T
+    head, neck = share("head", "left_ear", "right_ear"), share(*NECK)
+    moved = points.copy()
+
+    face = from_head(outline.head, (1, 0, 0)) - from_head(outline.head, (0, 0, 0))
+    down_face = np.maximum(to_head(outline.head, x, y, z)[0] - 0.35, 0)[:, None]
+    moved += head * down_face * face * (factors.muzzle - 1)
+    moved += head * (moved - bones.heads[bones.names.index("head")]) * (factors.head - 1)
+
+    along, _ = to_neck(outline, x, z)
+    moved += neck * (points - from_neck(outline, along, 0, 0)) * (factors.neck_thickness - 1)
+    axis = from_neck(outline, 1, 0, 0) - from_neck(outline, 0, 0, 0)
+    moved += (head + neck * along.clip(0, 1)[:, None]) * axis * (factors.neck_length - 1)
+
+    legs = np.zeros_like(head)
+    elbow = outline.front_leg.joints[2][1]
+    for leg in LEGS:
+        side, end = leg.split("_")
+        ahead, behind, _, centre = profile(getattr(outline, f"{end}_leg").sections, z)
+        offsets = np.stack([x - (ahead + behind) / 2, y - centre * (1 if side == "left" else -1), 0 * z], axis=1)
+        legs += share(*leg_bones(leg))
+        moved += (
+            share(*leg_bones(leg)) * ramp(z, elbow + 0.15, elbow - 0.2)[:, None] * offsets * (factors.leg_thickness - 1)
+        )
+
+    trunk = (1 - head - neck - legs - share(*TAIL))[:, 0]
+    barrel = trunk * np.exp(-((x / 0.3) ** 2)) * (factors.belly - 1)
+    moved[:, 2] -= barrel * np.maximum(0.9 - z, 0)
+    moved[:, 1] += barrel * y + (1 - head - neck)[:, 0] * moved[:, 1] * (factors.width - 1)
+
+    carried = (head + neck)[:, 0]
+    front_x = outline.neck.start[0]
+    moved[:, 0] += (carried * front_x + (1 - carried) * x.clip(outline.croup_x, front_x)) * (factors.length - 1)
+    moved[:, 2] += (carried * elbow + (1 - carried) * np.minimum(z, elbow)) * (factors.leg_length - 1)
+    return moved
+
+
+def build_figure(species: Species, body: int) -> Figure:
+    outline, chosen = species.outline, species.bodies[body]
+    factors = species.proportions.times(chosen.proportions)
+    surface = surface_of(outline)
+    bones = place_bones(outline, factors)
+    weights = skin_weights(outline, surface, bones)
+    keypoints = keypoint_groups(outline, surface)
+
+    skin = surface.kinds == 0
+    pieces = trimmings(outline, factors, chosen.mane_side)
+    points = np.vstack([surface.points[skin], *(piece.rings.reshape(-1, 3) for piece in pieces)])
+    own = np.eye(len(bones.names))
+    points = _stretched(outline, factors, bones, points, weights)
+    heads, tails = (_stretched(outline, factors, bones, ends, own) for ends in (bones.heads, bones.tails))
+
+    paws = np.array([points[keypoints[f"{leg}_paw"]].mean(axis=0) for leg in LEGS])
+    origin, height = np.array([paws[:, 0].mean(), 0, 0]), points[keypoints["back_front"], 2].mean()
+    points, heads, tails = ((places - origin) / height for places in (points, heads, tails))
+    hidden = surface.of_kind("horn")[surface.triangles[:, 0]] * (factors.horns == 0)
+    return Figure(
+        points=points,
+        drawn=np.flatnonzero(hidden == 0),
+        bones=replace(bones, heads=heads, tails=tails),
+        weights=weights,
+        keypoints=keypoints,
+        belly_height=float(points[skin & (surface.parts[:, 0] > 0.9) & (points[:, 0] > -0.05), 2].min()),
+    )

@@ -1,0 +1,194 @@
+"""What is the same in every coat of a species: its regions, shading, grain and face."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import cKDTree
+
+from synthgen.animals.builtin.description import Groove
+from synthgen.animals.builtin.shape import profile, ramp, relief, to_head
+from synthgen.animals.builtin.texels import Texels
+from synthgen.core.arrays import Floats, Ints
+
+FAR = 9.0
+NOISE = np.random.default_rng(0).standard_normal((32, 32, 32), dtype=np.float32)
+
+
+def linear(colour: str) -> Floats:
+    """Coats are mixed with a gamma of 2, which is close to sRGB's and far quicker to undo."""
+    return (np.frombuffer(bytes.fromhex(colour[1:]), np.uint8).astype(np.float32) / 255) ** 2
+
+
+def _noise(places: Floats) -> Floats:
+    return 1.8 * ndimage.map_coordinates(NOISE, places % 31, order=1)
+
+
+def _only(mask: Floats, distance: Floats | float = -1.0) -> Floats:
+    return np.where(mask > 0.5, distance, FAR)
+
+
+def _from(t: Texels, place: Floats) -> Floats:
+    """The distance from a place on the left side, or from its mirror image."""
+    x, y, z = t.points
+    return np.sqrt((x - float(place[0])) ** 2 + (np.abs(y) - float(place[1])) ** 2 + (z - float(place[2])) ** 2)
+
+
+def _on_face(t: Texels, distance: Floats) -> Floats:
+    return _only(t.of_kind("skin") * t.spread(t.surface.parts[:, 2]), distance)
+
+
+def _depth_in_head(t: Texels) -> Floats:
+    """0 on the bridge of the nose and 1 under the jaw."""
+    u, _, w = to_head(t.outline.head, *t.surface.points.T)
+    top, bottom = profile(t.outline.head.sections, u)[:2]
+    return t.spread((top - w) / (top - bottom))
+
+
+def _belly(t: Texels) -> Floats:
+    """0 on the underside and inside the thighs, and about 1 on the back."""
+    s = t.surface
+    x, y, z = s.points.T
+    top, bottom = profile(t.outline.trunk, x)[:2]
+    trunk = 0.65 * (z - bottom) / (top - bottom) + 0.35 * (1 + s.normals[:, 2]) / 2
+    legs = 0.45 + 0.45 * s.normals[:, 1] * np.sign(y) + ramp(z, 0.6, 0.9) * 0.4 + ramp(z, 0.45, 0.1) * 0.2
+    throat = 0.62 + 0.5 * s.normals[:, 2]
+    mixed = (s.parts * np.stack([trunk, throat, throat, legs, legs], axis=1)).sum(axis=1)
+    return t.spread(np.where(s.of_kind("skin", "skirt"), mixed, 1))
+
+
+def _cells(t: Texels, spacing: float) -> Floats:
+    """The distance to the nearest of many points scattered over the trunk, as a share of their spacing."""
+    x, y, z = t.points
+    rng = np.random.default_rng(1)
+    grid = np.mgrid[-1:1:spacing, -0.5:0.5:spacing, 0.3:1.3:spacing].reshape(3, -1).T
+    distance = cKDTree(grid + rng.uniform(-0.4, 0.4, grid.shape) * spacing).query(t.points.T)[0] / spacing
+    return _only(
+        t.of_kind("skin"), distance + ramp(z, 0.7, 0.45) + ramp(x, 0.35, 0.75) + ramp(np.abs(y), 0.02, 0) * 0.1
+    )
+
+
+def _legs(t: Texels) -> Floats:
+    return _only(t.of_kind("skin"), t.points[2])
+
+
+# How far each texel is outside a region: a layer paints those nearer than its `reach`.
+DISTANCES: dict[str, Callable[[Texels], Floats]] = {
+    "all": lambda t: np.full_like(t.footprint, -FAR),
+    "patches": lambda t: _only(1 - t.of_kind("horn"), 0.0),
+    "spots": lambda t: _cells(t, 0.06) + 0.6 * ramp(region(t, "belly"), 0.5, 0.25),
+    "dapples": lambda t: _cells(t, 0.04),
+    "belly": _belly,
+    "top": lambda t: 1 - _belly(t),
+    "spine": lambda t: _only(
+        t.spread(
+            (t.surface.normals[:, 2] > 0) * t.surface.parts[:, [0, 1, 4]].sum(axis=1) * (t.surface.points[:, 2] > 0.75)
+        )
+        * t.of_kind("skin", "tail"),
+        np.abs(t.points[1]),
+    ),
+    "rump": lambda t: _from(t, np.array([t.outline.trunk[0][0] - 0.03, 0, t.outline.tail.path[0][1] - 0.13])),
+    "front": lambda t: t.outline.withers_x - t.points[0],
+    "legs": _legs,
+    "socks": _legs,
+    "hooves": lambda t: _legs(t) - t.outline.hoof_height,
+    "head": lambda t: _only(1 - t.of_kind("horn"), t.spread(0.5 - t.surface.parts[:, 2])),
+    "muzzle": lambda t: _on_face(t, 1 - t.on_head[0] + 0.05 * np.abs(_depth_in_head(t) - 0.3)),
+    "nose": lambda t: _on_face(t, _from(t, t.surface.landmarks[1] * [1, 0.4, 1]) / t.outline.head.length),
+    "chin": lambda t: _on_face(t, 1 - _depth_in_head(t) + 0.5 * np.maximum(0.8 - t.on_head[0], 0)),
+    "blaze": lambda t: _on_face(
+        t,
+        t.on_head[1] * (1 + 0.3 * np.sin(9 * t.on_head[0]))
+        + ramp(t.on_head[0], 0.25, 0) * 0.2
+        + ramp(_depth_in_head(t), 0.3, 0.7),
+    ),
+    "star": lambda t: _on_face(t, t.on_head[1] + 0.6 * np.abs(t.on_head[0] - 0.28) + ramp(_depth_in_head(t), 0.3, 0.7)),
+    "eye_rings": lambda t: _on_face(t, _from(t, t.surface.landmarks[0]) / t.outline.head.length),
+    "ears": lambda t: _only(t.of_kind("ear"), -t.spread(t.surface.along)),
+    "ear_tips": lambda t: _only(t.of_kind("ear"), 1 - t.spread(t.surface.along)),
+    "inner_ears": lambda t: _only(t.of_kind("ear"), 1 - t.spread(t.surface.across)),
+    "mane": lambda t: _only(t.of_kind("mane", "forelock")),
+    "mane_tips": lambda t: _only(t.of_kind("mane", "forelock"), 1 - t.spread(t.surface.along)),
+    "tail": lambda t: _only(t.of_kind("tail"), 1 - t.spread(t.surface.along)),
+    "horns": lambda t: _only(t.of_kind("horn"), -t.spread(t.surface.along)),
+}
+
+
+def region(texels: Texels, name: str) -> Floats:
+    return DISTANCES[name](texels).astype(np.float32)
+
+
+@lru_cache(maxsize=1024)
+def region_within(texels: Texels, name: str, limit: float) -> tuple[Ints | slice, Floats]:
+    """The texels of a region that are nearer than `limit`, and their distances. Most regions are small."""
+    distances = region(texels, name)
+    near = np.flatnonzero(distances < limit)
+    return (slice(None), distances) if len(near) > len(distances) / 4 else (near, distances[near])
+
+
+@lru_cache(maxsize=24)
+def grain(texels: Texels) -> Floats:
+    """Noise that is drawn out along the lie of the hair, and fades where a texel is too wide to show it."""
+    x, y, z = texels.points
+    lie, across = 0.6 * x + 0.8 * z, 0.8 * x - 0.6 * z
+    fur = sum(
+        _noise(np.array([lie / (3 * width), y / width, across / width]))
+        * np.minimum(width / texels.footprint, 1)
+        * share
+        for width, share in ((0.003, 0.8), (0.009, 0.5))
+    )
+    s = texels.surface
+    long_hair = s.of_kind("mane", "forelock", "skirt") + s.of_kind("tail") * (s.along > texels.outline.tail.hair_from)
+    hair = np.flatnonzero(texels.spread(long_hair) > 0.5)
+    across, along = texels.spread(s.across)[hair], texels.spread(s.along)[hair]
+    strands = _noise(np.array([across * 130, along * 2, across * 17]))
+    fur = np.asarray(fur, np.float32)
+    fur[hair] = 2.2 * strands * np.minimum(0.006 / texels.footprint[hair], 1)
+    return fur
+
+
+@lru_cache(maxsize=24)
+def shading(texels: Texels) -> Floats:
+    """Darkening in creases, which the mesh is too coarse to cast."""
+    outline, (x, y, z), (u, _, w) = texels.outline, texels.points, texels.on_head
+    head = texels.spread(texels.surface.parts[:, 2])
+    creases = relief(outline.grooves, x, z) * ramp(np.abs(y), 0.01, 0.05) + 0.6 * head * relief(
+        outline.head.grooves, u, w
+    )
+    shade = (1 - (26 * creases * texels.of_kind("skin")).clip(-0.2, 0.45)) * texels.spread(
+        0.5 + 0.5 * ramp(texels.surface.openness, 0.1, 0.85)
+    )
+    shade *= 1 - 0.6 * ramp(region(texels, "inner_ears"), 0.4, 0)
+    if outline.cloven:
+        cleft = np.minimum(*(np.abs(np.abs(y) - leg.sections[0][4]) for leg in (outline.front_leg, outline.back_leg)))
+        shade *= 1 - 0.8 * ramp(cleft, 0.005, 0.001) * (z < outline.hoof_height)
+    return shade.astype(np.float32)
+
+
+@lru_cache(maxsize=24)
+def face(texels: Texels) -> list[tuple[Ints, Floats, Floats]]:
+    """Eyes, nostrils and mouth: for each stroke its texels, their opacity and its colour."""
+    head = texels.outline.head
+    near = np.flatnonzero(region(texels, "muzzle") < 1)
+    places, blur = texels.on_head[:, near], texels.footprint[near] / head.length
+
+    def oval(centre: Floats, size: float, tilt: float, flatness: float) -> Floats:
+        du, dv, dw = places - centre[:, None]
+        long, short = du * np.cos(tilt) + dw * np.sin(tilt), dw * np.cos(tilt) - du * np.sin(tilt)
+        distance = np.sqrt(long**2 + (flatness * short) ** 2 + (0.8 * dv) ** 2)
+        return np.clip(0.5 + (size - distance) / (blur + 0.25 * size), 0, 1)
+
+    eye, nostril = (np.array(to_head(head, *landmark)) for landmark in texels.surface.landmarks)
+    mouth = relief((Groove(line=head.mouth, width=0.007, depth=0.01),), places[0], places[2]) * 100
+    glint = eye + np.array([-0.2, 0, 0.2]) * head.eye_size
+    strokes = [
+        (0.55 * oval(eye, 1.5 * head.eye_size, 0.45, 1.3), "#1c1714"),
+        (oval(eye, head.eye_size * 1.1, 0.45, 1.55), "#0c0a09"),
+        (oval(eye, head.eye_size * 0.62, 0.45, 1.2), head.iris),
+        (oval(eye, head.eye_size * 0.33, 0.45, 1.2), "#050505"),
+        (0.3 * oval(glint, head.eye_size * 0.16, 0.45, 1.5), "#c8d0d8"),
+        (0.96 * oval(nostril, head.nostril_size, 0.2, 1.5), "#0b0909"),
+        (0.9 * mouth.clip(0, 1), "#120e0d"),
+    ]
+    return [(near[alpha > 0], alpha[alpha > 0].astype(np.float32), linear(colour)) for alpha, colour in strokes]

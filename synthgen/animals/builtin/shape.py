@@ -1,0 +1,216 @@
+"""The skin: lofted parts and muscle masses, blended as a signed distance and meshed."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import fast_simplification
+import numpy as np
+from scipy import ndimage
+from scipy.interpolate import PchipInterpolator
+from scipy.spatial import cKDTree
+from skimage.measure import marching_cubes
+
+from synthgen.animals.builtin.description import Groove, Head, Mass, Outline
+from synthgen.core.arrays import Floats, Ints
+
+VOXEL = 0.007
+PARTS = ("trunk", "neck", "head", "front_leg", "back_leg")
+
+
+def ramp(value: Any, start: Any, end: Any) -> Floats:
+    """A smooth step from 0 at `start` to 1 at `end`, which may be the lower of the two."""
+    share = np.clip((value - start) / (end - start), 0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def profile(rows: Any, along: Any) -> Floats:
+    """Each column of a table but the first, at places in the first."""
+    table = np.array(rows, float)
+    values = PchipInterpolator(table[:, 0], table[:, 1:])(np.clip(along, table[0, 0], table[-1, 0]))
+    return np.moveaxis(values, -1, 0).astype(np.float32)
+
+
+def to_head(head: Head, x: Any, y: Any, z: Any) -> tuple[Floats, Floats, Floats]:
+    local = (x - head.poll[0] + 1j * (z - head.poll[1])) * complex(np.exp(-1j * np.radians(head.pitch_deg)))
+    return local.real / head.length, y / head.length, local.imag / head.length
+
+
+def from_head(head: Head, point: Any) -> Floats:
+    side = complex(*head.poll) + complex(point[0], point[2]) * head.length * np.exp(1j * np.radians(head.pitch_deg))
+    return np.array([side.real, point[1] * head.length, side.imag])
+
+
+def to_neck(outline: Outline, x: Any, z: Any) -> tuple[Floats, Floats]:
+    """The share of the way up the neck, and the height above its axis."""
+    start = complex(*outline.neck.start)
+    axis = complex(*outline.neck.end) - start
+    local = (x + 1j * z - start) / axis
+    return local.real, local.imag * abs(axis)
+
+
+def from_neck(outline: Outline, along: Any, y: Any, above: Any) -> Floats:
+    start = complex(*outline.neck.start)
+    axis = complex(*outline.neck.end) - start
+    side = start + axis * (along + 1j * above / abs(axis))
+    return np.stack(np.broadcast_arrays(side.real, y, side.imag), axis=-1)
+
+
+def _ellipsoid(offsets: tuple[Any, Any, Any], radii: tuple[Any, Any, Any], power: float = 2) -> Floats:
+    """Close to the true distance near the surface, which is where parts blend."""
+    a, b, c = (np.abs(offset / radius) + 1e-6 for offset, radius in zip(offsets, radii, strict=True))
+    reach = np.sqrt(a * a + b * b + c * c)
+    scale = reach / np.sqrt((a / radii[0]) ** 2 + (b / radii[1]) ** 2 + (c / radii[2]) ** 2)
+    if power != 2:
+        reach = (a**power + b**power + c**power) ** (1 / power)
+    return (reach - 1) * scale
+
+
+def _loft(rows: Any, along: Any, y: Any, z: Any, caps: tuple[float, float], power: float = 2) -> Floats:
+    top, bottom, half_width, egg = profile(rows, along)
+    rise, half_depth = z - (top + bottom) / 2, (top - bottom) / 2
+    first, last = rows[0][0] + caps[0], rows[-1][0] - caps[1]
+    beyond = np.maximum(first - along, 0) + np.maximum(along - last, 0)
+    cap = np.where(along < first, *np.float32(caps))
+    half_width = half_width * (1 + egg * np.clip(rise / half_depth, -1, 1))
+    return _ellipsoid((beyond, y, rise), (cap, half_width, half_depth), power)
+
+
+def _leg(rows: Any, x: Any, y: Any, z: Any) -> Floats:
+    front, back, half_width, centre = profile(rows, z)
+    cap = 0.08
+    offsets = (x - (front + back) / 2, y - centre, np.maximum(z - rows[-1][0] + cap, 0))
+    return _ellipsoid(offsets, ((front - back) / 2, half_width, cap))
+
+
+def _union(first: Floats, second: Floats, blend: Any) -> Floats:
+    overlap = np.maximum(blend - np.abs(first - second), 0)
+    return np.minimum(first, second) - overlap * overlap / (4 * blend)
+
+
+def _with_masses(distance: Floats, masses: tuple[Mass, ...], x: Any, y: Any, z: Any) -> Floats:
+    points = np.broadcast_arrays(x, y, z)
+    for mass in masses:
+        near = np.nonzero(
+            (np.abs(x - mass.at[0]) < mass.radii[0] + 2 * mass.blend)
+            & (np.abs(z - mass.at[2]) < mass.radii[2] + 2 * mass.blend)
+            & (np.abs(y - mass.at[1]) < mass.radii[1] + 2 * mass.blend)
+        )
+        dx, dy, dz = (axis[near] - centre for axis, centre in zip(points, mass.at, strict=True))
+        sign = -1 if mass.hollow else 1
+        distance[near] = sign * _union(sign * distance[near], _ellipsoid((dx, dy, dz), mass.radii), mass.blend)
+    return distance
+
+
+def relief(grooves: tuple[Groove, ...], x: Any, z: Any) -> Floats:
+    """How deep the grooves cut at places in the side view."""
+    step, origin, size = 0.005, -1.6, 640
+    depth = np.zeros((size, size), np.float32)
+    for groove in grooves:
+        knots = np.linspace(0, 1, len(groove.line))
+        share = np.linspace(0, 1, 200)
+        line = (PchipInterpolator(knots, groove.line)(share) - origin) / step
+        spacing = np.linalg.norm(np.gradient(line, axis=0), axis=1)
+        sigma = groove.width / step
+        cells = np.clip(np.round(line).astype(int), 0, size - 1)
+        (left, low), (right, high) = np.maximum(cells.min(0) - int(4 * sigma), 0), cells.max(0) + int(4 * sigma) + 1
+        window = depth[low:high, left:right]
+        stroke = np.zeros_like(window)
+        np.add.at(stroke, (cells[:, 1] - low, cells[:, 0] - left), spacing * np.sin(np.pi * share).clip(0) ** 0.5)
+        window += cv2.GaussianBlur(stroke, (0, 0), sigma) * (groove.depth * sigma * np.sqrt(2 * np.pi))
+    places = (np.array(np.broadcast_arrays(z, x)) - origin) / step
+    return ndimage.map_coordinates(depth, places, order=1)
+
+
+def part_distance(outline: Outline, part: str, x: Any, y: Any, z: Any) -> Floats:
+    """The distance to one of PARTS, for y >= 0."""
+    if part == "trunk":
+        return _loft(outline.trunk, x, y, z, (0.13, 0.12), 2.15)
+    if part == "neck":
+        along, above = to_neck(outline, x, z)
+        length = abs(complex(*outline.neck.end) - complex(*outline.neck.start))
+        rows = [(row[0] * length, *row[1:]) for row in outline.neck.sections]
+        return _loft(rows, along * length, y, above, (0.1, 0.06))
+    if part == "head":
+        head = outline.head
+        u, v, w = to_head(head, x, y, z)
+        skull = _loft(head.sections, u, v, w, (0.16, 0.11), 2.5) + relief(head.grooves, u, w)
+        return _with_masses(skull, head.masses, u, v, w) * head.length
+    return _leg(getattr(outline, part).sections, x, y, z)
+
+
+def _bounds(outline: Outline, part: str) -> tuple[Floats, Floats]:
+    if part == "trunk":
+        corners = [(row[0], 1.3 * row[3], z) for row in outline.trunk for z in row[1:3]]
+    elif part == "neck":
+        corners = [from_neck(outline, row[0], 1.3 * row[3], z) for row in outline.neck.sections for z in row[1:3]]
+    elif part == "head":
+        corners = [
+            from_head(outline.head, (row[0], 1.3 * row[3], z)) for row in outline.head.sections for z in row[1:3]
+        ]
+    else:
+        corners = [(x, row[3] + row[4], row[0]) for row in getattr(outline, part).sections for x in row[1:3]]
+    return np.min(corners, axis=0) - 0.07, np.max(corners, axis=0) + 0.07
+
+
+@dataclass(frozen=True)
+class Volume:
+    """Signed distances on a grid over the left half of the body."""
+
+    distances: Floats
+    origin: Floats
+
+    def at(self, points: Floats) -> Floats:
+        mirrored = np.stack([points[:, 0], np.abs(points[:, 1]), points[:, 2]])
+        return ndimage.map_coordinates(
+            self.distances, (mirrored - self.origin[:, None]) / VOXEL, order=1, mode="nearest"
+        )
+
+    def nearest_skin(self, points: Floats) -> Floats:
+        for _ in range(5):
+            slope = np.stack([self.at(points + step) - self.at(points - step) for step in np.eye(3) * VOXEL / 2], 1)
+            slope /= np.linalg.norm(slope, axis=1, keepdims=True) + 1e-9
+            points = points - 0.8 * slope * self.at(points)[:, None]
+        return points
+
+
+def sculpt(outline: Outline) -> Volume:
+    boxes = {part: _bounds(outline, part) for part in PARTS}
+    low = np.array([min(box[0][0] for box in boxes.values()), VOXEL / 2, -1.5 * VOXEL])
+    high = np.max([box[1] for box in boxes.values()], axis=0)
+    axes = [np.arange(start, end, VOXEL, dtype=np.float32) for start, end in zip(low, high, strict=True)]
+    x, y, z = np.ix_(*axes)
+    distances = np.full([len(axis) for axis in axes], 0.1, np.float32)
+    for part, blend in zip(PARTS, (0.01, 0.05, 0.018, 0.035, 0.035), strict=True):
+        start, end = (np.maximum((corner - low) / VOXEL, 0).astype(int) for corner in boxes[part])
+        i, j, k = slice(start[0], end[0]), slice(end[1]), slice(start[2], end[2])
+        distances[i, j, k] = _union(distances[i, j, k], part_distance(outline, part, x[i], y[:, j], z[..., k]), blend)
+    distances = _with_masses(distances, outline.masses, x, y, z)
+    distances += relief(outline.grooves, x, z) * ramp(y, 0.01, 0.05).astype(np.float32)
+    distances = ndimage.gaussian_filter(distances, 0.6)
+    return Volume(np.maximum(distances, -z), low)
+
+
+def magnified(outline: Outline, points: Floats, head: float, legs: float) -> Floats:
+    """Space stretched about the head and the lower legs, so that they get more triangles or texels."""
+    centre = from_head(outline.head, (0.55, 0, -0.15))
+    offsets = points - centre
+    radius = np.linalg.norm(offsets, axis=1, keepdims=True) / (0.62 * outline.head.length)
+    stretched = points + offsets * (head - 1) / (1 + radius**6) ** (1 / 6)
+    stretched[:, :2] *= 1 + (legs - 1) * ramp(points[:, 2:], 0.6, 0.3)
+    return stretched
+
+
+def mesh_skin(outline: Outline, volume: Volume, triangle_count: int) -> tuple[Floats, Ints]:
+    whole = np.concatenate([volume.distances[:, ::-1], volume.distances], axis=1)
+    dense, triangles, _, _ = marching_cubes(whole, 0.0, allow_degenerate=True)
+    dense = dense * VOXEL + volume.origin - [0, volume.distances.shape[1] * VOXEL, 0]
+    stretched = magnified(outline, dense, 2.2, 1.5)
+    # The library's error thresholds are absolute, and suit a model some tens of units long.
+    kept, triangles = fast_simplification.simplify(stretched * 10, triangles, target_count=triangle_count, agg=5)
+    kept = kept / 10
+    points = dense[cKDTree(stretched, balanced_tree=False).query(kept)[1]]
+    for _ in range(12):
+        points += 0.35 * (kept - magnified(outline, points, 2.2, 1.5))
+    points[:, 2] = np.maximum(points[:, 2], 0)
+    return points, triangles

@@ -1,0 +1,75 @@
+# The plains zebra: a stocky horse with an upright mane and a tufted tail.
+like: horse
+species: zebra
+outline:
+  ears: {length: 0.35, width: 0.18, roundness: 0.7, pointing: [0.15, 0.32, 1]}
+  tail:
+    path: [[-0.45, 0.915, 0.020], [-0.535, 0.89, 0.019], [-0.58, 0.78, 0.015], [-0.59, 0.63, 0.018], [-0.59, 0.50, 0.028], [-0.585, 0.36, 0.008]]
+    hair_from: 0.5
+  mane: {length: 0.085, hanging: false, forelock: 0}
+proportions: {leg_length: 0.88, length: 1.03, belly: 1.08, width: 1.06, neck_length: 0.8, neck_thickness: 1.15, leg_thickness: 1.08, head: 1.02}
+
+bodies:
+  - {name: mare, share: 4, height: 1.3}
+  - {name: stallion, share: 2.5, height: 1.36, proportions: {neck_thickness: 1.1, belly: 0.96, width: 1.03, leg_thickness: 1.05, head: 1.03}}
+  - {name: pregnant_mare, share: 1.5, height: 1.28, proportions: {belly: 1.12, width: 1.03, neck_thickness: 0.95, mane: 0.85}}
+  - name: foal
+    share: 1.2
+    height: 0.92
+    coats: [foal, plain]
+    proportions: {leg_length: 1.38, length: 0.8, belly: 0.85, width: 0.86, neck_thickness: 0.84, muzzle: 0.8, ears: 1.12, tail: 0.75, mane: 1.15}
+
+stripes:
+  guides:
+    - {number: -14, line: [[0.76, 1.25], [0.755, 1.13], [0.78, 1.02]]}
+    - {number: -9, line: [[0.53, 1.17], [0.60, 1.03], [0.66, 0.93]]}
+    - {number: -4.5, line: [[0.33, 1.06], [0.43, 0.90], [0.53, 0.78]]}
+    - {number: -2.3, line: [[0.245, 1.02], [0.32, 0.83], [0.43, 0.64]]}
+    - {number: 0, line: [[0.14, 1.0], [0.20, 0.78], [0.20, 0.54]]}
+    - {number: 2, line: [[-0.02, 0.97], [0.06, 0.78], [0.07, 0.52]]}
+    - {number: 3.5, line: [[-0.19, 1.0], [-0.05, 0.81], [-0.02, 0.52]]}
+    - {number: 5, line: [[-0.43, 0.97], [-0.23, 0.885], [-0.12, 0.73], [-0.09, 0.55]]}
+    - {number: 6, line: [[-0.52, 0.88], [-0.31, 0.82], [-0.19, 0.71], [-0.145, 0.58]]}
+    - {number: 7, line: [[-0.55, 0.785], [-0.36, 0.745], [-0.24, 0.665], [-0.195, 0.59]]}
+    - {number: 8, line: [[-0.55, 0.70], [-0.39, 0.67], [-0.25, 0.60]]}
+    - {number: 10, line: [[-0.50, 0.585], [-0.29, 0.535]]}
+    - {number: 14, line: [[-0.51, 0.45], [-0.36, 0.43]]}
+    - {number: 20, line: [[-0.53, 0.28], [-0.43, 0.28]]}
+    - {number: 31, line: [[-0.52, 0.0], [-0.40, 0.0]]}
+  density: [0.92, 1.22]
+  leg_rings: 27
+  cheek: 13
+  forehead: 5
+  forking: 0.5
+  belly_fade: [0.2, 1.5]
+  leg_fade: [0.1, 1.15]
+coats:
+  - name: plain
+    share: 3
+    layers:
+      - {where: all, colour: ["#d2c8b4", "#e6e2da"]}
+      - {where: top, colour: "#c2a274", reach: 0.3, soft: 0.8, opacity: [0, 0.5]}
+      - {where: stripes, colour: ["#161517", "#2c221c"], reach: [-0.02, 0.28], soft: 0.1, ragged: 0.05}
+  - name: shadow_striped
+    share: 2
+    layers:
+      - {where: all, colour: ["#cdbb9c", "#e2dacb"]}
+      - {where: top, colour: "#bc9a6a", reach: 0.35, soft: 0.8, opacity: [0.1, 0.6]}
+      - {where: shadow_stripes, colour: "#6e5238", reach: -0.85, soft: 0.3, ragged: 0.04, opacity: [0.4, 0.9]}
+      - {where: stripes, colour: ["#181617", "#382820"], reach: [-0.2, 0.1], soft: 0.1, ragged: 0.05}
+  - name: foal
+    share: 0
+    layers:
+      - {where: all, colour: ["#d2c2a6", "#e2dacb"]}
+      - {where: stripes, colour: ["#3a271c", "#6a4228"], reach: [-0.1, 0.2], soft: 0.25, ragged: 0.1}
+markings:
+  - {where: spine, colour: "#1c1817", reach: 0.007, soft: 0.004}
+  - {where: muzzle, colour: ["#3a281e", "#6a452c"], reach: [0.25, 0.32], soft: 0.14, opacity: [0.6, 1]}
+  - {where: muzzle, colour: ["#1a1819", "#302b2a"], reach: [0.19, 0.23], soft: 0.06, ragged: 0.006}
+  - {where: mane_tips, colour: ["#1a1514", "#54301c"], reach: [0.15, 0.35], soft: 0.25, ragged: 0.04}
+  - {where: inner_ears, colour: "#b4aa9c", reach: 0.6, soft: 0.2}
+  - {where: ear_tips, colour: "#1c1817", reach: 0.3, soft: 0.06}
+  - {where: ear_tips, colour: "#ddd8ce", reach: 0.11, soft: 0.05}
+  - {where: tail, colour: ["#171413", "#33261e"], reach: [0.3, 0.45], soft: 0.15, ragged: 0.03}
+  - {where: hooves, colour: ["#211f1e", "#403a35"], reach: 0.006, soft: 0.008}
+fur: {grain: 0.04, mottle: 0.07, dirt: [0.02, 0.45], roughness: 0.7}

@@ -1,0 +1,97 @@
+"""The mesh that all bodies of a species share, with its UV atlas and what each vertex belongs to."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import trimesh
+import xatlas
+from scipy.special import softmax
+
+from synthgen.animals.builtin import shape
+from synthgen.animals.builtin.description import Outline, Proportions
+from synthgen.animals.builtin.trimmings import KINDS, trimmings
+from synthgen.core.arrays import Floats, Ints
+
+MAX_TRIANGLES = 8000
+
+
+@dataclass(frozen=True)
+class Surface:
+    points: Floats  # (V, 3) in withers heights; the skin comes first, then the trimmings
+    normals: Floats  # (V, 3)
+    triangles: Ints  # (T, 3)
+    kinds: Ints  # (V,) into KINDS
+    parts: Floats  # (V, 5): shares of shape.PARTS
+    along: Floats  # (V,), as in Trimming
+    across: Floats  # (V,), as in Trimming
+    roots: Floats  # (V, 3): the skin that each vertex moves with
+    openness: Floats  # (V,): 1 in the open, less in creases and between the legs
+    uv_vertices: Ints  # (U,): the vertex of each corner of the atlas
+    uv_triangles: Ints  # (T, 3) into the corners
+    uvs: Floats  # (U, 2), with v running down the image
+    landmarks: Floats  # (2, 3): the left eye and nostril, on the skin
+
+    def of_kind(self, *kinds: str) -> Floats:
+        return np.isin(self.kinds, [KINDS.index(kind) for kind in kinds]).astype(np.float32)
+
+
+def vertex_normals(points: Floats, triangles: Ints) -> Floats:
+    return np.array(trimesh.Trimesh(points, triangles, process=False).vertex_normals)
+
+
+def _openness(volume: shape.Volume, points: Floats, normals: Floats) -> Floats:
+    steps = (0.015, 0.035, 0.07)
+    clear = [np.clip(volume.at(points + normals * step) / step, 0, 1) for step in steps]
+    return np.mean(clear, axis=0)
+
+
+@lru_cache(maxsize=16)
+def surface_of(outline: Outline) -> Surface:
+    pieces = trimmings(outline, Proportions())
+    volume = shape.sculpt(outline)
+    skin, skin_triangles = shape.mesh_skin(outline, volume, MAX_TRIANGLES - sum(len(p.triangles) for p in pieces))
+    blank = np.zeros(len(skin))
+    columns = [(skin, skin_triangles, blank, blank, blank, skin)]
+    count = len(skin)
+    for piece in pieces:
+        grid = piece.rings.shape[:2]
+        labels = (
+            np.broadcast_to(value, grid).ravel() for value in (KINDS.index(piece.kind), piece.along, piece.across)
+        )
+        roots = piece.rings if piece.roots is None else piece.roots
+        columns.append((piece.rings.reshape(-1, 3), piece.triangles + count, *labels, roots.reshape(-1, 3)))
+        count += grid[0] * grid[1]
+    points, triangles, kinds, along, across, roots = (np.concatenate(column) for column in zip(*columns, strict=True))
+    normals = vertex_normals(points, triangles)
+
+    distances = [
+        shape.part_distance(outline, part, roots[:, 0], np.abs(roots[:, 1]), roots[:, 2]) for part in shape.PARTS
+    ]
+    parts = softmax(-np.stack(distances, axis=1) / 0.012, axis=1)
+    for kind, part in (("ear", "head"), ("horn", "head"), ("forelock", "head"), ("tail", "trunk")):
+        parts[kinds == KINDS.index(kind)] = np.eye(5)[shape.PARTS.index(part)]
+
+    atlas = xatlas.Atlas()
+    atlas.add_mesh(shape.magnified(outline, points, 1.7, 1.15).astype(np.float32), triangles.astype(np.uint32))
+    packing = xatlas.PackOptions()
+    packing.resolution, packing.padding = 256, 1
+    atlas.generate(pack_options=packing)
+    uv_vertices, uv_triangles, uvs = atlas[0]
+
+    head = outline.head
+    return Surface(
+        points=points,
+        normals=normals,
+        triangles=triangles,
+        kinds=kinds.astype(int),
+        parts=parts,
+        along=along,
+        across=across,
+        roots=roots,
+        openness=np.where(kinds == 0, _openness(volume, points, normals), 1),
+        uv_vertices=uv_vertices.astype(int),
+        uv_triangles=uv_triangles.astype(int),
+        uvs=uvs,
+        landmarks=volume.nearest_skin(np.array([shape.from_head(head, at) for at in (head.eye, head.nostril)])),
+    )
