@@ -32,11 +32,11 @@ def coco_categories(names: Sequence[str], skeleton: Skeleton) -> list[dict[str, 
 
 
 @contextmanager
-def coco_writer(path: Path, dataset: Dataset, skeleton: Skeleton) -> Iterator[AddToCoco]:
+def coco_writer(path: Path, categories: list[dict[str, Any]], assets: list[dict[str, Any]]) -> Iterator[AddToCoco]:
     head = {
-        "info": {"description": "Rendered by synthgen", "version": __version__, "assets": dataset.header.assets},
+        "info": {"description": "Written by synthgen", "version": __version__, "assets": assets},
         "licenses": [],
-        "categories": coco_categories(dataset.header.categories, skeleton),
+        "categories": categories,
     }
     # Images and annotations arrive together but are two lists. Images are the smaller, so they wait in a spare file.
     with written_whole(path) as partial, partial.open("wb") as file, tempfile.TemporaryFile(dir=path.parent) as waiting:
@@ -61,9 +61,10 @@ def _extend(file: IO[bytes], list_start: int, encoded_list: bytes) -> None:
 
 def assemble(dataset: Dataset) -> None:
     """Write train.json, val.json and, if it has a share, test.json from the scenes that are finished."""
+    categories = coco_categories(dataset.header.categories, dataset.header.skeleton)
     with dataset.locked():
         for split in dataset.splits:
-            with coco_writer(dataset.folder / f"{split}.json", dataset, dataset.header.skeleton) as add:
+            with coco_writer(dataset.folder / f"{split}.json", categories, dataset.header.assets) as add:
                 for scene in dataset.finished_scenes(split):
                     frames = dataset.scene_outline(scene)["frames"]
                     path = dataset.folder / scene_folder(scene) / ANNOTATIONS_FILE

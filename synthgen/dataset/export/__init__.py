@@ -1,0 +1,1 @@
+"""Writing labelled frames for other tools: one stream of frames in, one module per format out."""
