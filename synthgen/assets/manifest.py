@@ -112,6 +112,12 @@ def named(name: str, known: dict[str, Listing], what: str = "asset") -> Listing:
     return known[name.lower()]
 
 
+def chosen(names: Sequence[str], folders: Sequence[Path]) -> list[Listing]:
+    """The named assets or, given no name, all."""
+    known = listings(folders)
+    return [named(name, known) for name in names] or list(known.values())
+
+
 def state_of(listing: Listing, *, hashed: bool) -> str:
     """One of ready, not fetched, missing and, if `hashed`, changed."""
     files = listing.pinned_files
