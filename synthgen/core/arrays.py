@@ -1,6 +1,7 @@
 """Array aliases, and saving nested frozen dataclasses of arrays without pickle."""
 
 import dataclasses
+import hashlib
 import json
 import typing
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from synthgen.core.files import written_whole
+from synthgen.core.files import cache_dir, written_whole
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -29,7 +30,7 @@ def to_plain(value: Any, arrays: dict[str, Any] | None = None) -> Any:
     if isinstance(value, list | tuple):
         return [to_plain(item, arrays) for item in value]
     if isinstance(value, np.ndarray) and arrays is not None:
-        name = f"array{id(value)}"  # an array that many objects share is stored once
+        name = f"array{len(arrays)}"
         arrays[name] = value
         return name
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
@@ -60,6 +61,18 @@ def save_arrays(path: Path, value: Any) -> None:
     tree = json.dumps(to_plain(value, arrays))
     with written_whole(path) as partial:
         np.savez(partial, tree=np.frombuffer(tree.encode(), np.uint8), **arrays)
+
+
+def cached_arrays(value: Any) -> Path:
+    """Save a dataclass into the cache under the hash of its content, so that equal paths mean equal data."""
+    arrays: dict[str, Any] = {}
+    digest = hashlib.sha256(json.dumps(to_plain(value, arrays)).encode())
+    for array in arrays.values():
+        digest.update(array.tobytes())
+    path = cache_dir("arrays") / f"{digest.hexdigest()}.npz"
+    if not path.exists():
+        save_arrays(path, value)
+    return path
 
 
 def load_arrays(path: Path, kind: type[T]) -> T:

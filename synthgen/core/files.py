@@ -38,3 +38,9 @@ def written_whole(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def fingerprint(*parts: Path | str) -> str:
+    """A cache key from texts and the contents of files. Generated things include the code that makes them."""
+    digests = (sha256_of(part) if isinstance(part, Path) else part for part in parts)
+    return hashlib.sha256("\n".join(digests).encode(errors="replace")).hexdigest()

@@ -73,7 +73,7 @@ class Dataset:
     def claim(cls, folder: Path, header: Header) -> "Dataset":
         """Create the dataset, or resume or extend the one that the same config and assets began."""
         wanted = cls(folder, from_plain(Header, json.loads(compact_json(to_plain(header)))))
-        _refuse_other_content(folder)
+        refuse_other_content(folder)
         folder.mkdir(parents=True, exist_ok=True)
         # A plain resume takes no lock, so that a shard need not wait for another's assembly.
         dataset = wanted._covered_by_stored()
@@ -196,7 +196,7 @@ def _write_durably(path: Path, data: bytes) -> None:
         os.fsync(file.fileno())
 
 
-def _refuse_other_content(folder: Path) -> None:
+def refuse_other_content(folder: Path) -> None:
     if folder.is_file():
         raise UserError(f"{folder} is a file. Choose a new or empty folder with -o.")
     others = sorted(

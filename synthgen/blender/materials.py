@@ -1,0 +1,119 @@
+"""Materials for animals, props and the ground. They all end in one node group, which holds the scene's air."""
+
+import bpy
+import numpy as np
+
+from synthgen.blender.nodes import Socket, Tree
+from synthgen.core.arrays import Floats, Pixels
+from synthgen.core.colour import linear_from_srgb
+from synthgen.core.mesh import Material
+from synthgen.core.stage import COARSE_TILE_M, FINE_TILE_M, GROUND_MAP_M, GroundSurface, Lighting
+
+COAT_NODE = "coat"
+FOCAL_NODE = "focal"
+CORNER_COLOURS = "colour"
+
+
+def new_image(pixels: Pixels | Floats) -> bpy.types.Image:
+    """From sRGB bytes with alpha, or linear floats without."""
+    height, width = pixels.shape[:2]
+    is_float = pixels.dtype.kind == "f"
+    image = bpy.data.images.new("image", width, height, alpha=True, float_buffer=is_float)
+    image.alpha_mode = "CHANNEL_PACKED"
+    rgba = np.dstack([pixels, np.ones((height, width), np.float32)]) if is_float else pixels * np.float32(1 / 255)
+    image.pixels.foreach_set(np.ascontiguousarray(rgba[::-1], np.float32).ravel())
+    return image
+
+
+class Air:
+    """A matt surface with a sheen, seen through haze.
+
+    In drafts most skylight is not traced but emitted by each surface, which has no noise at any number of samples.
+    """
+
+    def __init__(self) -> None:
+        self.group = bpy.data.node_groups.new("air", "ShaderNodeTree")
+        for name, kind in (("Colour", "Color"), ("Sheen", "Float"), ("Roughness", "Float")):
+            self.group.interface.new_socket(name, in_out="INPUT", socket_type=f"NodeSocket{kind}")
+        self.group.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")
+        tree = Tree(self.group)
+        colour, sheen, roughness = tree.node("NodeGroupInput").outputs[:3]
+        self._above, self._below, self._haze = (tree.out("RGB") for _ in range(3))
+        self._density = tree.out("Value")
+        upward = tree.node("SeparateXYZ", {0: tree.node("NewGeometry").outputs["Normal"]}).outputs["Z"]
+        ambient = tree.mix(tree.math("MULTIPLY_ADD", upward, 0.5, 0.5), self._below, self._above)
+        distance = tree.node("LightPath").outputs["Ray Length"]
+        clear = tree.math("EXPONENT", tree.math("MULTIPLY", distance, self._density))
+        glow = tree.out("Emission", {"Color": tree.mix(clear, self._haze, tree.times(colour, ambient))})
+        matt = tree.out("BsdfDiffuse", {"Color": tree.times(colour, clear)})
+        lit = tree.mix_shaders(sheen, matt, tree.out("BsdfAnisotropic", {"Roughness": roughness}, distribution="GGX"))
+        tree.node("NodeGroupOutput", {0: tree.out("AddShader", {0: lit, 1: glow})})
+
+    def set(self, lighting: Lighting, ground_albedo: Floats, emitted_share: float) -> None:
+        self._above.default_value = (*(emitted_share * np.array(lighting.sky_radiance)), 1)
+        self._below.default_value = (*(emitted_share * ground_albedo), 1)
+        self._haze.default_value = (*lighting.haze_colour, 1)
+        self._density.default_value = -1 / lighting.visibility_m
+
+    def shader(self, tree: Tree, colour: Socket, sheen: Socket, roughness: float) -> Socket:
+        return tree.out("Group", {"Colour": colour, "Sheen": sheen, "Roughness": roughness}, node_tree=self.group)
+
+
+def _blank() -> tuple[bpy.types.Material, Tree]:
+    material = bpy.data.materials.new("material")
+    material.use_nodes = True
+    material.cycles.emission_sampling = "NONE"  # or every triangle would be a lamp
+    return material, Tree(material.node_tree)
+
+
+def surface_material(source: Material, air: Air, tinted: bool, corner_colours: bool) -> bpy.types.Material:
+    material, tree = _blank()
+    colour = tree.mix(0.0, source.colour, source.colour)
+    if tinted:
+        colour = tree.times(colour, tree.node("ObjectInfo").outputs["Color"])
+    if corner_colours:
+        colour = tree.times(colour, tree.out("VertexColor", layer_name=CORNER_COLOURS))
+    if source.texture is not None:
+        texture = tree.node("TexImage", image=new_image(source.texture), name=COAT_NODE)
+        colour = tree.times(colour, texture.outputs["Color"])
+    sheen = 0.0 if source.roughness >= 1 else 0.02 if source.roughness > 0.2 else 0.4
+    shader = air.shader(tree, colour, sheen, min(source.roughness, 0.55))
+    if source.texture is not None and source.cutout:
+        solid = tree.math("GREATER_THAN", texture.outputs["Alpha"], 0.5)
+        shader = tree.mix_shaders(solid, tree.out("BsdfTransparent"), shader)
+    tree.node("OutputMaterial", {"Surface": shader})
+    return material
+
+
+def ground_albedo(ground: GroundSurface) -> Floats:
+    *cover, share = ground.colour_map[::16, ::16].mean(axis=(0, 1)) / 255
+    return share * linear_from_srgb(np.array(cover)) + (1 - share) * np.array(ground.soil_colour)
+
+
+def ground_material(ground: GroundSurface, air: Air) -> bpy.types.Material:
+    material, tree = _blank()
+    position = tree.node("NewGeometry").outputs["Position"]
+    on_map = tree.out("VectorMath", {0: position, 1: (1 / GROUND_MAP_M,) * 3, 2: (0.5,) * 3}, operation="MULTIPLY_ADD")
+    colour_map = tree.node("TexImage", {0: on_map}, image=new_image(ground.colour_map), extension="MIRROR")
+    distance = tree.node("LightPath").outputs["Ray Length"]
+    pixel_m = tree.math("DIVIDE", distance, tree.out("Value", name=FOCAL_NODE))
+
+    def tile(path: str, side_m: float, gone_at_m: float) -> Socket:
+        """Cycles has no mipmaps, so detail fades to its mean as pixels outgrow it."""
+        image = bpy.data.images.load(path, check_existing=True)
+        image.colorspace_settings.name = "Non-Color"
+        image.use_fake_user = True
+        uv = tree.out("VectorMath", {0: tree.out("UVMap"), "Scale": 1 / side_m}, operation="SCALE")
+        faded = tree.math("DIVIDE", pixel_m, gone_at_m, clamp=True)
+        return tree.mix(faded, tree.out("TexImage", {0: uv}, image=image), (0.5, 0.5, 0.5))
+
+    coarse = tile(ground.coarse_tile_file, COARSE_TILE_M, 0.5)
+    cover_shade, soil_shade, threshold = tree.node("SeparateColor", {0: coarse}).outputs
+    excess = tree.math("SUBTRACT", colour_map.outputs["Alpha"], threshold)
+    covered = tree.math("MULTIPLY_ADD", excess, 2.5, 0.5, clamp=True)
+    soil, cover = tree.times(ground.soil_colour, soil_shade), tree.times(colour_map.outputs["Color"], cover_shade)
+    colour = tree.times(tree.mix(covered, soil, cover), tile(ground.fine_tile_file, FINE_TILE_M, 0.05))
+    colour = tree.times(colour, (4 * (1 - 0.45 * ground.wetness),) * 3)  # each tile holds half a multiplier
+    sheen = tree.mix(covered, (0.06 * ground.wetness,) * 3, (0, 0, 0)) if ground.wetness else 0.0
+    tree.node("OutputMaterial", {"Surface": air.shader(tree, colour, sheen, 0.3)})
+    return material

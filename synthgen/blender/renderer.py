@@ -1,0 +1,118 @@
+"""The calls that a render worker answers: `start` once, then for each scene `set_scenery`, `set_figures` and `shoot`."""
+
+import re
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import blenderproc as bproc
+import bpy
+import numpy as np
+
+from synthgen.blender import devices
+from synthgen.blender.nodes import Tree
+from synthgen.blender.stage import Stage
+from synthgen.core.arrays import from_plain, load_arrays
+from synthgen.core.camera import NEAR_CLIP_M, Camera
+from synthgen.core.stage import Figures, Scenery
+
+FAR_CLIP_M = 20_000
+OPENGL_FROM_OPENCV = np.diag([1.0, -1.0, -1.0, 1.0])
+
+
+@dataclass(frozen=True)
+class Quality:
+    samples: int
+    bounces: int
+    denoiser: str | None  # OpenImageDenoise's quality
+
+
+QUALITIES = {
+    "draft": Quality(samples=3, bounces=0, denoiser=None),
+    "standard": Quality(samples=12, bounces=2, denoiser="FAST"),
+    "photo": Quality(samples=256, bounces=6, denoiser="HIGH"),
+}
+
+_stage: Stage
+
+
+def start(quality: str, samples: int | None, device: str, threads: int, normals: bool, folder: str) -> None:
+    global _stage
+    chosen = QUALITIES[quality]
+    bproc.init()
+    kind = devices.choose(device)["kind"]
+    bproc.renderer.set_render_devices(use_only_cpu=kind == "cpu", desired_gpu_device_type=kind.upper())
+    bproc.renderer.set_cpu_threads(threads)
+    bproc.renderer.set_denoiser(None)
+    bproc.renderer.set_noise_threshold(0.01 if quality == "photo" else 0)
+    bproc.renderer.set_max_amount_of_samples(samples or chosen.samples)
+    bproc.renderer.set_light_bounces(
+        diffuse_bounces=chosen.bounces,
+        glossy_bounces=chosen.bounces,
+        max_bounces=chosen.bounces,
+        transparent_max_bounces=32,
+    )
+    bproc.renderer.set_output_format("OPEN_EXR", 16, view_transform="Standard")
+    scene = bpy.context.scene
+    scene.render.image_settings.exr_codec = "NONE"
+    scene.render.use_persistent_data = True
+    scene.cycles.use_fast_gi = False
+    scene.cycles.caustics_reflective = False
+    scene.cycles.filter_width = 1.2
+    if chosen.denoiser:
+        # Cycles' own denoiser; BlenderProc's runs in the compositor, always at its slowest setting.
+        scene.cycles.use_denoising = bpy.context.view_layer.cycles.use_denoising = True
+        scene.cycles.denoiser, scene.cycles.denoising_quality = "OPENIMAGEDENOISE", chosen.denoiser
+        scene.cycles.denoising_prefilter = "FAST" if chosen.denoiser == "FAST" else "ACCURATE"
+    _write_passes(normals, folder)
+    _stage = Stage(draft=quality == "draft")
+
+
+def _write_passes(normals: bool, folder: str) -> None:
+    """Track ids and depth share one uncompressed file. Both come from one ray through each pixel's centre."""
+    layer = bpy.context.view_layer
+    layer.use_pass_object_index, layer.use_pass_z, layer.use_pass_normal = True, True, normals
+    layer.use_pass_diffuse_color = False
+    bpy.context.scene.use_nodes = True
+    tree = Tree(bpy.context.scene.node_tree)
+    passes = tree.node("CompositorNodeRLayers").outputs
+    tree.node("CompositorNodeComposite", {0: passes["Image"]})
+    outputs = {"ids": tree.out("CompositorNodeCombineColor", {0: passes["IndexOB"], 1: passes["Depth"]})}
+    if normals:
+        outputs["normals"] = passes["Normal"]
+    for name, socket in outputs.items():
+        file = tree.node("CompositorNodeOutputFile", {0: socket}, base_path=folder)
+        file.file_slots[0].path = name
+        settings = file.format
+        settings.file_format, settings.color_mode, settings.color_depth = "OPEN_EXR", "RGB", "32"
+        settings.exr_codec = "NONE"
+
+
+def set_scenery(path: str) -> None:
+    scenery = load_arrays(Path(path), Scenery)
+    bproc.renderer.set_output_format(enable_transparency=scenery.ground.shadows_only)
+    _stage.set_scenery(scenery)
+
+
+def set_figures(path: str) -> None:
+    _stage.set_figures(load_arrays(Path(path), Figures))
+
+
+def shoot(camera: dict[str, Any], folder: str) -> dict[str, float]:
+    """Write colour0000.exr and the passes. Returns Cycles' own account of its time."""
+    view = from_plain(Camera, camera)
+    centred = view.intrinsics - [[0, 0, 0.5], [0, 0, 0.5], [0, 0, 0]]  # BlenderProc's pixel centres are integers
+    bproc.camera.set_intrinsics_from_K_matrix(centred, *view.size_px, NEAR_CLIP_M, FAR_CLIP_M)
+    # Euler angles are chosen near the previous ones, which would make a picture depend on those before it.
+    bproc.utility.reset_keyframes()
+    bpy.context.scene.camera.rotation_euler = (0, 0, 0)
+    bproc.camera.add_camera_pose(np.linalg.inv(view.cam_from_world) @ OPENGL_FROM_OPENCV)
+    _stage.set_focal_length(view.focal_px)
+    began = time.perf_counter()
+    bproc.renderer.render(folder, "colour", output_key=None, load_keys=set(), return_data=False, verbose=True)
+    with Path(folder, "colour0000.exr").open("rb") as file:
+        stamp = re.search(rb"\.render_time\0string\0.{4}([\d:.]+)", file.read(8192), re.DOTALL)
+    assert stamp
+    tracing_s = sum(float(part) * 60**place for place, part in enumerate(reversed(stamp[1].split(b":"))))
+    return {"tracing_s": tracing_s, "render_s": time.perf_counter() - began}

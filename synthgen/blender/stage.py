@@ -1,0 +1,165 @@
+"""Builds scenery and posed animals in Blender, keeping the meshes that scenes share."""
+
+from pathlib import Path
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+from synthgen.blender import materials
+from synthgen.blender.nodes import Tree
+from synthgen.core.arrays import Floats, Ints, load_arrays
+from synthgen.core.mesh import Mesh
+from synthgen.core.stage import Figure, Figures, Lighting, Scatter, Scenery
+
+EMITTED_SKYLIGHT = 0.6  # the rest is traced, and darkens the ground under an animal
+
+
+def new_mesh(vertices_m: Floats, faces: Ints) -> bpy.types.Mesh:
+    mesh = bpy.data.meshes.new("mesh")
+    mesh.vertices.add(len(vertices_m))
+    mesh.loops.add(faces.size)
+    mesh.polygons.add(len(faces))
+    _move_vertices(mesh, vertices_m)
+    mesh.polygons.foreach_set("loop_start", np.arange(0, faces.size, faces.shape[1], dtype=np.int32))
+    mesh.attributes[".corner_vert"].data.foreach_set("value", faces.astype(np.int32).ravel())
+    mesh.update(calc_edges=True)
+    return mesh
+
+
+def _move_vertices(mesh: bpy.types.Mesh, vertices_m: Floats) -> None:
+    mesh.attributes["position"].data.foreach_set("vector", np.asarray(vertices_m, np.float32).ravel())
+
+
+def _bare_mesh(source: Mesh) -> bpy.types.Mesh:
+    mesh = new_mesh(source.vertices_m, source.triangles)
+    if not source.smooth:
+        mesh.shade_flat()
+    if source.material_indices is not None:
+        mesh.polygons.foreach_set("material_index", source.material_indices.astype(np.int32))
+    if source.uvs is not None:
+        mesh.uv_layers.new().uv.foreach_set("vector", source.uvs.astype(np.float32).ravel())
+    if source.colours is not None:
+        rgba = np.insert(source.colours.astype(np.float32), 3, 1, axis=-1)
+        mesh.color_attributes.new(materials.CORNER_COLOURS, "FLOAT_COLOR", "CORNER").data.foreach_set(
+            "color", rgba.ravel()
+        )
+    return mesh
+
+
+class Stage:
+    def __init__(self, draft: bool) -> None:
+        self._draft = draft
+        self._air = materials.Air()
+        self._air.group.use_fake_user = True
+        self._kept: dict[str, bpy.types.Mesh] = {}
+        self._scenery: list[bpy.types.Object] = []
+        self._figures: list[bpy.types.Object] = []
+        self._ground_material: bpy.types.Material | None = None
+        self._sun = _linked(bpy.data.lights.new("sun", "SUN"))
+
+    def set_scenery(self, scenery: Scenery) -> None:
+        old = self._scenery + self._figures
+        ground = _linked(_bare_mesh(scenery.ground.mesh))
+        self._ground_material = materials.ground_material(scenery.ground, self._air)
+        ground.data.materials.append(self._ground_material)
+        ground.is_shadow_catcher = scenery.ground.shadows_only
+        self._scenery, self._figures = [ground], []
+        if scenery.water:
+            self._scenery.append(_linked(self._dressed(scenery.water)))
+        for scatter in scenery.scatters:
+            self._scenery += self._scattered(scatter)
+        emitted_share = EMITTED_SKYLIGHT if self._draft else 0.0
+        self._air.set(scenery.lighting, materials.ground_albedo(scenery.ground), emitted_share)
+        self._set_sky(scenery.lighting, emitted_share)
+        _remove(old)
+
+    def set_figures(self, figures: Figures) -> None:
+        old, self._figures = self._figures, [self._posed(figure) for figure in figures.figures]
+        _remove(old)
+
+    def set_focal_length(self, focal_px: float) -> None:
+        assert self._ground_material
+        self._ground_material.node_tree.nodes[materials.FOCAL_NODE].outputs[0].default_value = focal_px
+
+    def _dressed(self, source: Mesh) -> bpy.types.Mesh:
+        mesh = _bare_mesh(source)
+        for index, material in enumerate(source.materials):
+            mesh.materials.append(
+                materials.surface_material(material, self._air, index == 0, source.colours is not None)
+            )
+        return mesh
+
+    def _kept_mesh(self, path: str) -> bpy.types.Mesh:
+        if path not in self._kept:
+            self._kept[path] = self._dressed(load_arrays(Path(path), Mesh))
+            self._kept[path].use_fake_user = True
+        return self._kept[path]
+
+    def _scattered(self, scatter: Scatter) -> list[bpy.types.Object]:
+        """One object draws every copy, a copy to a face."""
+        corners_m = scatter.squares_m.reshape(-1, 3)
+        carrier = _linked(new_mesh(corners_m, np.arange(len(corners_m)).reshape(-1, 4)))
+        carrier.instance_type, carrier.use_instance_faces_scale, carrier.show_instancer_for_render = (
+            "FACES",
+            True,
+            False,
+        )
+        copied = _linked(self._kept_mesh(scatter.mesh_file))
+        copied.parent = carrier
+        copied.color = carrier.color = (*scatter.tint, 1)
+        return [carrier, copied]
+
+    def _posed(self, figure: Figure) -> bpy.types.Object:
+        mesh = self._kept_mesh(figure.mesh_file).copy()
+        mesh.use_fake_user = False
+        _move_vertices(mesh, figure.vertices_world_m)
+        mesh.update()
+        if figure.coat is not None and materials.COAT_NODE in mesh.materials[0].node_tree.nodes:
+            mesh.materials[0] = mesh.materials[0].copy()
+            mesh.materials[0].node_tree.nodes[materials.COAT_NODE].image = materials.new_image(figure.coat)
+        animal = _linked(mesh)
+        animal.pass_index, animal.color = figure.track_id, (*figure.tint, 1)
+        return animal
+
+    def _set_sky(self, lighting: Lighting, emitted_share: float) -> None:
+        world = bpy.context.scene.world
+        world.use_nodes = True
+        tree = Tree(world.node_tree)
+        turned = tree.out(
+            "VectorRotate", {0: tree.out("TexCoord"), "Angle": -lighting.turn_rad}, rotation_type="Z_AXIS"
+        )
+        sky = tree.out(
+            "Background", {0: tree.out("TexEnvironment", {0: turned}, image=materials.new_image(lighting.panorama))}
+        )
+        if self._draft:
+            # Only the camera and reflections see the panorama, which spares its sampling map and its noise.
+            flat = tree.out("Background", {0: lighting.sky_radiance, 1: 1 - emitted_share})
+            path = tree.node("LightPath").outputs
+            seen = path["Is Camera Ray"]
+            if not lighting.panorama_has_sun:
+                seen = tree.math("MAXIMUM", seen, path["Is Glossy Ray"])
+            sky = tree.mix_shaders(seen, flat, sky)
+        tree.node("OutputWorld", {"Surface": sky})
+        world.cycles.sampling_method = "MANUAL" if lighting.panorama_has_sun and not self._draft else "NONE"
+        world.cycles.sample_map_resolution = 512
+
+        self._sun.hide_render = lighting.panorama_has_sun and not self._draft
+        self._sun.rotation_euler = Vector(lighting.sun_direction).to_track_quat("Z", "Y").to_euler()
+        light = self._sun.data
+        light.energy = max(*lighting.sun_irradiance, 1e-6)
+        light.color = np.divide(lighting.sun_irradiance, light.energy)
+        light.angle = lighting.sun_width_rad
+        light.cycles.use_multiple_importance_sampling = False
+
+
+def _linked(data: bpy.types.ID) -> bpy.types.Object:
+    created = bpy.data.objects.new("object", data)
+    bpy.context.scene.collection.objects.link(created)
+    return created
+
+
+def _remove(objects: list[bpy.types.Object]) -> None:
+    """Called once their successors exist: Cycles would take a new image under a freed name for the old one."""
+    bpy.data.batch_remove(objects)
+    bpy.data.orphans_purge(do_recursive=True)

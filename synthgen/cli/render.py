@@ -1,0 +1,95 @@
+"""`synthgen render`."""
+
+import json
+import re
+import signal
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+from rich import progress as bars
+from rich.console import Console
+
+if TYPE_CHECKING:
+    from synthgen.workflows.render import Progress
+
+
+def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text.strip())
+    if not match or int(match[1]) >= int(match[2]):
+        raise click.BadParameter(f"expected I/N with I from 0 to N - 1, as in 0/4; found {text}.")
+    return int(match[1]), int(match[2])
+
+
+@click.command("render")
+@click.argument("config")
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="The dataset's folder. [default: output/<name>]")
+@click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="Override a key, as in herds.0.count=250.")
+@click.option("--workers", type=click.IntRange(1, 10_000), help="Scenes made at once. [default: one a core]")
+@click.option("--shard", default="0/1", metavar="I/N", callback=_shard, help="Make every Nth scene, from scene I.")
+@click.option("--ray", "ray_address", metavar="ADDRESS", help="Render on this Ray cluster.")
+@click.option(
+    "--device",
+    type=click.Choice(["auto", "cpu", "optix", "cuda", "hip", "metal"], case_sensitive=False),
+    default="auto",
+    help="What Cycles renders on.",
+)
+@click.option("--json-progress", is_flag=True, help="Print progress as a JSON object a line, for other programs.")
+def command(
+    config: str,
+    output: Path | None,
+    settings: tuple[str, ...],
+    workers: int | None,
+    shard: tuple[int, int],
+    ray_address: str | None,
+    device: str,
+    json_progress: bool,
+) -> None:
+    """Render a labelled dataset from CONFIG, a YAML file or a shipped name such as zebra.
+
+    Run the same command again to resume, or with more `scenes` to extend.
+    """
+    from synthgen.core.arrays import to_plain
+    from synthgen.workflows.render import render
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # schedulers stop jobs this way
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    columns = (bars.BarColumn(), bars.MofNCompleteColumn(), "scenes, time left", bars.TimeRemainingColumn())
+    bar = bars.Progress(*columns, console=console, disable=json_progress, speed_estimate_period=3600)
+
+    def show(progress: "Progress") -> None:
+        if json_progress:
+            click.echo(json.dumps(to_plain(progress), default=str))
+            return
+        if not bar.tasks:
+            console.print(
+                f"Rendering {progress.scenes - progress.done} of {progress.scenes} scenes on {progress.device}."
+            )
+            bar.add_task("", total=progress.scenes, completed=progress.done)
+            bar.start()
+        bar.update(bar.task_ids[0], completed=progress.done + len(progress.failed))
+
+    try:
+        result = render(
+            config,
+            output,
+            settings,
+            workers=workers,
+            shard=shard,
+            ray_address=ray_address,
+            device=device,
+            on_progress=show,
+        )
+    except KeyboardInterrupt:
+        raise click.ClickException("stopped. Finished scenes are kept; run the same command to resume.") from None
+    finally:
+        if bar.tasks:
+            bar.stop()
+    if not json_progress:
+        ending = f"Open {result.report}" if result.report else "The last shard to finish writes the COCO files."
+        click.echo(f"Wrote {result.frames} frames to {result.folder}. {ending}")
+    if result.failed:
+        named = "".join(
+            f"\n  scene {one.scene}: {one.cause}" for one in sorted(result.failed, key=lambda one: one.scene)
+        )
+        raise click.ClickException(f"{len(result.failed)} of {result.scenes} scenes could not be made:{named}")

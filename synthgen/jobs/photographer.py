@@ -1,0 +1,78 @@
+"""Drives one Blender: gives it scenes, reads back its passes, and replaces it before its memory grows."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import psutil
+
+from synthgen.blender.process import BlenderFailure, BlenderProcess
+from synthgen.config import ImageConfig
+from synthgen.core.arrays import Floats, Ints, save_arrays, to_plain
+from synthgen.core.camera import Camera
+from synthgen.core.stage import Figures, Scenery
+from synthgen.scene.pictures import read_exr
+
+RECYCLE_AFTER_SCENES = 100
+RECYCLE_ABOVE_BYTES = 2_000_000_000
+
+
+@dataclass(frozen=True)
+class Passes:
+    colour: Floats  # linear RGB, with alpha over a backdrop
+    ids: Ints
+    depth_m: Floats  # along the camera's axis; huge for the sky
+    normals_world: Floats | None
+    tracing_s: float  # Cycles' own path-tracing time
+
+
+class Photographer:
+    def __init__(self, image: ImageConfig, device: str, threads: int) -> None:
+        self.blender = BlenderProcess()
+        self._image, self._device, self._threads = image, device, threads
+        self._scenes = 0
+
+    def set_scenery(self, scenery: Scenery) -> None:
+        pid = self.blender.pid
+        if pid and (
+            self._scenes >= RECYCLE_AFTER_SCENES or psutil.Process(pid).memory_info().rss > RECYCLE_ABOVE_BYTES
+        ):
+            self.blender.stop()
+        if self.blender.pid is None:
+            self._scenes = 0
+            self.blender.call(
+                "renderer.start",
+                quality=self._image.quality,
+                samples=self._image.samples,
+                device=self._device,
+                threads=self._threads,
+                normals=self._image.normals,
+                folder=self.blender.scratch_dir,
+            )
+        self._scenes += 1
+        self._send("renderer.set_scenery", scenery)
+
+    def set_figures(self, figures: Figures) -> None:
+        self._send("renderer.set_figures", figures)
+
+    def shoot(self, camera: Camera) -> Passes:
+        times = self.blender.call("renderer.shoot", camera=to_plain(camera), folder=self.blender.scratch_dir)
+        ids, depth_m, _ = cv2.split(self._take("ids"))
+        normals = self._take("normals") if self._image.normals else None
+        return Passes(self._take("colour"), ids.round().astype(np.uint16), depth_m, normals, times["tracing_s"])
+
+    def _send(self, function: str, value: Any) -> None:
+        path = self.blender.scratch_dir / "stage.npz"
+        save_arrays(path, value)
+        self.blender.call(function, path=path)
+
+    def _take(self, name: str) -> Any:
+        """Deletes the file, so that a failed write can never pass off the frame before."""
+        path = Path(self.blender.scratch_dir, f"{name}0000.exr")
+        pixels = read_exr(path)
+        if pixels is None:
+            raise BlenderFailure(f"Blender did not write {path}. Is that disk full?")
+        path.unlink()
+        return pixels

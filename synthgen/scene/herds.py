@@ -1,0 +1,140 @@
+"""Draws a scene's animals and stands them in groups, clear of each other and of everything else."""
+
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+import shapely
+from numpy.random import Generator
+
+from synthgen.animals.bank import Body
+from synthgen.animals.posing import sample_bends
+from synthgen.config import Config, HerdConfig
+from synthgen.core.animal import ROLES
+from synthgen.core.arrays import Floats
+from synthgen.core.errors import UserError
+from synthgen.core.plan import Animal, Ground, Pose
+from synthgen.scene.draws import log_uniform, new_seed, pick, unit
+from synthgen.scene.library import HerdStock, Library
+from synthgen.scene.posed import bones_in_body, pose_animal
+from synthgen.scene.props import Obstacles
+from synthgen.scene.terrain import POND_REACH, Terrain, terrain_of
+
+TRIALS = 600
+MAX_SLOPE = 0.4
+GAP_M = 0.02
+
+
+@dataclass
+class _Room:
+    """The free ground. Animals are convex outlines seen from above, so those that are apart cannot intersect."""
+
+    terrain: Terrain
+    radius_m: float
+    discs_m: Floats  # (N, 3): x, y and radius of props and ponds
+    outlines: list[shapely.Geometry] = field(default_factory=list)
+
+    def fits(self, outline: shapely.Geometry, position_m: Floats) -> bool:
+        if np.hypot(*position_m) > self.radius_m or shapely.dwithin(outline, self.outlines, GAP_M).any():
+            return False
+        low_x, low_y, high_x, high_y = outline.bounds
+        reach_m = self.discs_m[:, 2] + np.hypot(high_x - low_x, high_y - low_y)
+        near_m = self.discs_m[np.hypot(*(self.discs_m[:, :2] - position_m).T) < reach_m]
+        if shapely.dwithin(outline, shapely.points(near_m[:, :2]), near_m[:, 2] + GAP_M).any():
+            return False
+        return self.terrain.slope_at(position_m) < MAX_SLOPE
+
+
+def keep_out_discs(ground: Ground, obstacles: Obstacles, up_to_m: float) -> Floats:
+    """(N, 3): x, y and radius of everything that an animal of this height must keep out of."""
+    ponds = np.reshape([(*pond.centre_m, POND_REACH * pond.radius_m) for pond in ground.ponds], (-1, 3))
+    return np.vstack([np.column_stack([obstacles.bases_m[:, :2], obstacles.footprints_m(up_to_m)]), ponds])
+
+
+def tallest_m(config: Config, library: Library) -> float:
+    """With room for a raised head and for sloping ground."""
+    tops_m = (
+        herd.scale[1] * float(body.baked.mesh.vertices_m[:, 2].max())
+        for herd, stock in zip(config.herds, library.herds, strict=True)
+        for body in stock.bodies
+    )
+    return 1.25 * max(tops_m)
+
+
+def place_herds(
+    config: Config, library: Library, ground: Ground, obstacles: Obstacles, rng: Generator
+) -> tuple[tuple[Animal, ...], tuple[Pose, ...]]:
+    discs_m = keep_out_discs(ground, obstacles, tallest_m(config, library))
+    room = _Room(terrain_of(ground), config.world.radius_m, discs_m)
+    placed: list[tuple[Animal, Pose]] = []
+    for index, (herd, stock) in enumerate(zip(config.herds, library.herds, strict=True)):
+        low, high = herd.count
+        count = int(log_uniform(rng, low + 2, high + 3)) - 2 if rng.uniform() < herd.chance else 0
+        placed += _place_herd(index, int(np.clip(count, 0, high)), herd, stock, room, rng)
+    return tuple(animal for animal, _ in placed), tuple(pose for _, pose in placed)
+
+
+def _place_herd(
+    index: int, count: int, herd: HerdConfig, stock: HerdStock, room: _Room, rng: Generator
+) -> list[tuple[Animal, Pose]]:
+    """Families grow animal by animal, each beside one already there, and share a heading and a mood."""
+    length_m = max(body.anatomy.length_m for body in stock.bodies) * herd.scale[1]
+    spacing_m = length_m * log_uniform(rng, *herd.spacing)
+    herd_heading_rad = rng.uniform(0, 2 * np.pi)
+    placed: list[tuple[Animal, Pose]] = []
+    while len(placed) < count:
+        mood = dict(zip(ROLES, rng.gamma(0.8, size=len(ROLES)) + 1e-3, strict=True))
+        heading_rad = rng.vonmises(herd_heading_rad, 1.0)
+        family_m = [rng.normal(0, min(spacing_m * np.sqrt(len(room.outlines)), room.radius_m / 2), 2)]
+        for _ in range(min(int(rng.integers(3, 14)), count - len(placed))):
+            animal, pose = _individual(index, herd, stock, mood, rng)
+            alignment = 8.0 if pose.behaviour in ("walk", "trot", "gallop") else 0.8
+            pose = replace(pose, heading_rad=rng.vonmises(heading_rad, alignment))
+            found = _find_room(stock.bodies[animal.body], animal, pose, family_m, spacing_m, room, rng)
+            if found is None:
+                raise UserError(
+                    f"herds[{index}]: only {len(placed)} of {count} animals fit within {room.radius_m:g} m. "
+                    "Raise world.radius_m, or lower the count, the relief or the number of props."
+                )
+            family_m.append(np.array(found.position_m))
+            placed.append((animal, found))
+    return placed
+
+
+def _individual(
+    index: int, herd: HerdConfig, stock: HerdStock, mood: dict[str, float], rng: Generator
+) -> tuple[Animal, Pose]:
+    body = pick(rng, range(len(stock.bodies)), [body.share for body in stock.bodies])
+    length, width, height, head = 1 + herd.variation * rng.uniform(-1, 1, 4) * (0.06, 0.12, 0.04, 0.07)
+    size = rng.uniform(*herd.scale)
+    animal = Animal(index, body, (size * length, size * width, size * height), head, new_seed(rng))
+    activities = stock.activities[body]
+    activity = pick(rng, activities, [one.weight * mood[one.behaviour] for one in activities])
+    bends = sample_bends(rng, activity.behaviour, herd.variation, activity.bends)
+    return animal, Pose((0.0, 0.0), 0.0, activity.behaviour, activity.clip, rng.uniform(), bends)
+
+
+def _hull(points_m: Floats) -> Floats:
+    return np.asarray(cv2.convexHull(np.ascontiguousarray(points_m[:, :2], np.float32))[:, 0], float)
+
+
+def _find_room(
+    body: Body, animal: Animal, pose: Pose, family_m: list[Floats], spacing_m: float, room: _Room, rng: Generator
+) -> Pose | None:
+    bones = bones_in_body(body, animal, pose.clip, pose.phase, pose.bends)
+    sample = slice(None, None, len(body.baked.weights) // 300 + 1)
+    cos, sin = unit(pose.heading_rad)
+    rough_m = _hull(body.baked.skin(bones, sample)) @ np.array([[cos, sin], [-sin, cos]])
+    for trial in range(TRIALS):
+        distance_m = spacing_m * rng.lognormal(0, 0.4) * (1 + trial / 15)
+        position_m = family_m[rng.integers(len(family_m))] + distance_m * unit(rng.uniform(0, 2 * np.pi))
+        if trial > TRIALS // 2:  # the family is hemmed in
+            position_m = room.radius_m * np.sqrt(rng.uniform()) * unit(rng.uniform(0, 2 * np.pi))
+        # Standing on the slope moves the outline a little, so a rough fit is checked again in full.
+        if room.fits(shapely.polygons(rough_m + position_m), position_m):
+            pose = replace(pose, position_m=(float(position_m[0]), float(position_m[1])))
+            outline = shapely.polygons(_hull(pose_animal(body, animal, pose, room.terrain).vertices_world_m))
+            if room.fits(outline, position_m):
+                room.outlines.append(outline)
+                return pose
+    return None

@@ -1,0 +1,65 @@
+"""Where a planned animal's vertices and keypoints are. Planning, drawing and labelling all ask here."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from synthgen.animals.bank import Body
+from synthgen.animals.posing import bend, posed_points
+from synthgen.animals.standing import Stance, stand
+from synthgen.core.arrays import Floats
+from synthgen.core.plan import Animal, Bends, Instant, Plan, Pose
+from synthgen.scene.library import Library
+from synthgen.scene.terrain import Terrain, terrain_of
+
+
+@dataclass(frozen=True)
+class PosedAnimal:
+    body: Body
+    pose: Pose
+    stance: Stance
+    vertices_world_m: Floats
+    keypoints_world_m: Floats
+    centre_m: Floats  # of a sphere round it
+    radius_m: float
+
+
+@lru_cache(maxsize=4)
+def bones_in_body(body: Body, animal: Animal, clip: int, phase: float, bends: Bends) -> Floats:
+    baked = body.baked
+    bones = bend(baked, body.anatomy, baked.chain(baked.clips[clip].at(phase)), bends, animal.head_scale)
+    return np.diag([*animal.scale, 1.0]) @ bones
+
+
+@lru_cache(maxsize=512)
+def pose_animal(body: Body, animal: Animal, pose: Pose, terrain: Terrain) -> PosedAnimal:
+    bones_body = bones_in_body(body, animal, pose.clip, pose.phase, pose.bends)
+    stance = stand(body.baked, body.anatomy, bones_body, pose, terrain.height_at)
+    vertices_m = body.baked.skin(stance.bones_world).astype(np.float32)
+    columns_m = np.ascontiguousarray(vertices_m.T)
+    low_m, high_m = columns_m.min(axis=1), columns_m.max(axis=1)
+    keypoints_m = posed_points(body.baked, body.anatomy, stance.bones_world)
+    radius_m = float(np.linalg.norm(high_m - low_m)) / 2
+    return PosedAnimal(body, pose, stance, vertices_m, keypoints_m, (low_m + high_m) / 2, radius_m)
+
+
+def body_of(animal: Animal, library: Library) -> Body:
+    return library.herds[animal.herd].bodies[animal.body]
+
+
+def animals_in_view(plan: Plan, instant: Instant, library: Library) -> dict[int, PosedAnimal]:
+    """By track id: every animal that a camera may see, or whose shadow it may."""
+    terrain = terrain_of(plan.ground)
+    positions_m = terrain.surface(np.reshape([pose.position_m for pose in instant.poses], (-1, 2)))
+    anatomies = [body_of(animal, library).anatomy for animal in plan.animals]
+    sizes_m = np.array(
+        [max(a.scale) * max(b.length_m, b.height_m) for a, b in zip(plan.animals, anatomies, strict=True)]
+    )
+    near = np.any([view.camera.sees(positions_m, 3 * sizes_m) for view in instant.views], axis=0)
+    return {
+        index + 1: pose_animal(
+            body_of(plan.animals[index], library), plan.animals[index], instant.poses[index], terrain
+        )
+        for index in np.flatnonzero(near).tolist()
+    }
