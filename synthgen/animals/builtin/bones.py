@@ -64,6 +64,10 @@ def place_bones(outline: Outline, proportions: Proportions) -> Bones:
         chains.append(((f"{side}_ear",), "head", np.array(ear_ends(outline, proportions.ears)) * [1, sign, 1]))
         chains.append((leg_bones(f"{side}_front"), "chest", _leg_joints(outline, "front", sign)))
         chains.append((leg_bones(f"{side}_back"), "pelvis", _leg_joints(outline, "back", sign)))
+        if outline.skirt:
+            _, bottom, half_width, _ = profile(outline.trunk, 0.0)
+            hem = np.array([[0, sign * half_width, bottom + 0.08], [0, sign * half_width, bottom - outline.skirt]])
+            chains.append(((f"{side}_skirt",), "spine", hem))
     names = [name for chain, _, _ in chains for name in chain]
     parents = [names.index(name) if name else -1 for chain, parent, _ in chains for name in (parent, *chain[:-1])]
     heads, tails = (np.vstack([joints[part] for _, _, joints in chains]) for part in (np.s_[:-1], np.s_[1:]))
@@ -121,6 +125,11 @@ def skin_weights(outline: Outline, surface: Surface, bones: Bones) -> Floats:
         ear = ears & (sign * y > 0)
         weights[np.ix_(ear, bones.indices("head", f"{side}_ear"))] = _shared_out([ramp(surface.along[ear], -0.2, 0.2)])
 
+    for side, sign in SIDES.items() if outline.skirt else ():
+        hem = (surface.of_kind("skirt") > 0) & (surface.along == 1) & (sign * y > 0)
+        weights[hem] *= 0.2
+        weights[hem, bones.names.index(f"{side}_skirt")] = 0.8
+
     np.put_along_axis(weights, np.argsort(weights, axis=1)[:, :-4], 0, axis=1)
     weights[weights < 0.004] = 0
     return weights / weights.sum(axis=1, keepdims=True)
@@ -128,7 +137,7 @@ def skin_weights(outline: Outline, surface: Surface, bones: Bones) -> Floats:
 
 def _group_around(points: Floats, candidates: Floats, target: Floats, pool: int, count: int) -> Ints:
     """`count` of the `pool` nearest candidates, whose mean is close to the target."""
-    distances = np.where(candidates > 0, np.linalg.norm(points - target, axis=1), np.inf)
+    distances = np.linalg.norm(points - target, axis=1) + (candidates == 0)
     near = np.argsort(distances, kind="stable")[:pool]
     offsets, chosen = points[near] - target, list(range(count))
     for slot in list(range(count)) * 3:
@@ -145,8 +154,9 @@ def keypoint_groups(outline: Outline, surface: Surface) -> dict[str, Ints]:
     skin, ears, tail = (surface.of_kind(kind) for kind in ("skin", "ear", "tail"))
 
     def on_back(x: float) -> Floats:
-        midline = points[(skin > 0) & (np.abs(points[:, 1]) < 0.03) & (np.abs(points[:, 0] - x) < 0.04)]
-        return np.array([x, 0, midline[:, 2].max() - 0.005])
+        corners = points[surface.triangles[skin[surface.triangles[:, 0]] > 0]]
+        back = corners.mean(axis=1)[corners[:, 0, 2] > profile(outline.trunk, x)[:2].mean()]
+        return np.array([x, 0, back[np.hypot(back[:, 0] - x, back[:, 1]).argmin(), 2]])
 
     nose_top, nose_bottom = profile(head.sections, 0.97)[:2]
     wanted = {
@@ -155,7 +165,7 @@ def keypoint_groups(outline: Outline, surface: Surface) -> dict[str, Ints]:
         "body_middle": (skin, on_back((outline.withers_x + outline.croup_x) / 2), 12, 3),
         "skull": (skin, from_head(head, (0.04, 0, profile(head.sections, 0.04)[0])), 12, 3),
         "nose": (skin, from_head(head, (0.98, 0, 0.68 * nose_top + 0.32 * nose_bottom)), 16, 4),
-        "tail_base": (skin + tail, tail_line(outline, 1, np.array([0.03, 1]))[0, :3] + [0, 0, 0.015], 16, 4),
+        "tail_base": (skin + tail, tail_line(outline, 1, np.array([0.01, 1]))[0, :3] + [0, 0, 0.02], 16, 4),
         "tail_end": (tail * (surface.along > 0.95), tail_line(outline, 1, np.array([0, 1]))[1, :3], 7, 4),
     }
     along, _ = to_neck(outline, points[:, 0], points[:, 2])
@@ -170,16 +180,13 @@ def keypoint_groups(outline: Outline, surface: Surface) -> dict[str, Ints]:
         wanted[f"{side}_ear_tip"] = (ears * here, tip, 10, 4)
         for end in SEGMENTS:
             joints, rows = _leg_joints(outline, end, sign), getattr(outline, f"{end}_leg").sections
-            leg = skin * here * (surface.parts[:, 3 if end == "front" else 4] > 0.5)
-            for name, z in (("thigh", joints[-5, 2] - 0.015), ("knee", joints[-4, 2]), ("paw", 0.028)):
+            for name, z in (("knee", joints[-4, 2]), ("paw", 0.028)):
                 ahead, behind, _, y = profile(rows, z)
-                x = (ahead + behind) / 2
-                x = (x + joints[-5, 0]) / 2 if name == "thigh" else x
-                band = np.abs(points[:, 2] - z) < (0.05 if name == "thigh" else 0.032)
-                wanted[f"{side}_{end}_{name}"] = (leg * band, np.array([x, sign * y, z]), 40, 8)
-    return {
-        name: _group_around(
-            points, *wanted[name][:2], min(wanted[name][2], int((wanted[name][0] > 0).sum())), wanted[name][3]
-        )
-        for name in ZEBRAPOSE.names
-    }
+                ring = skin * here * (np.abs(points[:, 2] - z) < 0.032)
+                wanted[f"{side}_{end}_{name}"] = (ring, np.array([(ahead + behind) / 2, sign * y, z]), 24, 8)
+            # The elbow and the stifle lie half inside the trunk, where no ring of skin goes round them.
+            z = joints[-5, 2] + (0.02 if end == "front" else 0)
+            ahead, behind, _, y = profile(rows, z)
+            x = 0.2 * (ahead + behind) + 0.6 * joints[-5, 0]
+            wanted[f"{side}_{end}_thigh"] = (skin * here, np.array([x, sign * y, z]), 60, 8)
+    return {name: _group_around(points, *wanted[name]) for name in ZEBRAPOSE.names}

@@ -120,7 +120,8 @@ class Tail(Schema):
     hair_from: Share = 1.0
 
 
-Tine = Annotated[tuple[tuple[Length, Length, Length, Size], ...], Field(min_length=2, max_length=16)]
+Reach = Annotated[float, Field(ge=-6, le=6)]
+Tine = Annotated[tuple[tuple[Reach, Reach, Reach, Size], ...], Field(min_length=2, max_length=16)]
 
 
 class Outline(Schema):
@@ -186,7 +187,7 @@ class Body(Schema):
 Region = Literal[
     "all", "stripes", "shadow_stripes", "patches", "spots", "dapples", "belly", "top", "spine", "rump", "front",
     "legs", "socks", "hooves", "head", "muzzle", "nose", "chin", "blaze", "star", "eye_rings", "ears", "ear_tips",
-    "inner_ears", "mane", "mane_tips", "tail", "horns",
+    "inner_ears", "mane", "mane_tips", "tail", "horns", "halter",
 ]
 # fmt: on
 

@@ -39,7 +39,12 @@ def _stretched(outline: Outline, factors: Proportions, bones: Bones, points: Flo
     moved += head * (moved - bones.heads[bones.names.index("head")]) * (factors.head - 1)
 
     along, _ = to_neck(outline, x, z)
-    moved += neck * (points - from_neck(outline, along, 0, 0)) * (factors.neck_thickness - 1)
+    moved += (
+        neck
+        * ramp(along, -0.2, 0.5)[:, None]
+        * (points - from_neck(outline, along, 0, 0))
+        * (factors.neck_thickness - 1)
+    )
     axis = from_neck(outline, 1, 0, 0) - from_neck(outline, 0, 0, 0)
     moved += (head + neck * along.clip(0, 1)[:, None]) * axis * (factors.neck_length - 1)
 
@@ -71,12 +76,13 @@ def build_figure(species: Species, body: int) -> Figure:
     factors = species.proportions.times(chosen.proportions)
     surface = surface_of(outline)
     bones = place_bones(outline, factors)
-    weights = skin_weights(outline, surface, bones)
     keypoints = keypoint_groups(outline, surface)
 
     skin = surface.kinds == 0
     pieces = trimmings(outline, factors, chosen.mane_side)
     points = np.vstack([surface.points[skin], *(piece.rings.reshape(-1, 3) for piece in pieces)])
+    roots = np.vstack([surface.points[skin], *(piece.moves_with for piece in pieces)])
+    weights = skin_weights(outline, replace(surface, roots=roots), bones)
     own = np.eye(len(bones.names))
     points = _stretched(outline, factors, bones, points, weights)
     heads, tails = (_stretched(outline, factors, bones, ends, own) for ends in (bones.heads, bones.tails))

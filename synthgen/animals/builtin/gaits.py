@@ -27,7 +27,7 @@ JOINTS = {
 }
 # The direction of each bone when the animal lies on its breast, in degrees from straight ahead.
 FOLDED = {"front": (-55, -140, -22, -186, -195, -200), "back": (-28, -166, -4, -2, 0)}
-NECK_BEND = np.array([0.56, 0.26, 0.12, 0.06])
+NECK_BEND = np.array([0.68, 0.24, 0.08, 0.0])
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def _swish(figure: Figure, motion: Motion, swing: float, beats: int, lift: float
     for number, bone in enumerate(figure.bones.indices(*TAIL)):
         wave = np.sin(TURN * beats * motion.phase - 0.7 * number)
         motion.angles[:, bone, 2] = swing * wave * (1 if number else 0.5)
-        motion.angles[:, bone, 0] = -lift * ((0.6, 0.35, 0.1, 0, -0.05)[number] + 0.08 * wave)
+        motion.angles[:, bone, 0] = -lift * ((0.7, 0.35, 0.0, -0.12, -0.1)[number] + 0.14 * wave)
 
 
 def _flick_ears(figure: Figure, motion: Motion, amount: float) -> None:
@@ -142,12 +142,12 @@ def _graze(figure: Figure) -> Motion:
     motion = _still(figure, 4, 24)
     head = figure.bones.names.index("head")
     nose = _side(figure.bones.tails[head])
-    nod = np.radians(-72) - np.angle(nose - _side(figure.bones.heads[head]))
+    nod = np.radians(-68) - np.angle(nose - _side(figure.bones.heads[head]))
     # Try ever deeper stoops, one a frame, and keep the first that brings the muzzle to the grass.
     trial = _still(figure, 1, 100)
     for attempt in (trial, motion):
         depth = trial.phase if attempt is trial else np.full(25, _first_touch(figure, trial, head, nose))
-        tilt = 0.02 + 0.11 * depth**3
+        tilt = 0.02 + 0.14 * depth**1.5
         attempt.angles[:, figure.bones.indices(*SPINE), 0] = -tilt[:, None] * [0.5, 0.3, 0.9]
         attempt.shift[:, 2] = -0.012
         wave = 0 if attempt is trial else np.sin(TURN * motion.phase)
@@ -160,7 +160,7 @@ def _graze(figure: Figure) -> Motion:
 
 def _first_touch(figure: Figure, trial: Motion, head: int, nose: complex) -> float:
     heights = _carried(figure, trial, head, nose)[0].imag
-    return float(trial.phase[np.argmax(heights <= max(0.045, heights.min()))])
+    return float(trial.phase[np.argmax(heights <= max(0.06, heights.min()))])
 
 
 def _lie(figure: Figure) -> Motion:
@@ -185,6 +185,10 @@ def _lie(figure: Figure) -> Motion:
         motion.angles[:, chain[0 if end == "back" else 1], 1] = (1 if side == "left" else -1) * (
             0.4 if end == "back" else 0.05
         )
+    # Long hair spreads on the ground.
+    for name, sign in (("left_skirt", 1), ("right_skirt", -1)):
+        if name in figure.bones.names:
+            motion.angles[:, figure.bones.names.index(name), 2] = 1.5 * sign
     # The tail hangs to the ground, then lies along it.
     chain, pitch = figure.bones.indices(*TAIL), 0.0
     height = figure.bones.heads[chain[0], 2] + motion.shift[0, 2]

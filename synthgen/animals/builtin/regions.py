@@ -52,7 +52,7 @@ def _belly(t: Texels) -> Floats:
     x, y, z = s.points.T
     top, bottom = profile(t.outline.trunk, x)[:2]
     trunk = 0.65 * (z - bottom) / (top - bottom) + 0.35 * (1 + s.normals[:, 2]) / 2
-    legs = 0.45 + 0.45 * s.normals[:, 1] * np.sign(y) + ramp(z, 0.6, 0.9) * 0.4 + ramp(z, 0.45, 0.1) * 0.2
+    legs = 0.5 + 0.45 * s.normals[:, 1] * np.sign(y) + ramp(z, 0.6, 0.9) * 0.4 + ramp(z, 0.55, 0.3) * 0.22
     throat = 0.62 + 0.5 * s.normals[:, 2]
     mixed = (s.parts * np.stack([trunk, throat, throat, legs, legs], axis=1)).sum(axis=1)
     return t.spread(np.where(s.of_kind("skin", "skirt"), mixed, 1))
@@ -67,6 +67,15 @@ def _cells(t: Texels, spacing: float) -> Floats:
     return _only(
         t.of_kind("skin"), distance + ramp(z, 0.7, 0.45) + ramp(x, 0.35, 0.75) + ramp(np.abs(y), 0.02, 0) * 0.1
     )
+
+
+def _halter(t: Texels) -> Floats:
+    """A noseband, a strap behind the ears and jaw, and the cheek pieces between them."""
+    u, _, w = t.on_head
+    crown = u - 0.01 + 0.3 * w
+    cheek_piece = np.where((crown > 0) & (u < 0.66), np.abs(w + 0.27 - 0.17 * u), FAR)
+    straps = np.minimum(np.minimum(np.abs(u - 0.66), np.abs(crown)), cheek_piece)
+    return _only(t.of_kind("skin") * (w > -0.5), straps)
 
 
 def _legs(t: Texels) -> Floats:
@@ -111,6 +120,7 @@ DISTANCES: dict[str, Callable[[Texels], Floats]] = {
     "mane": lambda t: _only(t.of_kind("mane", "forelock")),
     "mane_tips": lambda t: _only(t.of_kind("mane", "forelock"), 1 - t.spread(t.surface.along)),
     "tail": lambda t: _only(t.of_kind("tail"), 1 - t.spread(t.surface.along)),
+    "halter": _halter,
     "horns": lambda t: _only(t.of_kind("horn"), -t.spread(t.surface.along)),
 }
 

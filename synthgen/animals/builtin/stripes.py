@@ -46,17 +46,17 @@ def _counts(outline: Outline, stripes: Stripes) -> tuple[Floats, Floats, Floats]
     top, bottom, half_width, _ = profile(outline.head.sections, u)
     round_head = np.arctan2(v / half_width, (2 * w - top - bottom) / (top - bottom))
     cheek = course([outline.head.poll])[0] - stripes.cheek * (
-        u - 0.1 + 0.2 * ramp(u, 0.1, 0.6) * (np.minimum(round_head, 2.4) - 1.9) * 1.0
+        u - 0.1 + 0.2 * ramp(u, 0.1, 0.6) * (np.minimum(round_head, 2.0) - 1.7) * 0.75
     )
     first += ramp(head, 0.1, 0.9) * surface.of_kind("skin") * (cheek - first)
 
     elbow_z = outline.front_leg.joints[2][1]
     ahead, behind = profile(outline.front_leg.sections, elbow_z)[:2]
-    chevron = z + 1.1 * np.sqrt((x - (ahead + behind) / 2 - 0.01) ** 2 + 1e-4) * ramp(z, elbow_z - 0.15, elbow_z + 0.08)
+    chevron = z + 1.5 * np.sqrt((x - (ahead + behind) / 2 - 0.01) ** 2 + 1e-4) * ramp(z, elbow_z - 0.15, elbow_z + 0.08)
     rings = stripes.leg_rings * (
-        chevron + 0.45 * np.minimum(chevron - 0.42, 0) - 0.3 * np.maximum(chevron - elbow_z, 0)
+        chevron + 0.45 * np.minimum(chevron - 0.42, 0) - 0.42 * np.maximum(chevron - elbow_z, 0)
     )
-    leg_share = ramp(surface.parts[:, 3], 0.25, 0.6) * ramp(chevron, elbow_z + 0.2, elbow_z + 0.14)
+    leg_share = ramp(surface.parts[:, 3], 0.25, 0.6) * ramp(chevron, elbow_z + 0.21, elbow_z + 0.11)
     forehead = ramp(head, 0.5, 0.9) * ramp(round_head - 0.35 * ramp(u, 0.35, 0.7), 1.0, 0.75) * surface.of_kind("skin")
     second = np.where(head > 0.2, stripes.forehead * round_head, rings)
     ears, tail = surface.of_kind("ear"), surface.of_kind("tail")

@@ -59,8 +59,7 @@ def surface_of(outline: Outline) -> Surface:
         labels = (
             np.broadcast_to(value, grid).ravel() for value in (KINDS.index(piece.kind), piece.along, piece.across)
         )
-        roots = piece.rings if piece.roots is None else piece.roots
-        columns.append((piece.rings.reshape(-1, 3), piece.triangles + count, *labels, roots.reshape(-1, 3)))
+        columns.append((piece.rings.reshape(-1, 3), piece.triangles + count, *labels, piece.moves_with))
         count += grid[0] * grid[1]
     points, triangles, kinds, along, across, roots = (np.concatenate(column) for column in zip(*columns, strict=True))
     normals = vertex_normals(points, triangles)

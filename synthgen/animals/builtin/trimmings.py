@@ -25,6 +25,10 @@ class Trimming:
     roots: Floats | None = None  # (R, N, 3): the skin that each vertex moves with
 
     @property
+    def moves_with(self) -> Floats:
+        return (self.rings if self.roots is None else self.roots).reshape(-1, 3)
+
+    @property
     def triangles(self) -> Ints:
         index = np.arange(self.rings[..., 0].size).reshape(self.rings.shape[:2])
         turned = np.roll(index, -1, axis=1)
@@ -85,7 +89,7 @@ def _ear(outline: Outline, size: float) -> Trimming:
 
 
 def _upright_mane(outline: Outline, mane: Fringe, size: float, rng: np.random.Generator) -> Trimming:
-    count = 56
+    count = 72
     shares = np.linspace(0.08, 1.0, 8)
     crest = from_neck(outline, shares, 0, profile(outline.neck.sections, shares)[0])
     forehead = [from_head(outline.head, (u, 0, profile(outline.head.sections, u)[0])) for u in (0.04, 0.15)]
@@ -94,7 +98,7 @@ def _upright_mane(outline: Outline, mane: Fringe, size: float, rng: np.random.Ge
     tangents = _unit(gaussian_filter1d(np.gradient(roots, axis=0), 4, axis=0))
     up = np.cross(tangents, [0, 1, 0])
     height = mane.length * size * (0.1 + 0.9 * ramp(place, -0.05, 0.4)) * (1 - 0.35 * ramp(place, 0.9, 1))
-    height *= 1 + 0.06 * (-1) ** np.arange(count) + rng.normal(0, 0.035, count)
+    height *= 1 + 0.04 * (-1) ** np.arange(count) + rng.normal(0, 0.035, count)
     along = np.array([-0.3, 0.65, 1, 0.65, -0.3])
     half_width = np.array([-0.02, -0.013, 0, 0.013, 0.02]) * np.r_[0.05, np.ones(count - 3), 0.7, 0.05][:, None]
     rings = roots[:, None] + (np.where(along < 0, -0.02, height[:, None] * along))[..., None] * up[:, None]
@@ -109,12 +113,12 @@ def _hanging_mane(outline: Outline, mane: Fringe, size: float, side: int, rng: n
     length *= 1 + 0.13 * (-1) ** np.arange(count)[:, None] + rng.normal(0, 0.09, (count, 1))
     along = np.array([-0.15, 0, 0.18, 0.55, 1, 0.45])
     drop = length * np.maximum(along, 0) + 0.012 * (along < 0)
-    share = 0.1 + 0.98 * place - 0.7 * drop * (along > 0)
+    share = 0.08 + 1.02 * place - 0.6 * drop * (along > 0)
     top, bottom, half_width, egg = profile(outline.neck.sections, share)
     rise = np.clip(1 - 2 * drop / (top - bottom), -0.9, 1)
     skin = half_width * (1 + egg * np.maximum(rise, 0)) * np.sqrt(1 - np.maximum(rise, 0) ** 2)
     ends = np.r_[0, 0.7, np.ones(count - 3), 0][:, None]
-    y = side * np.where(along < 0, -skin - 0.003, skin + np.array([0, 0, 0.016, 0.018, 0.012, -0.01]) * ends)
+    y = side * np.where(along < 0, -skin - 0.003, skin + np.array([0, 0, 0.02, 0.026, 0.022, -0.01]) * ends)
     rings = from_neck(outline, share, y, top - drop + np.array([0, 0.018, 0.012, 0, 0, 0]) * ends)
     return Trimming("mane", rings, along, place, rings)
 
@@ -172,13 +176,13 @@ def _horns(outline: Outline, size: float) -> list[Trimming]:
 def _skirt(outline: Outline, size: float, rng: np.random.Generator) -> Trimming:
     count = 48
     place = np.linspace(0, 1, count)[:, None]
-    x = outline.trunk[0][0] + 0.04 + place * (outline.trunk[-1][0] - outline.trunk[0][0] - 0.08)
+    x = outline.trunk[0][0] + 0.04 + place * (outline.trunk[-1][0] - outline.trunk[0][0] - 0.1)
     top, bottom, half_width, _ = profile(outline.trunk, x)
     half_width = np.maximum(half_width, 0.75 * half_width.max()) * (0.3 + 0.7 * np.sin(np.pi * place).clip(0) ** 0.35)
-    length = outline.skirt * size * (1 + 0.2 * (-1) ** np.arange(count)[:, None] + rng.normal(0, 0.14, (count, 1)))
+    length = outline.skirt * size * (1 + 0.12 * (-1) ** np.arange(count)[:, None] + rng.normal(0, 0.16, (count, 1)))
     middle, hem = (top + bottom) / 2, bottom.min() + 0.06 - length
     z = np.hstack([middle + 0.08, middle - 0.1, hem, bottom + 0.04])
-    rings = np.stack(np.broadcast_arrays(x, half_width * [0.85, 1.1, 1.04, 0.6], z), axis=-1)
+    rings = np.stack(np.broadcast_arrays(x, half_width * [0.8, 1.13, 1.06, 0.6], z), axis=-1)
     roots = np.stack(np.broadcast_arrays(x, half_width * np.ones(4), np.maximum(z, middle - 0.1)), axis=-1)
     return Trimming("skirt", rings, np.array([0, 0.4, 1, 0.4]), 2 * place, roots)
 

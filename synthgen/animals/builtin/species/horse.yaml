@@ -4,13 +4,13 @@ outline:
   trunk:  # x, top, bottom, half-width, top-heaviness
     - [-0.535, 0.900, 0.690, 0.110, 0.0]
     - [-0.420, 0.950, 0.660, 0.135, 0.0]
-    - [-0.290, 0.985, 0.640, 0.150, 0.05]
+    - [-0.290, 0.978, 0.640, 0.150, 0.05]
     - [-0.170, 0.965, 0.595, 0.160, -0.08]
-    - [-0.030, 0.940, 0.545, 0.182, -0.12]
-    - [0.100, 0.948, 0.535, 0.170, -0.2]
+    - [-0.030, 0.946, 0.545, 0.182, -0.12]
+    - [0.100, 0.954, 0.535, 0.170, -0.2]
     - [0.230, 0.995, 0.542, 0.128, -0.42]
     - [0.360, 0.970, 0.560, 0.112, -0.35]
-    - [0.505, 0.860, 0.610, 0.105, -0.1]
+    - [0.495, 0.870, 0.650, 0.100, -0.1]
   neck:
     start: [0.33, 0.80]
     end: [0.775, 1.135]
@@ -31,8 +31,8 @@ outline:
       - [0.08, 0.012, -0.390, 0.145, 0.15]
       - [0.26, 0.030, -0.455, 0.150, 0.24]
       - [0.42, 0.020, -0.435, 0.134, 0.18]
-      - [0.58, 0.008, -0.345, 0.105, 0.08]
-      - [0.75, -0.002, -0.280, 0.088, 0.0]
+      - [0.58, 0.008, -0.360, 0.112, 0.08]
+      - [0.75, -0.002, -0.298, 0.097, 0.0]
       - [0.88, -0.015, -0.275, 0.094, -0.05]
       - [1.01, -0.050, -0.245, 0.094, -0.05]
     masses:
@@ -85,18 +85,18 @@ outline:
       - [0.475, -0.348, -0.484, 0.039, 0.092]
       - [0.545, -0.280, -0.474, 0.053, 0.099]
       - [0.615, -0.215, -0.492, 0.069, 0.099]
-      - [0.700, -0.195, -0.528, 0.082, 0.091]
-      - [0.800, -0.180, -0.540, 0.086, 0.082]
+      - [0.700, -0.195, -0.528, 0.087, 0.094]
+      - [0.800, -0.180, -0.540, 0.092, 0.086]
       - [0.890, -0.160, -0.490, 0.082, 0.070]
       - [0.975, -0.190, -0.420, 0.060, 0.045]
     joints: [[-0.375, 0.81], [-0.27, 0.60], [-0.475, 0.35], [-0.486, 0.112], [-0.462, 0.048]]
-  withers_x: 0.24
+  withers_x: 0.25
   croup_x: -0.30
   hoof_height: 0.048
   masses:
-    - {at: [0.445, 0.048, 0.640], radii: [0.055, 0.046, 0.070], blend: 0.02}  # breast
+    - {at: [0.425, 0.046, 0.665], radii: [0.055, 0.046, 0.075], blend: 0.02}  # breast
     - {at: [0.275, 0.112, 0.680], radii: [0.085, 0.045, 0.085], blend: 0.02}  # triceps
-    - {at: [-0.200, 0.120, 0.880], radii: [0.045, 0.035, 0.035], blend: 0.04}  # point of the hip
+    - {at: [-0.215, 0.105, 0.875], radii: [0.06, 0.035, 0.045], blend: 0.04}  # point of the hip
   grooves:
     - {line: [[0.20, 0.88], [0.175, 0.74], [0.205, 0.60]], width: 0.018, depth: 0.005}  # behind the shoulder
     - {line: [[0.31, 0.97], [0.42, 0.87], [0.485, 0.77]], width: 0.016, depth: 0.006}  # before the shoulder
@@ -112,7 +112,7 @@ outline:
     - {line: [[-0.493, 0.30], [-0.494, 0.14]], width: 0.005, depth: 0.004}
   ears: {at: [0.04, 0.095, -0.035], length: 0.28, width: 0.125, pointing: [0.3, 0.25, 1], opening: [1, 0.7, 0], roundness: 0.1}
   tail:
-    path: [[-0.45, 0.915, 0.022], [-0.535, 0.895, 0.026], [-0.595, 0.78, 0.040], [-0.615, 0.58, 0.050], [-0.61, 0.42, 0.038], [-0.60, 0.29, 0.012]]
+    path: [[-0.43, 0.925, 0.022], [-0.52, 0.895, 0.028], [-0.578, 0.78, 0.040], [-0.598, 0.58, 0.050], [-0.595, 0.42, 0.038], [-0.59, 0.29, 0.012]]
     hair_from: 0.08
   mane: {length: 0.125, hanging: true, forelock: 0.33}
 
@@ -120,8 +120,8 @@ bodies:
   - {name: mare, share: 3, height: 1.55, proportions: {belly: 1.04}}
   - {name: stallion, share: 2, height: 1.62, mane_side: right, proportions: {neck_thickness: 1.14, width: 1.05, mane: 1.4, leg_thickness: 1.08, tail: 1.1}}
   - {name: racer, share: 2, height: 1.66, mane_side: right, proportions: {leg_length: 1.07, belly: 0.94, width: 0.96, neck_length: 1.06, neck_thickness: 0.94, mane: 0.5, tail: 0.92}}
-  - {name: pony, share: 1.5, height: 1.32, proportions: {leg_length: 0.84, belly: 1.1, width: 1.12, neck_length: 0.86, neck_thickness: 1.14, leg_thickness: 1.2, ears: 0.85, mane: 1.7}}
-  - {name: foal, share: 0.7, height: 1.1, proportions: {leg_length: 1.35, length: 0.85, belly: 0.9, width: 0.88, neck_length: 0.85, neck_thickness: 0.9, head: 1.05, muzzle: 0.82, ears: 1.15, tail: 0.55, mane: 0.35}}
+  - {name: pony, share: 1.5, height: 1.32, proportions: {leg_length: 0.84, belly: 1.1, width: 1.12, neck_length: 0.86, neck_thickness: 1.14, leg_thickness: 1.2, ears: 0.85, mane: 1.5}}
+  - {name: foal, share: 0.7, height: 1.1, proportions: {leg_length: 1.28, length: 0.85, belly: 0.9, width: 0.88, neck_length: 0.85, neck_thickness: 0.9, head: 1.05, muzzle: 0.82, ears: 1.15, tail: 0.55, mane: 0.35}}
 
 coats:
   - name: bay
@@ -137,7 +137,7 @@ coats:
   - name: chestnut
     share: 2.2
     layers:
-      - {where: all, colour: ["#6e361a", "#b06a32"]}
+      - {where: all, colour: ["#66341c", "#a2643a"]}
       - {where: belly, colour: "#c09060", reach: 0.15, soft: 0.5, opacity: [0, 0.5]}
       - {where: mane, colour: ["#4a2412", "#a87040"]}
       - {where: tail, colour: ["#4a2412", "#98602f"], reach: 0.9, soft: 0.1}
@@ -190,10 +190,11 @@ markings:
   - {where: star, colour: "#e4dfd6", chance: 0.3, reach: [0.03, 0.07], ragged: 0.008}
   - {where: socks, colour: "#ddd6c8", chance: 0.45, reach: [0.13, 0.3], ragged: 0.008}
   - {where: inner_ears, colour: "#3a2e28", reach: 0.45, soft: 0.4, opacity: 0.7}
+  - {where: halter, colour: ["#141212", "#5a3822"], chance: 0.25, reach: [0.014, 0.022], soft: 0.006}
   - {where: hooves, colour: ["#2c2825", "#7a6c58"], soft: 0.006, ragged: 0.001}
 fur: {grain: 0.035, mottle: 0.12, dirt: [0, 0.4], roughness: 0.5}
 
 gaits:
   walk: {stride: 0.92, seconds: 1.15, duty: 0.62, footfalls: [0.25, 0.75, 0, 0.5], lift: 0.06, fold_deg: 52, crouch: 0.028, bounce: 0.004, neck_deg: -16, tail_deg: 6}
   trot: {stride: 1.45, seconds: 0.73, duty: 0.4, footfalls: [0.5, 0, 0, 0.5], lift: 0.15, fold_deg: 82, crouch: 0.04, bounce: 0.012, neck_deg: 4, tail_deg: 28}
-  gallop: {stride: 2.4, seconds: 0.6, duty: 0.26, footfalls: [0.33, 0.5, 0, 0.16], lift: 0.23, fold_deg: 100, crouch: 0.05, bounce: 0.02, rock_deg: 5, neck_deg: -6, tail_deg: 60}
+  gallop: {stride: 2.4, seconds: 0.6, duty: 0.26, footfalls: [0.33, 0.5, 0, 0.16], lift: 0.23, fold_deg: 100, crouch: 0.05, bounce: 0.02, rock_deg: 5, neck_deg: -6, tail_deg: 52}
