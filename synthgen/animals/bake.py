@@ -1,46 +1,47 @@
-"""Bakes a rig file into a BakedAnimal, once for each content. Reading a model empties the scene of the Blender given."""
+"""Bakes a rig file into a BakedAnimal, once for each content. Reading a model empties Blender's scene."""
 
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from synthgen.animals.clips import clip_on_the_spot, moves_from_file, moves_of
+from synthgen.animals.builtin import builtin_species
+from synthgen.animals.clip_roles import guess_role
+from synthgen.animals.clips import clip_on_the_spot, moves_from_file, moves_of, nearest_rotations
+from synthgen.animals.generated_rig import generated_rig
 from synthgen.animals.keypoint_groups import keypoint_groups
-from synthgen.animals.model_cache import code_hash, key_of, read_cached
-from synthgen.animals.rig_file import ClipEntry, RigFile, load_rig, role_from_name
+from synthgen.animals.model_cache import code_hash, read_cached
+from synthgen.animals.retarget import retarget
+from synthgen.animals.rig_file import ClipEntry, RigFile, load_rig
 from synthgen.blender.model import Model, Motion, Take
 from synthgen.blender.process import BlenderProcess
-from synthgen.core.animal import BakedAnimal
+from synthgen.core.animal import BakedAnimal, Clip
 from synthgen.core.arrays import Floats, Ints, load_arrays, save_arrays
 from synthgen.core.errors import UserError
-from synthgen.core.files import cache_dir, sha256_of
+from synthgen.core.files import cache_dir, fingerprint
 from synthgen.core.mesh import Mesh
 from synthgen.core.skeleton import LEGS, ZEBRAPOSE
 
-BAKING_CODE = ("core/animal.py", *(f"animals/{name}.py" for name in ("bake", "clips", "keypoint_groups", "rig_file")))
+BAKING_CODE = (
+    "core/animal.py",
+    *(f"animals/{name}.py" for name in ("bake", "clip*", "keypoint_groups", "retarget", "rig_file")),
+)
 REST_CLIP = "rest"
 
 
 def bake(rig_path: Path, blender: BlenderProcess) -> BakedAnimal:
-    rig = load_rig(rig_path)
-    readings = _readings(rig, rig_path, blender)
-    key = key_of([sha256_of(rig_path), [arrays.name for arrays, _ in readings.values()], code_hash(BAKING_CODE)])
-    baked = cache_dir("bakes") / f"{key}.npz"
-    if not baked.exists():
-        model = load_arrays(readings.pop(rig.model)[0], Model)
-        motions = {file: load_arrays(arrays, Motion) for file, (arrays, _) in readings.items()}
-        save_arrays(baked, bake_model(rig, rig_path, model, motions))
-    return load_arrays(baked, BakedAnimal)
+    return load_arrays(_baked_file(load_rig(rig_path), rig_path, blender), BakedAnimal)
 
 
 def rig_inputs(rig_path: Path, blender: BlenderProcess | None = None) -> list[Path]:
     """The rig file, then every file that its bake and coats depend on."""
     rig = load_rig(rig_path)
+    inputs = []
     with BlenderProcess() as own:  # it starts only if a model has never been read
-        readings = _readings(rig, rig_path, blender or own)
-    read = [file for _, files in readings.values() for file in files]
-    return list(dict.fromkeys([rig_path.resolve(), *read, *rig.coats]))
+        for path, one in [(rig_path, rig), *_lenders(rig, rig_path).values()]:
+            inputs.append(path.resolve())
+            inputs += [file for _, files in _readings(one, path, blender or own).values() for file in files]
+    return list(dict.fromkeys([*inputs, *rig.coats]))
 
 
 def read_prop(path: Path, blender: BlenderProcess) -> Mesh:
@@ -50,6 +51,36 @@ def read_prop(path: Path, blender: BlenderProcess) -> Mesh:
 
 def read_model(path: Path, blender: BlenderProcess, armature: str | None = None) -> Model:
     return load_arrays(read_cached("read_model", path, blender, armature=armature)[0], Model)
+
+
+def _baked_file(rig: RigFile, rig_path: Path, blender: BlenderProcess) -> Path:
+    readings = _readings(rig, rig_path, blender)
+    lent = {source: _baked_file(one, path, blender) for source, (path, one) in _lenders(rig, rig_path).items()}
+    inputs = [arrays.name for arrays, _ in readings.values()] + [file.name for file in lent.values()]
+    key = fingerprint(rig_path, *(rig.clips or ()), *inputs, code_hash(BAKING_CODE))
+    baked = cache_dir("bakes") / f"{key}.npz"
+    if not baked.exists():
+        model = load_arrays(readings.pop(rig.model)[0], Model)
+        motions = {file: load_arrays(arrays, Motion) for file, (arrays, _) in readings.items()}
+        lenders = {source: load_arrays(file, BakedAnimal) for source, file in lent.items()}
+        save_arrays(baked, bake_model(rig, rig_path, model, motions, lenders))
+    return baked
+
+
+def _lenders(rig: RigFile, rig_path: Path) -> dict[str, tuple[Path, RigFile]]:
+    """The rigs that clips are borrowed from. Each lends only its own, so two may borrow from each other."""
+    lenders = {}
+    for name, entry in (rig.clips or {}).items():
+        if entry.source and entry.source not in lenders:
+            species_path = builtin_species().get(entry.source)
+            path = generated_rig(species_path, 0) if species_path else Path(entry.source)
+            try:
+                lender = load_rig(path)
+            except UserError as error:
+                raise UserError(f"{rig_path}, clips.{name}.from: {error}") from None
+            own = {name: clip for name, clip in (lender.clips or {}).items() if not clip.source}
+            lenders[entry.source] = path, lender.model_copy(update={"clips": own or None})
+    return lenders
 
 
 def _readings(rig: RigFile, rig_path: Path, blender: BlenderProcess) -> dict[Path, tuple[Path, list[Path]]]:
@@ -64,8 +95,10 @@ def _readings(rig: RigFile, rig_path: Path, blender: BlenderProcess) -> dict[Pat
     }
 
 
-def bake_model(rig: RigFile, rig_path: Path, model: Model, motions: dict[Path, Motion]) -> BakedAnimal:
-    """`motions` holds the content of each clip file."""
+def bake_model(
+    rig: RigFile, rig_path: Path, model: Model, motions: dict[Path, Motion], lenders: dict[str, BakedAnimal]
+) -> BakedAnimal:
+    """`motions` and `lenders` hold what each clip's `file` or `from` names."""
     groups = keypoint_groups(rig, model, rig_path)
     body_from_world = _body_from_world(rig, rig_path, model.mesh.vertices_m, groups)
     vertices_m = model.mesh.vertices_m @ body_from_world[:3, :3].T + body_from_world[:3, 3]
@@ -80,18 +113,38 @@ def bake_model(rig: RigFile, rig_path: Path, model: Model, motions: dict[Path, M
         rig.skeleton,
         groups,
     )
-    guessed = {take.name: ClipEntry(role=role_from_name(take.name) or "other") for take in model.motion.takes}
-    if not any(entry.role != "other" for entry in guessed.values()):
-        guessed[REST_CLIP] = ClipEntry(role="idle")
+
+    def posed(moves: Floats) -> Floats:
+        return body_from_world @ moves @ np.linalg.inv(body_from_world) @ animal.body_from_bone
+
+    entries = rig.clips
+    if entries is None:
+        takes = {take.name: posed(moves_of(take, model.motion)) for take in model.motion.takes}
+        entries = {name: ClipEntry(role=guess_role(name, bones, animal)) for name, bones in takes.items()}
+        if not any(entry.role == "idle" for entry in entries.values()):
+            entries[REST_CLIP] = ClipEntry(role="idle")
     clips = []
-    for name, entry in (rig.clips or guessed).items():
+    for name, entry in entries.items():
         try:
-            duration_s, moves = _moves(entry.clip or name, entry.file or rig.model, model, motions)
+            if entry.source:
+                lent = replace(_lent_clip(name, entry, lenders[entry.source]), name=name, role=entry.role)
+                clips.append(retarget(lent, lenders[entry.source], animal))
+            else:
+                duration_s, moves = _moves(entry.clip or name, entry.file or rig.model, model, motions)
+                clips.append(clip_on_the_spot(name, entry.role, duration_s, posed(moves), animal))
         except UserError as error:
             raise UserError(f"{rig_path}, clips.{name}: {error}") from None
-        posed = body_from_world @ moves @ np.linalg.inv(body_from_world) @ animal.body_from_bone
-        clips.append(clip_on_the_spot(name, entry.role, duration_s, posed, animal))
     return replace(animal, clips=tuple(clips))
+
+
+def _lent_clip(name: str, entry: ClipEntry, lender: BakedAnimal) -> Clip:
+    """By its name or, failing that, its role."""
+    named = [clip for clip in lender.clips if clip.name.lower() == (entry.clip or name).lower()]
+    alike = [clip for clip in lender.clips if clip.role == entry.role and not entry.clip]
+    if not named + alike:
+        known = ", ".join(clip.name for clip in lender.clips)
+        raise UserError(f'"{entry.clip or name}" is not a clip of {entry.source}. It has: {known}.')
+    return (named + alike)[0]
 
 
 def _moves(name: str, file: Path, model: Model, motions: dict[Path, Motion]) -> tuple[float, Floats]:
@@ -134,8 +187,6 @@ def _body_from_world(rig: RigFile, rig_path: Path, vertices: Floats, groups: tup
 
 def _rigid(transforms: Floats) -> Floats:
     """Without the model's units or mirroring, so that every bone's own frame is in metres."""
-    left, _, right = np.linalg.svd(transforms[:, :3, :3])
-    left[:, :, 2] *= np.sign(np.linalg.det(left @ right))[:, None]
     rigid = transforms.copy()
-    rigid[:, :3, :3] = left @ right
+    rigid[:, :3, :3] = nearest_rotations(transforms[:, :3, :3])
     return rigid

@@ -1,6 +1,5 @@
 """Model files as arrays. Blender reads each one once, and its scene is emptied when it does."""
 
-import hashlib
 import json
 import os
 from functools import cache
@@ -12,7 +11,7 @@ from filelock import FileLock
 from synthgen.blender.model import MODEL_SUFFIXES
 from synthgen.blender.process import BlenderFailure, BlenderProcess
 from synthgen.core.errors import UserError
-from synthgen.core.files import PACKAGE_DIR, cache_dir, sha256_of, written_whole
+from synthgen.core.files import PACKAGE_DIR, cache_dir, fingerprint, written_whole
 
 MAX_MODEL_BYTES = 2_000_000_000
 READER_CODE = ("core/mesh.py", "blender/model.py", "blender/open_model.py", "blender/read_*.py")
@@ -21,11 +20,7 @@ READER_CODE = ("core/mesh.py", "blender/model.py", "blender/open_model.py", "ble
 @cache
 def code_hash(patterns: tuple[str, ...]) -> str:
     """Part of a cache key, so that a change to the code never meets a stale entry."""
-    return key_of([sha256_of(file) for pattern in patterns for file in sorted(PACKAGE_DIR.glob(pattern))])
-
-
-def key_of(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+    return fingerprint(*(file for pattern in patterns for file in sorted(PACKAGE_DIR.glob(pattern))))
 
 
 def read_cached(function: str, path: Path, blender: BlenderProcess, **options: Any) -> tuple[Path, list[Path]]:
@@ -37,14 +32,14 @@ def read_cached(function: str, path: Path, blender: BlenderProcess, **options: A
         raise UserError(f"{path}: a model must be one of {', '.join(MODEL_SUFFIXES)}. Export it as .glb.")
     if path.stat().st_size > MAX_MODEL_BYTES:
         raise UserError(f"{path}: a model file may hold at most {MAX_MODEL_BYTES:,} bytes. Decimate it.")
-    key = key_of([function, options, sha256_of(path), path.suffix.lower(), code_hash(READER_CODE)])
+    key = fingerprint(function, json.dumps(options), path, path.suffix.lower(), code_hash(READER_CODE))
     # Only Blender knows which other files a model needs, so their names are kept from the last reading.
     listing = cache_dir("models") / f"{key}.json"
 
     def entry(names: list[str]) -> tuple[Path, list[Path]]:
         files = [(path.parent / name).resolve() for name in names]
-        hashes = [file.is_file() and sha256_of(file) for file in files]
-        return listing.with_name(f"{key_of([key, hashes])}.npz"), [path, *files]
+        contents = [file if file.is_file() else "missing" for file in files]
+        return listing.with_name(f"{fingerprint(key, *contents)}.npz"), [path, *files]
 
     with FileLock(listing.with_suffix(".lock")):
         if listing.exists() and (found := entry(json.loads(listing.read_bytes())))[0].exists():

@@ -1,13 +1,13 @@
 """The rig file: what a model file does not say about the animal in it."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from synthgen import schema
+from synthgen.animals.builtin import builtin_species
 from synthgen.core.animal import ROLES
 from synthgen.core.arrays import Floats
 from synthgen.core.skeleton import DEFAULT_SIGMA, ZEBRAPOSE, Skeleton
@@ -15,27 +15,6 @@ from synthgen.schema import AnyCase, RelativePath, Schema
 
 FORMAT_VERSION = 1
 AXES = {f"{sign}{name}": np.eye(3)[axis] * int(f"{sign}1") + 0 for axis, name in enumerate("xyz") for sign in "+-"}
-
-# The first that matches wins, so "idle_eating" grazes and "run_jump" is no gallop.
-ROLE_WORDS = {
-    "other": "death|dead|die|dying|attack|hit|jump|rear|kick|fall|swim|bite|fight|turn|back|to|tpose|bind",
-    "lie": "lie|lying|lay|laying|sleep|sleeping",
-    "walk": "walk|walking|amble|sneak|stalk",
-    "graze": "graze|grazing|eat|eating|feed|feeding|drink|drinking|headlow",
-    "trot": "trot|trotting|pace|jog",
-    "gallop": "gallop|galloping|run|running|canter|sprint",
-    "alert": "alert|survey|look|looking|listen|watch",
-    "idle": "idle|stand|standing|rest|breathe|breathing|wait",
-}
-
-
-def role_from_name(name: str) -> str | None:
-    words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    for role, known in ROLE_WORDS.items():
-        # Clip names are lower-cased on reading, which runs "WalkSlow" together.
-        if any(re.fullmatch(f"({known})(slow|fast|cycle|loop|forward|fwd|idle|react)?", word) for word in words):
-            return role
-    return None
 
 
 def _direction(value: Any) -> Any:
@@ -53,6 +32,14 @@ def _known_role(role: str) -> str:
     return role
 
 
+def _species_or_path(source: str, info: ValidationInfo) -> str:
+    if Path(source).suffix:
+        return str(schema.beside_file(source, info))
+    if source.lower() not in builtin_species():
+        raise ValueError(f'"{source}" is not a built-in species. {schema.suggestion(source, builtin_species())}')
+    return source.lower()
+
+
 Point = tuple[float, float, float]
 Direction = Annotated[Point, BeforeValidator(_direction)]
 Name = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
@@ -62,7 +49,7 @@ class ClipEntry(Schema):
     role: Annotated[str, AnyCase, AfterValidator(_known_role)]
     file: RelativePath | None = None
     """Another file that holds this clip, on the same bones."""
-    source: Name | None = Field(None, alias="from")
+    source: Annotated[Name, AfterValidator(_species_or_path)] | None = Field(None, alias="from")
     """A built-in species or another rig file to borrow the clip from."""
     clip: Name | None = None
     """The clip's name where it comes from, if that differs."""

@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.mesh import Mesh
 
 MODEL_SUFFIXES = (".glb", ".gltf", ".fbx", ".blend")
+# The models that we write face -Y.
+WORLD_FROM_BODY = np.array([[0.0, 1, 0, 0], [-1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
 
 
 @dataclass(frozen=True)

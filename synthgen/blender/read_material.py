@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from synthgen.core.arrays import Floats, Pixels
+from synthgen.core.colour import srgb_from_linear
 from synthgen.core.errors import UserError
 from synthgen.core.mesh import Material
 
@@ -139,6 +140,5 @@ def _pixels(image: Any, model_path: Path) -> Pixels:
     if image.channels < 4:
         values = np.dstack([np.broadcast_to(values, (height, width, 3)), np.ones((height, width), np.float32)])
     if image.is_float and not image.colorspace_settings.is_data:  # Blender holds deep images as linear light
-        linear = values[..., :3].clip(0, 1)
-        values[..., :3] = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+        values[..., :3] = srgb_from_linear(values[..., :3])
     return (values[::-1].clip(0, 1) * 255).round().astype(np.uint8)

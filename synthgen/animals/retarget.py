@@ -1,0 +1,99 @@
+"""Plays one animal's clip on another's bones. Bones are matched by the skin that they move, never by name."""
+
+import numpy as np
+from scipy.interpolate import RBFInterpolator
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
+from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
+
+from synthgen.animals.clip_roles import keypoint_tracks
+from synthgen.animals.clips import nearest_rotations, to_local
+from synthgen.core.animal import BakedAnimal, Clip
+from synthgen.core.arrays import Floats
+from synthgen.core.skeleton import LEGS, ZEBRAPOSE
+
+PAWS = [ZEBRAPOSE.index(f"{leg}_paw") for leg in LEGS]
+WITHERS, MIDDLE = ZEBRAPOSE.index("back_front"), ZEBRAPOSE.index("body_middle")
+
+
+def retarget(clip: Clip, source: BakedAnimal, target: BakedAnimal) -> Clip:
+    """Each bone turns from its rest pose as its counterpart does. Limbs keep their length, and hooves the ground."""
+    theirs = np.array([source.chain(local) for local in clip.parent_from_bone])
+    their_rest_m, our_rest_m = (animal.keypoints(animal.mesh.vertices_m) for animal in (source, target))
+    their_turns = nearest_rotations((theirs @ source.bone_from_body)[..., :3, :3])
+    moves = np.tile(np.eye(4), (len(theirs), len(target.parents), 1, 1))
+    moves[..., :3, :3] = nearest_rotations(np.einsum("ts,fsij->ftij", _counterparts(source, target), their_turns))
+    for bone, holder, joint_m in _joints(target):
+        gap_m = (moves[:, holder, :3, :3] - moves[:, bone, :3, :3]) @ joint_m
+        moves[:, bone, :3, 3] = moves[:, holder, :3, 3] + gap_m
+    posed = moves @ target.body_from_bone
+
+    scale = our_rest_m[WITHERS, 2] / their_rest_m[WITHERS, 2]
+    count = len(ZEBRAPOSE.names)
+    wanted_m = our_rest_m[:count] + scale * (keypoint_tracks(theirs, source) - their_rest_m)[:, :count]
+
+    def lacking_m() -> Floats:
+        """How much higher the lower paw of the front pair, and of the back pair, should be (F, 2)."""
+        lowest = (
+            points[:, PAWS, 2].reshape(-1, 2, 2).min(axis=2) for points in (wanted_m, keypoint_tracks(posed, target))
+        )
+        return np.subtract(*lowest)
+
+    # Legs of other proportions leave one end of the body too high.
+    wheelbase_m = our_rest_m[PAWS[:2], 0].mean() - our_rest_m[PAWS[2:], 0].mean()
+    if clip.role != "lie":
+        pitch = np.tile(np.eye(4), (len(posed), 1, 1))
+        pitch_rad = (np.diff(lacking_m()) / wheelbase_m).clip(-0.15, 0.15)
+        pitch[:, :3, :3] = Rotation.from_rotvec(pitch_rad * [0, 1, 0]).as_matrix()
+        posed = pitch[:, None] @ posed
+    shift_m = wanted_m[:, MIDDLE] - keypoint_tracks(posed, target)[:, MIDDLE]
+    shift_m[:, 2] = lacking_m().mean(axis=1)
+    if clip.role == "lie":  # the belly bears the weight, and folded legs may sink a little
+        shift_m[:, 2] = [-np.quantile(target.skin(bones)[:, 2], 0.04) for bones in posed]
+    posed[..., :3, 3] += shift_m[:, None]
+    # Like pendulums, longer legs swing more slowly.
+    duration_s = float(clip.duration_s * np.sqrt(scale))
+    return Clip(clip.name, clip.role, duration_s, to_local(posed, target.parents).astype(np.float32))
+
+
+def _counterparts(source: BakedAnimal, target: BakedAnimal) -> Floats:
+    """For each of the target's bones, the share of each of the source's (T, S)."""
+    theirs_m, ours_m = (animal.keypoints(animal.mesh.vertices_m)[: len(ZEBRAPOSE.names)] for animal in (source, target))
+    warp = RBFInterpolator(ours_m, theirs_m, kernel="linear", degree=1, smoothing=1e-3 * ours_m[WITHERS, 2])
+    # The middles of triangles, since a coarse limb has vertices only at its joints.
+    triangles = target.mesh.triangles[:: len(target.mesh.triangles) // 20_000 + 1]
+    corners_m = target.mesh.vertices_m[triangles]
+    areas = np.linalg.norm(np.cross(corners_m[:, 1] - corners_m[:, 0], corners_m[:, 2] - corners_m[:, 0]), axis=1)
+    nearest = KDTree(source.mesh.vertices_m).query(warp(corners_m.mean(axis=1)))[1]
+    overlap = (target.weights[triangles].mean(axis=1).astype(float) ** 3 * areas[:, None]).T @ source.weights[nearest]
+    overlap[overlap.max(axis=1) == 0] = source.weights[source.keypoint_groups[MIDDLE]].mean(axis=0)
+    shares = (overlap / overlap.max(axis=1, keepdims=True)) ** 3
+    return shares / shares.sum(axis=1, keepdims=True)
+
+
+def _joints(animal: BakedAnimal) -> list[tuple[int, int, Floats]]:
+    """Each bone, the one that it hangs from and where they meet, from the trunk outwards.
+
+    The rig's own hierarchy is only a hint: feet are often children of the root, so that IK can plant them.
+    """
+    pivots_m, count = animal.body_from_bone[:, :3, 3], len(animal.parents)
+    first, second = animal.mesh.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).T
+    neighbours = coo_array((np.ones(len(first)), (first, second)), shape=(len(animal.weights),) * 2).tocsr()
+    around = (neighbours + neighbours.T) @ animal.weights
+    touch = animal.weights.T @ around
+    related = animal.parents[:, None] == np.arange(count)
+    kin = related | related.T
+    apart = np.linalg.norm(pivots_m[:, None] - pivots_m, axis=2)
+    ties = touch * np.where(kin, 20, 1) + 1e-4 * kin + 1e-6 / (1 + apart)
+    root = int(animal.weights[animal.keypoint_groups[MIDDLE]].sum(axis=0).argmax())
+    order, holders = breadth_first_order(minimum_spanning_tree(1 / ties), root, directed=False)
+    joints = []
+    for bone, holder in zip(order[1:].tolist(), holders[order[1:]].tolist(), strict=True):
+        seam = animal.weights[:, bone] * around[:, holder]
+        joint_m = pivots_m[holder if related[holder, bone] else bone]
+        if not kin[bone, holder] and seam.any():
+            seam_m = seam @ animal.mesh.vertices_m / seam.sum()
+            joint_m = min(pivots_m[[bone, holder]], key=lambda pivot_m: float(np.linalg.norm(pivot_m - seam_m)))
+        joints.append((bone, holder, joint_m))
+    return joints

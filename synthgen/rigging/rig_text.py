@@ -1,0 +1,89 @@
+"""The commented YAML that `synthgen rig` writes."""
+
+import math
+import textwrap
+from typing import Any
+
+import numpy as np
+import yaml
+
+from synthgen.animals.rig_file import AXES, FORMAT_VERSION
+from synthgen.core.animal import ROLES
+from synthgen.core.arrays import Floats
+from synthgen.rigging.guess import Guess
+
+BORROWED_FROM = "horse"
+
+
+def _plain(value: Any) -> str:
+    """One line of YAML, whatever the user's names hold."""
+    style = '"' if isinstance(value, str) and not value.isprintable() else None
+    text = yaml.safe_dump([value], default_flow_style=True, default_style=style, allow_unicode=True, width=math.inf)
+    return text.strip()[1:-1]
+
+
+def _comment(text: str) -> list[str]:
+    return textwrap.wrap("".join(filter(str.isprintable, text)), 118, initial_indent="# ", subsequent_indent="#   ")
+
+
+def axis_name(direction: Floats) -> str | list[float]:
+    name = next((name for name, axis in AXES.items() if np.allclose(axis, direction, atol=1e-4)), None)
+    return name or (direction.round(4) + 0).tolist()
+
+
+def rounded_points(guess: Guess) -> dict[str, list[float]]:
+    """To about a thousandth of the animal's height."""
+    digits = 3 - math.floor(math.log10(guess.height) + 0.3)
+    return {name: (point.round(digits) + 0).tolist() for name, point in guess.points.items()}
+
+
+def rig_text(
+    guess: Guess, model: str, armature: str | None, species: str, height_m: float, roles: dict[str, str]
+) -> str:
+    def unsure(name: str) -> str:
+        return f"  # UNSURE: {guess.doubts[name]}" if name in guess.doubts else ""
+
+    lines = [
+        "# After editing this file, run `synthgen rig` on it to draw its contact sheet again.",
+        f"format_version: {FORMAT_VERSION}",
+        f"model: {_plain(model)}",
+        *([f"armature: {_plain(armature)}"] if armature else []),
+        f"species: {_plain(species)}",
+        f"height: {height_m}  # metres from the ground to back_front, which is {guess.height:.4g} in the model's units",
+        f"facing: {_plain(axis_name(guess.facing))}{unsure('facing')}",
+        f"up: {_plain(axis_name(guess.up))}",
+        "# Optional: licence and credit, for the dataset's report; coats, a list of other textures for the main material.",
+        "",
+        f"# Roles: {', '.join(ROLES)}. An `other` clip is used only where a config names it.",
+        "clips:",
+        *(f"  {_plain(name)}: {role}" for name, role in roles.items()),
+    ]
+    for role in ("walk", "trot", "gallop"):
+        if role not in roles.values():
+            line = f"{role if role not in roles else f'borrowed_{role}'}: {{role: {role}, from: {BORROWED_FROM}}}"
+            # Not every species trots, so that one is only offered.
+            lines.append(f"  # {line}" if role == "trot" else f"  {line}  # the model has none of its own")
+    lines += [
+        "",
+        "# Positions at rest, in Blender's axes and the model's units. Left is the animal's left.",
+        "keypoints:",
+    ]
+    lines += [f"  {name}: {{near: {_plain(point)}}}{unsure(name)}" for name, point in rounded_points(guess).items()]
+    lines += ["", "# The bones were read as these chains."]
+    for part, bones in guess.chains.items():
+        lines += _comment(f"{part.replace('_', ' ')}: {', '.join(bones) or 'none'}")
+    return "\n".join(lines) + "\n"
+
+
+def config_text(rig_name: str) -> str:
+    return f"""\
+# A small first dataset. Raise `scenes` and run again to extend it.
+seed: 0
+scenes: 8
+image: {{size: [640, 480], quality: draft}}  # draft | standard | photo
+herds:
+  - {{animal: {_plain(rig_name)}, count: [1, 12]}}
+cameras:
+  - {{kind: near, views: 3}}
+  - {{kind: aerial, views: 1}}
+"""

@@ -1,0 +1,119 @@
+"""A model's visible skin as evenly spread dots, so that coarse and fine meshes measure alike."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from synthgen.core.arrays import Bools, Floats, Ints
+from synthgen.core.mesh import Mesh
+
+MIRROR = np.array([1, -1, 1])
+
+
+@dataclass(frozen=True)
+class Dots:
+    """Places on a mesh, in any pose."""
+
+    faces: Ints  # (N,)
+    shares: Floats  # (N, 3) of each corner
+    colours: Floats  # (N, 3) linear
+
+    def on(self, vertices: Floats, triangles: Ints) -> Floats:
+        return np.einsum("nc,nci->ni", self.shares, vertices[triangles[self.faces]])
+
+
+@dataclass(frozen=True)
+class Skin:
+    """Once upright: +X forward, +Y left, +Z up, with the hooves at z = 0 and the spine over y = 0."""
+
+    points: Floats  # (N, 3)
+    bones: Ints  # (N,) the bone that moves each point most
+    hair: Bools  # (N,) on a cut-out card, not on the body
+    dots: Dots
+    vertices: Floats  # (V, 3)
+    pivots: Floats  # (B, 3)
+    parents: Ints  # (B,)
+
+    def moved(self, rotation: Floats, origin: Floats) -> "Skin":
+        fields = ("points", "vertices", "pivots")
+        return replace(self, **{name: (getattr(self, name) - origin) @ rotation.T for name in fields})
+
+    @property
+    def shares(self) -> Floats:
+        """Of the skin's area, for each bone."""
+        return np.bincount(self.bones, minlength=len(self.parents)) / len(self.bones)
+
+    def bone_means(self, values: Floats) -> Floats:
+        counts = np.bincount(self.bones, minlength=len(self.parents))
+        return np.bincount(self.bones, values, len(counts)) / np.maximum(counts, 1)
+
+    @property
+    def centres(self) -> Floats:
+        return np.column_stack([self.bone_means(column) for column in self.points.T])
+
+    def of(self, bones: Bools) -> Floats:
+        return self.points[bones[self.bones]]
+
+    def with_descendants(self, bones: Bools) -> Bools:
+        family = bones.copy()
+        for bone, parent in enumerate(self.parents):
+            family[bone] |= parent >= 0 and family[parent]
+        return family
+
+    def sides(self) -> Ints:
+        """+1 and -1 for bones that come in left and right pairs, else 0. A tail that lies to one side has no twin."""
+        lean = self.bone_means(self.points[:, 1]) / np.maximum(self.bone_means(np.abs(self.points[:, 1])), 1e-12)
+        sides = np.sign(lean) * (np.abs(lean) > 0.7)
+        depths = np.zeros(len(sides), int)
+        for bone, parent in enumerate(self.parents):
+            depths[bone] = depths[parent] + 1 if parent >= 0 else 0
+        size = np.ptp(self.points, axis=0).max()
+        apart = np.linalg.norm((self.pivots[:, None] - self.pivots * MIRROR) * [0.5, 1, 1], axis=2)
+        alike = (self.shares[:, None] < 3 * self.shares + 1e-3) & (self.shares < 3 * self.shares[:, None] + 1e-3)
+        twins = (apart < 0.02 * size) | ((apart < 0.2 * size) & alike & (depths[:, None] == depths))
+        return (sides * (twins & (sides[:, None] * sides < 0)).any(axis=1)).astype(int)
+
+
+def face_normals(vertices: Floats, triangles: Ints) -> Floats:
+    """Each is twice as long as its triangle is large."""
+    corners = vertices[triangles]
+    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+
+
+def spread_dots(mesh: Mesh, count: int, faces: Bools | None = None) -> Dots:
+    """About `count` dots, less those that fall in a texture's holes."""
+    areas = np.linalg.norm(face_normals(mesh.vertices_m, mesh.triangles), axis=1) * (1 if faces is None else faces)
+    steps = np.arange(count) + 0.5
+    chosen = np.searchsorted(np.cumsum(areas / areas.sum(), dtype=float), steps / count).clip(max=len(areas) - 1)
+    square = (steps[:, None] * [0.7548776662466927, 0.5698402909980532]) % 1  # the R2 sequence leaves no gaps
+    square = np.where(square.sum(axis=1, keepdims=True) > 1, 1 - square, square)
+    shares = np.column_stack([square, 1 - square.sum(axis=1)])
+    colours = np.ones((count, 3)) if mesh.colours is None else np.einsum("nc,nci->ni", shares, mesh.colours[chosen])
+    shown = np.ones(count, bool)
+    for index, material in enumerate(mesh.materials):
+        own = np.flatnonzero(material_indices(mesh)[chosen] == index)
+        colours[own] *= material.colour
+        if material.texture is not None and mesh.uvs is not None:
+            u, v = np.einsum("nc,nci->in", shares[own], mesh.uvs[chosen[own]])
+            height, width = material.texture.shape[:2]
+            texels = material.texture[
+                np.floor(-v * height).astype(int) % height, np.floor(u * width).astype(int) % width
+            ]
+            colours[own] *= (texels[:, :3] / 255) ** 2.2
+            shown[own] = (texels[:, 3] >= 128) | (not material.cutout)
+    return Dots(chosen[shown], shares[shown], colours[shown])
+
+
+def material_indices(mesh: Mesh) -> Ints:
+    return np.zeros(len(mesh.triangles), int) if mesh.material_indices is None else mesh.material_indices
+
+
+def skin_of(mesh: Mesh, weights: Floats, pivots: Floats, parents: Ints, count: int = 120_000) -> Skin:
+    dots = spread_dots(mesh, count)
+    corners = mesh.triangles[dots.faces]
+    candidates = weights.argmax(axis=1)[corners]
+    pulls = np.einsum("nc,nck->nk", dots.shares, weights[corners[:, :, None], candidates[:, None]])
+    bones = candidates[np.arange(len(corners)), pulls.argmax(axis=1)]
+    cards = np.array([material.cutout and index > 0 for index, material in enumerate(mesh.materials)])
+    hair = cards[material_indices(mesh)[dots.faces]]
+    return Skin(dots.on(mesh.vertices_m, mesh.triangles), bones, hair, dots, mesh.vertices_m, pivots, parents)
