@@ -1,0 +1,118 @@
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from synthgen.models.card import ModelCard
+from synthgen.models.settings import BACKBONES, DEFAULT_MINUTES, TASKS, Detector, Settings
+from synthgen.schema import validate
+
+PATH = click.Path(path_type=Path)
+DETECTORS = click.Choice(get_args(get_args(Detector)[0]), case_sensitive=False)
+
+
+@click.command("train")
+@click.argument("data", nargs=-1, type=PATH)
+@click.option("-o", "--output", type=PATH, help="The run's folder. [default: runs/<name of DATA>]")
+@click.option(
+    "--task",
+    "tasks",
+    multiple=True,
+    type=click.Choice(TASKS, case_sensitive=False),
+    help="[default: detector and pose]",
+)
+@click.option("--minutes", type=float, help=f"Plan all tasks to fit in this time. [default: {DEFAULT_MINUTES:g}]")
+@click.option("--real", multiple=True, type=PATH, help="Labelled photos to mix in.")
+@click.option("--init", type=PATH, help="A run to fine-tune.")
+@click.option("--val", type=PATH, help="Score and calibrate on this, and hold nothing else out.")
+@click.option("--keypoint-map", type=PATH, help="A YAML file of `their_name: our_name`.")
+@click.option("--holdout", type=float, help="The share of photos kept for scoring. [default: 0.2]")
+@click.option("--real-fraction", type=float, help="Use only this share of the real training photos.")
+@click.option("--model", type=DETECTORS, help="The detector. [default: vit, a head on the backbone]")
+@click.option("--backbone", help=f"{', '.join(BACKBONES)}, or a timm name. [default: the first]")
+@click.option("--unfreeze", type=int, help="Also train the backbone's last N blocks.")
+@click.option("--scratch", is_flag=True, help="Train the whole backbone from random weights.")
+@click.option("--greyscale", is_flag=True, help="See everything in grey, when predicting too.")
+@click.option("--five-labels", is_flag=True, help="Viewpoint as up, front, back, right and left.")
+@click.option("--epochs", type=int, help="Train for this many epochs. The result is then repeatable.")
+@click.option("--input-px", type=int, help="The side of a training view. [default: 336 to detect, 252 for crops]")
+@click.option("--batch", type=int, help="[default: 16]")
+@click.option("--learning-rate", type=float, help="[default: 0.003; less with --init or random weights]")
+@click.option("--patience", type=int, help="Stop after this many epochs without a lower validation loss.")
+@click.option("--cache-gb", type=float, help="The most disk that cached features take. [default: 4]")
+@click.option("--seed", type=int, help="[default: 0]")
+@click.option("--onnx", is_flag=True, help="Also write each model as ONNX, checked in onnxruntime.")
+def command(
+    data: tuple[Path, ...],
+    output: Path | None,
+    real: tuple[Path, ...],
+    init: Path | None,
+    val: Path | None,
+    keypoint_map: Path | None,
+    onnx: bool,
+    **chosen: Any,
+) -> None:
+    """Train models on DATA, by default the only dataset in output/. The same command again resumes.
+
+    DATA is a rendered dataset, a COCO JSON, a YOLO yaml, a DeepLabCut project, or for viewpoints a folder per class
+    or a CSV of `image_path, pose`.
+    """
+    settings = validate(
+        Settings, {key: value for key, value in chosen.items() if value is not None}, Path("The options")
+    )
+    from synthgen.models.device import rank
+    from synthgen.workflows.train import Listener, default_output, only_dataset, train
+
+    if not data and not (real and init):
+        data = (only_dataset(),)
+    output = output or default_output((*real, *data)[0])
+    with _progress() as (progress, notice):
+        card = train(data, output, settings, real, val, init, keypoint_map, Listener(progress, notice))
+    if rank() > 0:
+        return
+    for model in card.models.values():
+        click.echo(_report(model))
+    if onnx:
+        from synthgen.models.onnx_export import export_onnx
+        from synthgen.models.run import Run
+
+        for task in card.models:
+            path, difference = export_onnx(Run(output), task)
+            click.echo(f"Wrote {path}, which agrees with torch to {difference:.0e}.")
+    click.echo(f"The run is in {output}. Next: synthgen predict RUN PHOTOS -o DIR")
+
+
+def _report(model: ModelCard) -> str:
+    lines = [f"{model.task}: {model.minutes:.1f} minutes, {model.samples_seen:,} samples"]
+    if model.scores:
+        lines[0] += f". On {model.scored_on}{', before and after' if model.scores_before else ''}:"
+    for name, value in model.scores.items():
+        before = (
+            f"{model.scores_before[name]:6.3f} -> "
+            if name in (model.scores_before or ()) and model.scores_before
+            else ""
+        )
+        lines.append(f"  {name:30}{before}{value:6.3f}")
+    return "\n".join(lines)
+
+
+@contextmanager
+def _progress() -> Iterator[tuple[Callable[[str, float, str], None], Callable[[str], None]]]:
+    """A bar on a terminal; in a log, a line for each tenth."""
+    console, shown = Console(stderr=True), {}
+    text = TextColumn("{task.description}"), TextColumn("{task.fields[note]}")
+    columns = text[0], BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), text[1]
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        row = bar.add_task("Loading", total=1, note="")
+
+        def progress(task: str, done: float, note: str) -> None:
+            bar.update(row, description=task, completed=min(done, 0.999), note=note)
+            if not console.is_terminal and shown.get(task) != int(10 * done):
+                shown[task] = int(10 * done)
+                click.echo(f"{task}: {done:.0%}, {note}", err=True)
+
+        yield progress, lambda message: console.print(message, markup=False, highlight=False, soft_wrap=True)

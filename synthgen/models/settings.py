@@ -1,0 +1,52 @@
+"""What a user can choose about training. This imports no torch."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from synthgen.schema import AnyCase, Schema
+
+BACKBONES = {
+    "dinov2-small": "vit_small_patch14_dinov2.lvd142m",
+    "dinov2-base": "vit_base_patch14_dinov2.lvd142m",
+    "dinov2-large": "vit_large_patch14_dinov2.lvd142m",
+    "vit-base-mae": "vit_base_patch16_224.mae",
+    "vit-large-mae": "vit_large_patch16_224.mae",
+    "efficientnet-b4": "efficientnet_b4.ra2_in1k",
+}
+DEFAULT_MINUTES = 20.0
+
+Task = Annotated[Literal["detector", "pose", "viewpoint"], AnyCase]
+TASKS: tuple[Task, ...] = ("detector", "pose", "viewpoint")
+Detector = Annotated[Literal["vit", "yolov5s", "yolov8s", "yolo11n", "rtdetr-l"], AnyCase]
+
+
+class Settings(Schema):
+    tasks: tuple[Task, ...] = ()
+    """By default detector and pose, as far as the data has labels for them."""
+    model: Detector = "vit"
+    """The detector: our head on the backbone, or one of Ultralytics' networks from random weights."""
+    backbone: str = "dinov2-small"
+    """One of BACKBONES, or a timm model's name."""
+    scratch: bool = False
+    """Start the backbone from random weights, and train all of it."""
+    unfreeze: int = Field(0, ge=0)
+    """How many of the backbone's last blocks learn. As many as it has, or more, means all of it."""
+    minutes: float | None = Field(None, gt=0)
+    """For all tasks together. DEFAULT_MINUTES unless epochs are given."""
+    epochs: int | None = Field(None, gt=0)
+    input_px: int | None = Field(None, ge=56, le=2048)
+    batch: int = Field(16, gt=0, le=4096)
+    learning_rate: float | None = Field(None, gt=0, le=1)
+    patience: int | None = Field(None, gt=0)
+    """Stop after this many epochs without a lower validation loss, and keep the best weights."""
+    greyscale: bool = False
+    five_labels: bool = False
+    """Viewpoint as five independent labels (up, front, back, right, left), and not as one of 8 classes."""
+    real_fraction: float = Field(1.0, gt=0, le=1)
+    """The share of the real training photos that is used."""
+    holdout: float = Field(0.2, ge=0, lt=1)
+    """The share of photos kept for scoring, where the data has no validation split."""
+    cache_gb: float = Field(4.0, gt=0)
+    """The most disk that cached features take."""
+    seed: int = Field(0, ge=0, lt=2**32)

@@ -1,0 +1,222 @@
+"""`synthgen train`: one model per task, into a run's folder."""
+
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from synthgen.core.errors import UserError
+from synthgen.core.files import written_whole
+from synthgen.dataset.labelled import Row
+from synthgen.dataset.store import DESKTOP_LITTER, HEADER_FILE
+from synthgen.models.assessment import assess
+from synthgen.models.backbone import check_backbone
+from synthgen.models.card import CARD_FILE, Card, ModelCard, read_card, weights_file, write_card
+from synthgen.models.device import agreed, rank
+from synthgen.models.layers import Network
+from synthgen.models.networks import save_tensors
+from synthgen.models.run import Run
+from synthgen.models.settings import DEFAULT_MINUTES, TASKS, Settings, Task
+from synthgen.models.training import Lesson, Listener, learn
+from synthgen.workflows.train_data import Division, check_names, divide, summary
+
+WORK_FOLDER = ".training"
+# How the minutes are shared. Viewpoint needs few, and it reuses the pose model's features.
+TIME_SHARES = {"detector": 1.0, "pose": 1.0, "viewpoint": 0.15}
+# With --real and no --init, this share of a task's time goes into renders alone, which gives the score "before".
+RENDERS_FIRST_SHARE = 0.4
+LABELS_OF_TASK = {"detector": "boxes", "pose": "keypoints", "viewpoint": "viewpoints"}
+# These change where the work is done, and not what is asked for.
+FREE_SETTINGS = {"tasks", "cache_gb"}
+
+
+def only_dataset(folder: Path = Path("output")) -> Path:
+    found = sorted(path.parent for path in folder.glob(f"*/{HEADER_FILE}"))
+    if not found:
+        raise UserError(f"There is no dataset in {folder}/. Make one with `synthgen render zebra`, or name your DATA.")
+    if len(found) > 1:
+        raise UserError(f"There are several datasets. Name one or more of: {', '.join(map(str, found))}.")
+    return found[0]
+
+
+def default_output(source: Path) -> Path:
+    source = source.resolve()
+    generic = source.is_file() and source.stem.lstrip("_").startswith(("annotations", "config", "data", "train"))
+    return Path("runs") / (source.parent.name if generic else source.name if source.is_dir() else source.stem)
+
+
+def train(
+    data: Sequence[Path],
+    output: Path,
+    settings: Settings = Settings(),  # noqa: B008
+    real: Sequence[Path] = (),
+    val: Path | None = None,
+    init: Path | None = None,
+    keypoint_map: Path | None = None,
+    listener: Listener = Listener(),  # noqa: B008
+) -> Card:
+    """The same call again resumes. A model that the run already has is never replaced."""
+    listener = replace(listener, notice=cache(listener.notice)) if rank() == 0 else Listener()
+    check_backbone(settings.backbone)
+    earlier = Run(init) if init else None
+    if init and init.resolve() == output.resolve():
+        raise UserError(f"{output} is the run to start from, and is kept as it is. Choose another folder with -o.")
+    _refuse_other_content(output)
+    division = divide(data, real, val, keypoint_map, settings)
+    lessons = _lessons(division, settings, earlier, listener)
+    requests = {lesson.task: _request(lesson) for lesson in lessons}
+
+    work = output / WORK_FOLDER
+    with _claimed(output):
+        card = read_card(output) if (output / CARD_FILE).exists() else Card()
+        for task, request in requests.items():
+            _refuse_other_request(output, task, request, card)
+        for lesson in lessons:
+            if lesson.task in card.models:
+                listener.notice(f"{output} already has this {lesson.task} model.")
+                continue
+            if (work / f"{lesson.task}.json").exists():
+                listener.notice(f"Resuming the {lesson.task} model.")
+            with written_whole(work / f"{lesson.task}.json") as partial:
+                partial.write_text(json.dumps(requests[lesson.task]))
+            model, network = _learn_and_compare(lesson, work, listener)
+            card = _with_model(output, card, model.model_copy(update={"request": requests[lesson.task]}), network)
+        for task, model in earlier.card.models.items() if earlier else ():
+            if earlier and task not in card.models:
+                card = _with_model(output, card, model, earlier.network(task))
+        agreed(0)
+        unfinished = {path.stem for path in work.glob("*.json")} - set(card.models)
+    if rank() == 0 and not unfinished:
+        shutil.rmtree(work)
+    return card
+
+
+def _lessons(division: Division, settings: Settings, earlier: Run | None, listener: Listener) -> list[Lesson]:
+    sources = division.data + division.real
+    possible = [task for task in TASKS if any(task in one.tasks for one in sources)]
+    usual = [task for task in possible if task != "viewpoint" or (earlier and task in earlier.models)]
+    tasks = [task for task in TASKS if task in settings.tasks] or usual or possible or ["detector"]
+    minutes = settings.minutes or (None if settings.epochs else DEFAULT_MINUTES)
+    lessons = []
+    for task in tasks:
+        if task not in possible:
+            names = ", ".join(str(one.source) for one in sources)
+            raise UserError(f"A {task} model needs labelled {LABELS_OF_TASK[task]}, and there are none in {names}.")
+        part, old = division.for_task(task), earlier.models.get(task) if earlier else None
+        check_names(task, part, old, listener.notice)
+        if old:
+            _refuse_other_network(old, settings)
+        if settings.patience and not part.held_out:
+            raise UserError(f"--patience needs validation images with {LABELS_OF_TASK[task]}. Give some with --val.")
+        seconds = minutes and 60 * minutes * TIME_SHARES[task] / sum(TIME_SHARES[one] for one in tasks)
+        validation = next(iter(part.held_out), None)
+        lessons.append(Lesson(task, part.data, part.real, validation, settings, seconds, earlier if old else None))
+    if settings.model != "vit" and "detector" not in tasks:
+        raise UserError(f"--model {settings.model} is a detector, and no detector is being trained.")
+    return lessons
+
+
+def _refuse_other_network(old: ModelCard, settings: Settings) -> None:
+    asked = {"model": settings.model if old.task == "detector" else None, "backbone": settings.backbone}
+    for name, value in asked.items():
+        if value not in (None, getattr(old, name), Settings.model_fields[name].default):
+            raise UserError(f"The --init run's {old.task} has the {name} {getattr(old, name)}. Leave out --{name}.")
+
+
+def _learn_and_compare(lesson: Lesson, work: Path, listener: Listener) -> tuple[ModelCard, Network]:
+    """Where photos are added to a model, it is scored on the same held-out photos before and after."""
+    task, photos = lesson.task, lesson.validation if lesson.validation and not lesson.validation.rendered else None
+    before, minutes_before = None, 0.0
+    if photos and lesson.real and lesson.data and not lesson.earlier:
+        folder = work / f"{task}-before"
+        if not (folder / CARD_FILE).exists():
+            seconds = lesson.seconds and RENDERS_FIRST_SHARE * lesson.seconds
+            first = replace(lesson, real=(), seconds=seconds)
+            _with_model(folder, Card(), *learn(first, folder.name, work, listener))
+        seconds = lesson.seconds and (1 - RENDERS_FIRST_SHARE) * lesson.seconds
+        lesson = replace(lesson, earlier=Run(folder), seconds=seconds)
+        before, minutes_before = read_card(folder).models[task].scores, read_card(folder).models[task].minutes
+    elif photos and lesson.earlier and rank() == 0:
+        listener.progress(task, 0.0, "scoring the --init run")
+        before = assess(lesson.earlier, task, photos, listener.notice)[1]
+    model, network = learn(lesson, task, work, listener)
+    kind = "rendered images" if not photos else "photos"
+    scored_on = lesson.validation and f"held-out {kind} of {lesson.validation.source}"
+    update = {"scores_before": before, "scored_on": scored_on, "minutes": round(model.minutes + minutes_before, 2)}
+    return model.model_copy(update=update), network
+
+
+def _with_model(folder: Path, card: Card, model: ModelCard, network: Network) -> Card:
+    """The weights are written first: a model exists once the card names it."""
+    card = Card(models=card.models | {model.task: model})
+    if rank() == 0:
+        folder.mkdir(exist_ok=True)
+        save_tensors(weights_file(folder, model.task), network.state_dict())
+        write_card(folder, card)
+    agreed(0)
+    return card
+
+
+def _request(lesson: Lesson) -> Row:
+    return {
+        **lesson.settings.model_dump(mode="json", exclude=FREE_SETTINGS),
+        "data": [summary(one) for one in lesson.data],
+        "real": [summary(one) for one in lesson.real],
+        "init": lesson.earlier and lesson.earlier.models[lesson.task].request,
+    }
+
+
+def _comparable(value: object) -> object:
+    """The same data may be reached by another path."""
+    if isinstance(value, dict):
+        return {key: _comparable(item) for key, item in value.items() if key != "source"}
+    return [_comparable(item) for item in value] if isinstance(value, list) else value
+
+
+def _refuse_other_request(output: Path, task: Task, request: Row, card: Card) -> None:
+    begun = output / WORK_FOLDER / f"{task}.json"
+    if task in card.models:
+        stored, state = card.models[task].request, "a"
+    elif begun.exists() and any(begun.parent.glob(f"{task}*.checkpoint")):
+        stored, state = json.loads(begun.read_bytes()), "an unfinished"
+    else:
+        return
+    changes = [
+        f"other {key}" if isinstance(value, list | dict) or key == "init" else f"{key} {stored.get(key)}, not {value}"
+        for key, value in request.items()
+        if _comparable(stored.get(key)) != _comparable(value)
+    ]
+    if changes:
+        raise UserError(
+            f"{output} holds {state} {task} model that was trained with {'; '.join(changes)}. "
+            "Choose another folder with -o, or delete this one."
+        )
+
+
+def _refuse_other_content(output: Path) -> None:
+    if output.is_file():
+        raise UserError(f"{output} is a file. Choose a new or empty folder with -o.")
+    names = [path.name for path in output.glob("*") if path.name not in DESKTOP_LITTER]
+    if names and CARD_FILE not in names and WORK_FOLDER not in names:
+        raise UserError(f"{output} holds other files, such as {names[0]}. Choose a new or empty folder with -o.")
+
+
+@contextmanager
+def _claimed(output: Path) -> Iterator[None]:
+    (output / WORK_FOLDER).mkdir(parents=True, exist_ok=True)
+    lock = FileLock(output / WORK_FOLDER / f"lock-{rank()}")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise UserError(
+            f"Another `synthgen train` is working in {output}. Wait for it, or choose another folder."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
