@@ -114,6 +114,8 @@ class NearCamera(StillCamera):
     """Above the ground. Eye level is drawn most often."""
     distance: Range[Annotated[float, Field(ge=0.8, le=500)]] = (1.5, 12.0)
     """From the animal, in body lengths."""
+    fill: Range[Annotated[float, Field(gt=0, le=1)]] = (0.1, 1.0)
+    """The share of the frame's width or height that a whole animal takes, unless `animal_px` is set."""
     portrait_share: Share = 0.15
     """The share of pictures that frame the head. None do when `animal_px` is set."""
     cut_off_share: Share = 0.12
@@ -193,13 +195,13 @@ class LightConfig(Schema):
 
 
 class SensorConfig(Schema):
-    exposure_stops: Range[Annotated[float, Field(ge=-6, le=6)]] = (-0.7, 0.8)
+    exposure_stops: Range[Annotated[float, Field(ge=-6, le=6)]] = (-0.4, 0.9)
     """Added to the automatic exposure."""
-    white_balance: Share = 0.12
+    white_balance: Share = 0.07
     """The spread of the colour cast."""
     contrast: Range[Annotated[float, Field(ge=0.3, le=3)]] = (0.85, 1.3)
     """1 is plain sRGB."""
-    saturation: Range[Annotated[float, Field(ge=0, le=3)]] = (0.7, 1.2)
+    saturation: Range[Annotated[float, Field(ge=0, le=3)]] = (0.65, 1.05)
     """1 is plain sRGB."""
     defocus_px: Range[Amount] = (0.0, 7.0)
     """Blur of the far background in `near` pictures, at a width of 640."""
@@ -276,14 +278,17 @@ def find_config(name_or_path: str | Path) -> Path:
 
 def load_config(path: Path, settings: Sequence[str] = ()) -> Config:
     """Read a config, with `KEY=VALUE` overrides such as `herds.0.count=250`."""
-    data = schema.read_yaml(path)
+    return schema.validate(Config, with_overrides(schema.read_yaml(path), settings), path)
+
+
+def with_overrides(data: Any, settings: Sequence[str]) -> Any:
     for setting in settings:
         key, equals, text = setting.partition("=")
         if not equals:
             raise UserError(f"--set {setting}: expected KEY=VALUE, as in herds.0.count=250.")
         value = _mark_typed(schema.parse_yaml(text, f"--set {key}"))
         data = _with_value(data, key.strip().lower().split("."), value, key)
-    return schema.validate(Config, data, path)
+    return data
 
 
 def _mark_typed(value: Any) -> Any:

@@ -1,10 +1,8 @@
 """The bodies that a herd is drawn from, ready to pose, whether built in or an artist's."""
 
-import tempfile
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import cv2
@@ -15,20 +13,21 @@ from synthgen import schema
 from synthgen.animals import builtin
 from synthgen.animals.anatomy import Anatomy, find_anatomy
 from synthgen.animals.bake import bake, rig_inputs
+from synthgen.animals.generated_rig import generated_rig
 from synthgen.animals.posing import grazing_bends
 from synthgen.animals.rig_file import load_rig
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.animal import BakedAnimal
 from synthgen.core.arrays import Pixels, cached_arrays
 from synthgen.core.errors import UserError
-from synthgen.core.files import cache_dir, fingerprint, sha256_of
+from synthgen.core.files import fingerprint
 from synthgen.core.plan import Bends
 
 
 @dataclass(frozen=True, eq=False)
 class Body:
     baked: BakedAnimal
-    source_sha256: str  # of the species file, or of the rig file with its model, clips and coats
+    source_sha256: str  # of the species, or of the rig file with its model, clips and coats
     share: float  # how common it is in its herd
     paint: Callable[[int, int], Pixels | None]  # a coat from a seed and a size in pixels
 
@@ -54,36 +53,20 @@ def load_bodies(path: Path, blender: BlenderProcess) -> tuple[Body, ...]:
     """From a rig file or a species file. Blender starts only for what is not in the cache yet."""
     content = schema.read_yaml(path)
     keys = {str(key).strip().lower() for key in content} if isinstance(content, dict) else set()
-    if "bodies" not in keys:
+    if not keys & {"bodies", "like"}:
         baked = bake(path, blender)
         coats = [_read_coat(coat) for coat in load_rig(path).coats]
         texture = baked.mesh.materials[0].texture
         paint = partial(_one_of, coats if texture is None else [texture, *coats], {})
         return (Body(baked, fingerprint(*rig_inputs(path, blender)), 1.0, paint),)
     species = builtin.load_species(path)
+    source = fingerprint(species.model_dump_json())  # and not the file, which may be `like` another
     bodies = []
     for index, body in enumerate(species.bodies):
-        rig_path = _generated_rig(path, index)
+        rig_path = generated_rig(path, index)
         paint_coat = partial(builtin.paint_coat, species, index)
-        bodies.append(Body(bake(rig_path, blender), sha256_of(path), body.share, paint_coat))
+        bodies.append(Body(bake(rig_path, blender), source, body.share, paint_coat))
     return tuple(bodies)
-
-
-@cache
-def _generator_key() -> str:
-    return fingerprint(*sorted(Path(builtin.__file__).parent.glob("*.py")))
-
-
-def _generated_rig(species_path: Path, body: int) -> Path:
-    folder = cache_dir("bodies") / fingerprint(species_path, str(body), _generator_key())
-    if not folder.exists():
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            made = Path(scratch, "body")
-            made.mkdir()
-            builtin.write_model(builtin.load_species(species_path), body, made)
-            with suppress(OSError):  # another process got there first
-                made.rename(folder)
-    return next(folder.glob("*.yaml"))
 
 
 def _read_coat(path: Path) -> Pixels:

@@ -66,8 +66,11 @@ def grazing_bends(animal: BakedAnimal, anatomy: Anatomy, clip_bones: Floats) -> 
         Bends(neck_pitch=pitch, head_pitch=float(max(face_turn_rad - pitch, -1.2)))
         for pitch in np.linspace(0, MAX_GRAZING_PITCH_RAD, 41).tolist()
     ]
-    noses_m = [posed_points(animal, anatomy, bend(animal, anatomy, clip_bones, b))[POINT["nose"], 2] for b in options]
-    return options[int(np.argmin(np.maximum(noses_m, 0.06 * anatomy.height_m)))]
+    noses_m = np.array([posed_points(animal, anatomy, bend(animal, anatomy, clip_bones, b)) for b in options])
+    forward_m, _, up_m = noses_m[:, POINT["nose"]].T
+    # A short neck would gain its last centimetres by curling under the chest.
+    tucked_m = np.maximum(points_m[POINT["left_front_thigh"], 0] + 0.35 * anatomy.height_m - forward_m, 0)
+    return options[int(np.argmin(np.maximum(up_m, 0.06 * anatomy.height_m) + tucked_m))]
 
 
 def sample_bends(rng: Generator, behaviour: str, variation: float, base: Bends) -> Bends:

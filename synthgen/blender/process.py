@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from synthgen.blender import host, worker
 from synthgen.core.errors import UserError
+from synthgen.core.files import PACKAGE_DIR
 
 # A Blender 4.2 executable to use in place of the bpy module.
 BLENDER_VARIABLE = "SYNTHGEN_BLENDER"
@@ -86,10 +87,11 @@ class BlenderProcess:
         # What `blenderproc run` passes, and a ban on scripts inside users' .blend files.
         command += ["--background", "--disable-autoexec", "--python-use-system-env", "--python-exit-code", "2"]
         command += ["--python", worker.__file__, "--", worker.__file__, str(self.scratch_dir)]
-        # BlenderProc alone is made importable: the site-packages round it would shadow Blender's own numpy.
+        # Only these two are made importable: the site-packages round them would shadow Blender's own numpy.
         imports_dir = self.scratch_dir / "imports"
         imports_dir.mkdir()
         (imports_dir / "blenderproc").symlink_to(host.blenderproc_dir())
+        (imports_dir / "synthgen").symlink_to(PACKAGE_DIR)
         environment = os.environ | {
             "PYTHONPATH": str(imports_dir),
             "INSIDE_OF_THE_INTERNAL_BLENDER_PYTHON_ENVIRONMENT": "1",

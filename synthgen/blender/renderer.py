@@ -1,4 +1,4 @@
-"""The calls that a render worker answers: `start` once, then for each scene `set_scenery`, `set_figures` and `shoot`."""
+"""What a render worker answers: `start` once, then for each scene `set_scenery`, `set_figures` and `shoot`."""
 
 import re
 import time
@@ -29,7 +29,7 @@ class Quality:
 
 
 QUALITIES = {
-    "draft": Quality(samples=3, bounces=0, denoiser=None),
+    "draft": Quality(samples=2, bounces=0, denoiser=None),
     "standard": Quality(samples=12, bounces=2, denoiser="FAST"),
     "photo": Quality(samples=256, bounces=6, denoiser="HIGH"),
 }
@@ -57,6 +57,7 @@ def start(quality: str, samples: int | None, device: str, threads: int, normals:
     scene = bpy.context.scene
     scene.render.image_settings.exr_codec = "NONE"
     scene.render.use_persistent_data = True
+    scene.cycles.debug_use_spatial_splits = False  # they cost more to build than a few views save
     scene.cycles.use_fast_gi = False
     scene.cycles.caustics_reflective = False
     scene.cycles.filter_width = 1.2

@@ -12,7 +12,7 @@ from synthgen.core.arrays import Floats, Ints, load_arrays
 from synthgen.core.mesh import Mesh
 from synthgen.core.stage import Figure, Figures, Lighting, Scatter, Scenery
 
-EMITTED_SKYLIGHT = 0.6  # the rest is traced, and darkens the ground under an animal
+EMITTED_SKYLIGHT = 0.4  # the rest is traced, and darkens the ground under an animal
 
 
 def new_mesh(vertices_m: Floats, faces: Ints) -> bpy.types.Mesh:

@@ -1,30 +1,18 @@
 """The script that a Blender worker runs: it answers calls, one JSON line each, until its input closes."""
 
 import importlib
-import importlib.util
 import json
 import os
 import shutil
 import sys
 import traceback
-from pathlib import Path
+
+from synthgen.core.errors import UserError
 
 REPLY_PREFIX = "synthgen-reply "
 
 
-def import_synthgen() -> None:
-    """Load the package by its path. Its site-packages must stay off sys.path, or a second numpy gets in."""
-    if "synthgen" not in sys.modules:
-        spec = importlib.util.spec_from_file_location("synthgen", Path(__file__).parents[1] / "__init__.py")
-        assert spec and spec.loader
-        sys.modules["synthgen"] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(sys.modules["synthgen"])
-
-
 def serve() -> None:
-    import_synthgen()
-    from synthgen.core.errors import UserError
-
     scratch_dir = sys.argv[-1]
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # Blender's own chatter goes to the log

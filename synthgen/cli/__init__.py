@@ -13,6 +13,8 @@ EXTRA_OF_MODULE = {
     **dict.fromkeys(("torch", "torchvision", "timm", "safetensors", "onnx", "onnxruntime", "onnxscript"), "train"),
     "ultralytics": "ultralytics",
     "ray": "ray",
+    "pandas": "dlc",
+    "tables": "dlc",
 }
 
 

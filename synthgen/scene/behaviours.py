@@ -16,7 +16,7 @@ class Activity:
     behaviour: str
     clip: int
     weight: float
-    bends: Bends = Bends()
+    bends: Bends
 
 
 def activities_of(body: Body, herd: HerdConfig) -> tuple[Activity, ...]:
@@ -36,6 +36,6 @@ def ways_to(body: Body, name_or_role: str, weight: float = 1.0) -> list[Activity
     clips = body.baked.clips
     named = [index for index, clip in enumerate(clips) if name_or_role in (clip.name.lower(), clip.role)]
     if named or name_or_role != "graze":
-        return [Activity(clips[index].role, index, weight / len(named)) for index in named]
+        return [Activity(clips[index].role, index, weight / len(named), Bends()) for index in named]
     standing = [index for index, clip in enumerate(clips) if clip.role in ("idle", "walk")]
     return [Activity("graze", index, weight / len(standing), body.grazing[index]) for index in standing]

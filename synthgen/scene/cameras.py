@@ -101,7 +101,8 @@ def _near(
     if config.animal_px:
         focal_px = log_uniform(rng, *config.animal_px) / extent.max()
     else:
-        fill = rng.uniform(0.35, 0.8) if portrait else rng.uniform(0.6, 1.4) if cut_off else rng.triangular(0.1, 0.5, 1)
+        low, high = (0.35, 0.8) if portrait else (0.6, 1.4) if cut_off else config.fill
+        fill = low + (high - low) * rng.beta(1.6, 1.6)
         focal_px = fill * (size_px / extent).min()
     room_px = np.maximum(size_px - focal_px * extent, 0) / 2
     offset_px = 0.9 * room_px * rng.triangular(-1, 0, 1, 2)
@@ -126,7 +127,8 @@ def _aerial(
     ray = np.append(0.42 * rng.triangular(-1, 0, 1, 2) * size_px / focal_px, 1) @ turned.cam_from_world[:3, :3]
     if ray[2] > -0.05 or not _is_lens(focal_px, size_px):
         return None, target_m
-    position_m = terrain.surface(target_m[:2] + ray[:2] * altitude_m / ray[2]) + (0, 0, altitude_m)
+    position_m = terrain.surface(target_m[:2] + ray[:2] * altitude_m / ray[2])
+    position_m[2] += altitude_m
     position_m[:2] = target_m[:2] + ray[:2] * (position_m[2] - target_m[2]) / ray[2]
     return look_along(position_m, yaw_rad, pitch_rad, 0.0, focal_px, size_px), target_m
 

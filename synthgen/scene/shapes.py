@@ -157,7 +157,7 @@ def _grass(rng: Generator, height_m: float, blades: int, width_m: float, clumps:
     tips_m = roots_m + rng.normal(0, 0.28, (blades, 2)) * tall_m[:, None]
     heights_m = np.column_stack([np.full((blades, 2), -0.02), tall_m])
     vertices_m = np.dstack([np.stack([roots_m - across_m, roots_m + across_m, tips_m], axis=1), heights_m])
-    shades = (rng.uniform(0.75, 1.25, clumps)[clump] * rng.uniform(0.7, 1.3, blades))[:, None] * (1.0, 1.0, 1.7)
+    shades = (rng.uniform(0.75, 1.25, clumps)[clump] * rng.uniform(0.7, 1.3, blades))[:, None] * (1.3, 1.3, 2.0)
     return _joined([_Part(vertices_m.reshape(-1, 3), np.arange(3 * blades).reshape(-1, 3), shades.ravel(), TINTED)])
 
 
