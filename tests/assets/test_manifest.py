@@ -1,4 +1,5 @@
 import hashlib
+import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -8,6 +9,8 @@ import pytest
 import yaml
 from click.testing import CliRunner
 
+from synthgen.animals.rig_file import load_rig
+from synthgen.assets.download import download_folder
 from synthgen.assets.manifest import NOT_STATED, listings, resolve, state_of
 from synthgen.cli import main
 from synthgen.core.errors import UserError
@@ -48,17 +51,25 @@ def server(tmp_path, monkeypatch):
         http.shutdown()
 
 
-def test_every_shipped_asset_is_credited_and_is_here_or_pinned():
+def test_every_shipped_asset_is_credited_and_is_here_or_pinned(tmp_path, monkeypatch):
+    monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path))
     for listing in listings().values():
         assert NOT_STATED not in (listing.entry.licence, listing.entry.credit)
         assert state_of(listing, hashed=True) == ("not fetched" if listing.entry.downloads else "ready"), listing
 
 
-def test_shipped_hashes_are_those_of_the_real_files(shared):
-    for listing in listings().values():
-        for download in listing.entry.downloads:
-            (copy,) = shared.glob(f"assets/**/{download.file_name}")
-            assert sha256(copy.read_bytes()) == download.sha256
+def test_shipped_downloads_saved_by_hand_pass_their_hashes_and_rig_files(shared, tmp_path, monkeypatch):
+    monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path))
+    for listing in (one for one in listings().values() if one.entry.downloads):
+        entry = listing.entry
+        folder = download_folder(entry.name, entry.downloads)
+        folder.mkdir()
+        for download in entry.downloads:
+            shutil.copy(next(shared.glob(f"assets/**/{download.file_name}")), folder)
+        assert state_of(listing, hashed=True) == "ready"  # so that nothing is fetched below
+        (asset,) = resolve(entry.name, entry.kind)
+        if entry.kind == "animal":
+            assert load_rig(asset.path).model == folder / entry.downloads[0].file_name
 
 
 def test_a_download_is_fetched_once_and_mended_when_damaged(server, tmp_path):
