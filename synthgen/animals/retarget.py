@@ -24,7 +24,7 @@ def retarget(clip: Clip, source: BakedAnimal, target: BakedAnimal) -> Clip:
     their_turns = nearest_rotations((theirs @ source.bone_from_body)[..., :3, :3])
     moves = np.tile(np.eye(4), (len(theirs), len(target.parents), 1, 1))
     moves[..., :3, :3] = nearest_rotations(np.einsum("ts,fsij->ftij", _counterparts(source, target), their_turns))
-    for bone, holder, joint_m in _joints(target):
+    for bone, holder, joint_m in hinges(target):
         gap_m = (moves[:, holder, :3, :3] - moves[:, bone, :3, :3]) @ joint_m
         moves[:, bone, :3, 3] = moves[:, holder, :3, 3] + gap_m
     posed = moves @ target.body_from_bone
@@ -72,7 +72,7 @@ def _counterparts(source: BakedAnimal, target: BakedAnimal) -> Floats:
     return shares / shares.sum(axis=1, keepdims=True)
 
 
-def _joints(animal: BakedAnimal) -> list[tuple[int, int, Floats]]:
+def hinges(animal: BakedAnimal) -> list[tuple[int, int, Floats]]:
     """Each bone, the one that it hangs from and where they meet, from the trunk outwards.
 
     The rig's own hierarchy is only a hint: feet are often children of the root, so that IK can plant them.

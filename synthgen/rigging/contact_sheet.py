@@ -35,12 +35,12 @@ def contact_sheet(animal: BakedAnimal, unsure: Collection[str] = ()) -> Image.Im
         ("above", (850, 630), (750, 400), (90, 89.9), rest_m, []),
     ]
     for title, corner, size_px, angles_deg, framed_m, labelled in panels:
-        view = _view(animal, fine, rest_m, framed_m, size_px, angles_deg, labelled, unsure)
+        view = dotted_view(animal, fine, rest_m, framed_m, size_px, angles_deg, labelled, unsure)
         sheet.paste(_titled(view, title), corner)
     for index, clip in enumerate(clips):
         poses_m = [animal.skin(animal.chain(clip.at(phase))) for phase in (0, 0.25, 0.5, 0.75)]
         for column, pose_m in enumerate(poses_m):
-            view = _view(animal, coarse, pose_m, np.vstack([rest_m, *poses_m]), (200, 170), (80, 5), [], ())
+            view = dotted_view(animal, coarse, pose_m, np.vstack([rest_m, *poses_m]), (200, 170), (80, 5), [], ())
             corner = (800 * (index % 2) + 200 * column, 1040 + 170 * (index // 2))
             sheet.paste(_titled(view, "" if column else f"{clip.name}: {clip.role}"), corner)
     pen = ImageDraw.Draw(sheet)
@@ -56,7 +56,7 @@ def _titled(picture: Image.Image, title: str, size_px: int = 14) -> Image.Image:
     return picture
 
 
-def _view(
+def dotted_view(
     animal: BakedAnimal,
     dots: Dots,
     vertices_m: Floats,
