@@ -66,7 +66,11 @@ def place_bones(outline: Outline, proportions: Proportions) -> Bones:
         chains.append((leg_bones(f"{side}_back"), "pelvis", _leg_joints(outline, "back", sign)))
         if outline.skirt:
             _, bottom, half_width, _ = profile(outline.trunk, 0.0)
-            hem = np.array([[0, sign * half_width, bottom + 0.08], [0, sign * half_width, bottom - outline.skirt]])
+            hem = np.array([[0, 0.6 * half_width, bottom + 0.06], [0, half_width, bottom - outline.skirt]]) * [
+                1,
+                sign,
+                1,
+            ]
             chains.append(((f"{side}_skirt",), "spine", hem))
     names = [name for chain, _, _ in chains for name in chain]
     parents = [names.index(name) if name else -1 for chain, parent, _ in chains for name in (parent, *chain[:-1])]
@@ -83,7 +87,7 @@ def _shared_out(passed: list[Floats]) -> Floats:
 def skin_weights(outline: Outline, surface: Surface, bones: Bones) -> Floats:
     """(V, B), with at most four bones a vertex, as glTF wants."""
     x, y, z = surface.roots.T
-    trunk, neck, head, front, back = surface.parts.T
+    _, neck, head, front, back = surface.parts.T
     weights = np.zeros((len(x), len(bones.names)))
 
     for side, sign in SIDES.items():
@@ -99,7 +103,8 @@ def skin_weights(outline: Outline, surface: Surface, bones: Bones) -> Floats:
             for number, width in enumerate((0.08, 0.07, 0.028, 0.018, 0.012)[-len(joints) + 2 :], start=1):
                 normal = directions[number - 1] + directions[number] + [0, -1]
                 beyond = (surface.roots[:, ::2] - joints[number, ::2]) @ normal / np.linalg.norm(normal)
-                passed.append(ramp(beyond, -width, width))
+                # The whole sole belongs to the hoof, however long the foot is.
+                passed.append(np.maximum(ramp(beyond, -width, width), ramp(z, joints[-2, 2], joints[-2, 2] / 2)))
             weights[:, bones.indices(*leg_bones(f"{side}_{end}"))] = held[:, None] * _shared_out(passed)
 
     # The base of the neck bends over a wide band, so that grazing leaves no step at the withers.
@@ -120,15 +125,17 @@ def skin_weights(outline: Outline, surface: Surface, bones: Bones) -> Floats:
     tail, ears = surface.of_kind("tail") > 0, surface.of_kind("ear") > 0
     weights[tail | ears] = 0
     passed = [ramp(surface.along[tail], joint - 0.07, joint + 0.07) for joint in TAIL_JOINTS[:-1]]
-    weights[np.ix_(tail, bones.indices("pelvis", *TAIL))] = _shared_out(passed)
+    weights[np.flatnonzero(tail)[:, None], bones.indices("pelvis", *TAIL)] = _shared_out(passed)
     for side, sign in SIDES.items():
         ear = ears & (sign * y > 0)
-        weights[np.ix_(ear, bones.indices("head", f"{side}_ear"))] = _shared_out([ramp(surface.along[ear], -0.2, 0.2)])
+        weights[np.flatnonzero(ear)[:, None], bones.indices("head", f"{side}_ear")] = _shared_out(
+            [ramp(surface.along[ear], -0.2, 0.2)]
+        )
 
     for side, sign in SIDES.items() if outline.skirt else ():
         hem = (surface.of_kind("skirt") > 0) & (surface.along == 1) & (sign * y > 0)
-        weights[hem] *= 0.2
-        weights[hem, bones.names.index(f"{side}_skirt")] = 0.8
+        weights[hem] *= 0.1
+        weights[hem, bones.names.index(f"{side}_skirt")] = 0.9
 
     np.put_along_axis(weights, np.argsort(weights, axis=1)[:, :-4], 0, axis=1)
     weights[weights < 0.004] = 0

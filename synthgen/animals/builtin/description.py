@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
+import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from synthgen import schema
@@ -74,6 +75,12 @@ class Neck(Schema):
     end: Point
     sections: Sections
 
+    @model_validator(mode="after")
+    def _runs_forward(self) -> Self:
+        if self.end[0] <= self.start[0]:
+            raise ValueError("`end` must be ahead of `start`.")
+        return self
+
 
 class Head(Schema):
     """All but `poll` and `length` is in head lengths: x down the face, z out of the forehead."""
@@ -107,6 +114,12 @@ class Ears(Schema):
     opening: Point3
     roundness: Share = 0.3
 
+    @model_validator(mode="after")
+    def _has_a_frame(self) -> Self:
+        if not np.cross(self.pointing, self.opening).any():
+            raise ValueError("`pointing` and `opening` must be two different directions.")
+        return self
+
 
 class Fringe(Schema):
     length: Size
@@ -133,7 +146,7 @@ class Outline(Schema):
     withers_x: Length
     croup_x: Length
     hoof_height: Share
-    cloven: bool = False
+    feet: Annotated[Literal["hooves", "cloven", "paws"], AnyCase] = "hooves"
     masses: tuple[Mass, ...] = ()
     grooves: tuple[Groove, ...] = ()
     ears: Ears
@@ -145,9 +158,11 @@ class Outline(Schema):
     """Each beam or tine as x, y, z and radius: head lengths from the poll, in the body's axes."""
 
     @model_validator(mode="after")
-    def _joint_counts(self) -> Self:
+    def _legs_have_their_joints(self) -> Self:
         if (len(self.front_leg.joints), len(self.back_leg.joints)) != (6, 5):
             raise ValueError("front_leg needs 6 joints, from the shoulder blade down, and back_leg 5, from the hip.")
+        if any((np.diff(np.array(leg.joints)[:, 1], append=0) >= 0).any() for leg in (self.front_leg, self.back_leg)):
+            raise ValueError("each joint of a leg must be lower than the one before, and above the ground.")
         return self
 
 
@@ -273,7 +288,9 @@ class Species(Schema):
     gaits: Gaits
 
     @model_validator(mode="after")
-    def _coats_exist(self) -> Self:
+    def _names_agree(self) -> Self:
+        if len({body.name.lower() for body in self.bodies}) < len(self.bodies):
+            raise ValueError("two bodies share a name. Rename one.")
         names = [coat.name for coat in self.coats]
         for body in self.bodies:
             for name in body.coats:
@@ -313,4 +330,6 @@ def _merged(base: Any, changes: Any) -> Any:
     if not (isinstance(base, dict) and isinstance(changes, dict)):
         return changes
     lowered = {str(key).strip().lower(): value for key, value in changes.items()}
+    if len(lowered) < len(changes):
+        return changes  # for the schema to refuse: a key is given twice
     return base | {key: _merged(base.get(key), value) for key, value in lowered.items()}

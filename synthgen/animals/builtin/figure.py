@@ -23,6 +23,7 @@ class Figure:
     weights: Floats  # (V, B)
     keypoints: dict[str, Ints]
     belly_height: float
+    paws: bool
 
 
 def _stretched(outline: Outline, factors: Proportions, bones: Bones, points: Floats, weights: Floats) -> Floats:
@@ -97,5 +98,6 @@ def build_figure(species: Species, body: int) -> Figure:
         bones=replace(bones, heads=heads, tails=tails),
         weights=weights,
         keypoints=keypoints,
+        paws=outline.feet == "paws",
         belly_height=float(points[skin & (surface.parts[:, 0] > 0.9) & (points[:, 0] > -0.05), 2].min()),
     )

@@ -27,7 +27,9 @@ JOINTS = {
 }
 # The direction of each bone when the animal lies on its breast, in degrees from straight ahead.
 FOLDED = {"front": (-55, -140, -22, -186, -195, -200), "back": (-28, -166, -4, -2, 0)}
-NECK_BEND = np.array([0.68, 0.24, 0.08, 0.0])
+OUTSTRETCHED = (-60, -115, -5, -3, -10, -25)
+NECK_LOWERING = np.array([0.68, 0.24, 0.08, 0.0])
+NECK_RAISING = np.array([0.5, 0.45, 0.15, -0.1])
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ def _side(points: Floats) -> np.ndarray:
     return points[..., 0] + 1j * points[..., 2]
 
 
-def _carried(figure: Figure, motion: Motion, bone: int, place: complex) -> tuple[np.ndarray, Floats]:
+def _carried(figure: Figure, motion: Motion, bone: int, place: np.ndarray) -> tuple[np.ndarray, Floats]:
     """Where a place on a bone goes in each frame, and the bone's pitch."""
     moved, pitch = np.full(len(motion.shift), place), np.zeros(len(motion.shift))
     while bone >= 0:
@@ -99,8 +101,8 @@ def _carry_head(
     figure: Figure, motion: Motion, neck: Floats | float, head: Floats | float, turn: Floats | float = 0
 ) -> None:
     """Raise the neck by `neck`, and leave the head pitched by `head` against the chest."""
-    bones = figure.bones.indices(*NECK, "head")
-    motion.angles[:, bones[:-1], 0] = np.reshape(neck, (-1, 1)) * NECK_BEND
+    bones, raised = figure.bones.indices(*NECK, "head"), np.reshape(neck, (-1, 1))
+    motion.angles[:, bones[:-1], 0] = raised * np.where(raised > 0, NECK_RAISING, NECK_LOWERING)
     motion.angles[:, bones[-1], 0] = np.subtract(head, neck)
     motion.angles[:, bones, 1] = np.reshape(turn, (-1, 1)) / len(bones)
 
@@ -132,66 +134,70 @@ def _idle(figure: Figure) -> Motion:
 def _alert(figure: Figure) -> Motion:
     motion = _still(figure, 4, 24)
     motion.shift[:, 2] = -0.004
-    _carry_head(figure, motion, 0.42, 0.16, 0.55 * np.sin(TURN * motion.phase))
+    _carry_head(figure, motion, 0.38, 0.1, 0.55 * np.sin(TURN * motion.phase))
     _swish(figure, motion, 0.04, 1, 0.2)
     _stand(figure, motion, (0.0, 0.02, 0.02, -0.06))
     return motion
 
 
-def _graze(figure: Figure) -> Motion:
-    motion = _still(figure, 4, 24)
+def _stoop(figure: Figure, motion: Motion, depth: Floats, wave: Floats) -> Floats:
+    """Lower the neck and then, for those that cannot reach, the shoulders. Returns the nose's height."""
     head = figure.bones.names.index("head")
     nose = _side(figure.bones.tails[head])
-    nod = np.radians(-68) - np.angle(nose - _side(figure.bones.heads[head]))
+    nod = np.radians(-66) - np.angle(nose - _side(figure.bones.heads[head]))
+    tilt = 0.02 + 0.16 * depth
+    motion.angles[:, figure.bones.indices(*SPINE), 0] = -tilt[:, None] * [0.5, 0.3, 0.9]
+    motion.shift[:, 2] = -0.012 - 0.05 * ramp(depth, 0.7, 1)
+    neck = -(1.0 if figure.paws else 1.5) * np.minimum(depth / 0.8, 1)
+    _carry_head(figure, motion, neck, nod + 1.7 * tilt + 0.07 * wave**2, 0.16 * wave)
+    return _carried(figure, motion, head, nose)[0].imag
+
+
+def _graze(figure: Figure) -> Motion:
     # Try ever deeper stoops, one a frame, and keep the first that brings the muzzle to the grass.
     trial = _still(figure, 1, 100)
-    for attempt in (trial, motion):
-        depth = trial.phase if attempt is trial else np.full(25, _first_touch(figure, trial, head, nose))
-        tilt = 0.02 + 0.14 * depth**1.5
-        attempt.angles[:, figure.bones.indices(*SPINE), 0] = -tilt[:, None] * [0.5, 0.3, 0.9]
-        attempt.shift[:, 2] = -0.012
-        wave = 0 if attempt is trial else np.sin(TURN * motion.phase)
-        _carry_head(figure, attempt, -1.85 * depth, nod + 1.7 * tilt + 0.07 * wave**2, 0.16 * wave)
+    heights = _stoop(figure, trial, trial.phase, 0 * trial.phase)
+    depth = trial.phase[np.argmax(heights <= max(0.055, heights.min()))]
+    motion = _still(figure, 4, 24)
+    _stoop(figure, motion, np.full_like(motion.phase, depth), np.sin(TURN * motion.phase))
     _swish(figure, motion, 0.2, 2)
     _flick_ears(figure, motion, 0.6)
     _stand(figure, motion, (0.11, -0.12, -0.03, 0.1))
     return motion
 
 
-def _first_touch(figure: Figure, trial: Motion, head: int, nose: complex) -> float:
-    heights = _carried(figure, trial, head, nose)[0].imag
-    return float(trial.phase[np.argmax(heights <= max(0.06, heights.min()))])
-
-
 def _lie(figure: Figure) -> Motion:
     motion = _still(figure, 4, 24)
-    motion.shift[:, 2] = -figure.belly_height - 0.015
+    # The haunches sink further than the breast.
+    slope = 0.12
+    motion.angles[:, 0, 0] = slope
+    motion.shift[:, 2] = -figure.belly_height - 0.015 + slope * figure.bones.heads[0, 0]
     wave = np.sin(TURN * motion.phase)
-    _carry_head(figure, motion, 0.1 + 0.1 * np.cos(TURN * motion.phase), 0.0, 0.4 * wave)
+    _carry_head(figure, motion, 0.1 * np.cos(TURN * motion.phase), -0.12, 0.4 * wave)
     _flick_ears(figure, motion, 0.6)
     for leg in LEGS:
         side, end = leg.split("_")
         chain = figure.bones.indices(*leg_bones(leg))
         segments = _side(figure.bones.tails[chain] - figure.bones.heads[chain])
-        directions = np.radians(FOLDED[end])
+        directions = np.radians(OUTSTRETCHED if figure.paws and end == "front" else FOLDED[end])
         # Tilt each long bone just enough to keep its lower end above the ground.
-        height = figure.bones.heads[chain[0], 2] + motion.shift[0, 2]
+        height = _carried(figure, motion, 0, _side(figure.bones.heads[chain[0]]))[0][0].imag
         for number, length in enumerate(np.abs(segments)):
             rise = np.clip((0.035 - height) / length, np.sin(directions[number]), 1)
             directions[number] = np.arcsin(rise) if np.cos(directions[number]) > 0 else -np.pi - np.arcsin(rise)
             height += rise * length
         pitches = directions - np.unwrap(np.angle(segments * 1j)) + np.pi / 2
-        motion.angles[:, chain, 0] = np.diff(pitches, prepend=0)
+        motion.angles[:, chain, 0] = np.diff(pitches, prepend=slope)
         motion.angles[:, chain[0 if end == "back" else 1], 1] = (1 if side == "left" else -1) * (
             0.4 if end == "back" else 0.05
         )
     # Long hair spreads on the ground.
     for name, sign in (("left_skirt", 1), ("right_skirt", -1)):
         if name in figure.bones.names:
-            motion.angles[:, figure.bones.names.index(name), 2] = 1.5 * sign
+            motion.angles[:, figure.bones.names.index(name), 2] = 1.35 * sign
     # The tail hangs to the ground, then lies along it.
-    chain, pitch = figure.bones.indices(*TAIL), 0.0
-    height = figure.bones.heads[chain[0], 2] + motion.shift[0, 2]
+    chain, pitch = figure.bones.indices(*TAIL), slope
+    height = _carried(figure, motion, 0, _side(figure.bones.heads[chain[0]]))[0][0].imag
     for bone in chain:
         segment = _side(figure.bones.tails[bone] - figure.bones.heads[bone])
         rise = np.clip((0.05 - height) / abs(segment), segment.imag / abs(segment), 1)
@@ -218,7 +224,7 @@ def _travel(figure: Figure, gait: Gait, height_m: float) -> Motion:
     motion.angles[:, figure.bones.indices(*SPINE), 0] = np.stack([pitch + arch, -arch, -0.3 * arch], axis=1)
     motion.shift[:, 2] = gait.bounce * bounce - gait.crouch - 0.25 * pitch
     neck = np.radians(gait.neck_deg) + 0.11 * nod
-    _carry_head(figure, motion, neck, 0.35 * neck + (0.12 if gait.duty < 0.5 else 0))
+    _carry_head(figure, motion, neck, 0.3 * neck)
     _swish(figure, motion, 0.07, 1, np.radians(gait.tail_deg))
 
     sweep = gait.stride * gait.duty
@@ -230,10 +236,13 @@ def _travel(figure: Figure, gait: Gait, height_m: float) -> Motion:
         forward = sweep * (0.5 - np.minimum(since / gait.duty, 1) + ramp(swing, 0, 1)) - overshoot
         front = leg.endswith("front")
         arc = np.sin(np.pi * swing**0.8).clip(0)
-        step = forward + (-0.015 if front else 0.07) + 1j * gait.lift * arc * (1 if front else 0.8)
         fold = np.radians(gait.fold_deg) * arc**1.5
         curl = -np.radians(35 + 0.85 * gait.fold_deg) * np.sin(np.pi * swing**0.65) ** 2
-        _reach(figure, motion, leg, step, fold, curl)
+        # A long foot must rise further to roll over its toe.
+        hoof = figure.bones.names.index(f"{leg}_hoof")
+        toe = _side(figure.bones.tails[hoof] - figure.bones.heads[hoof])
+        rise = np.maximum(gait.lift * arc * (1 if front else 0.8), (toe - toe * np.exp(1j * curl)).imag)
+        _reach(figure, motion, leg, forward + (-0.015 if front else 0.07) + 1j * rise, fold, curl)
     return motion
 
 

@@ -10,9 +10,14 @@ from synthgen.animals.builtin.description import Species
 from synthgen.animals.builtin.figure import Figure, build_figure
 from synthgen.animals.builtin.gaits import clips
 from synthgen.animals.builtin.glb import encode_glb, written_corners
-from synthgen.animals.builtin.surface import surface_of
+from synthgen.animals.builtin.surface import generator_key, surface_of
 from synthgen.core.animal import ROLES
-from synthgen.core.files import written_whole
+from synthgen.core.files import fingerprint, written_whole
+
+
+def model_key(species: Species, body: int) -> str:
+    """A cache key for what `write_model` writes. It covers the files that a species file is `like`."""
+    return fingerprint(species.model_dump_json(), str(body), generator_key())
 
 
 def _encoded(species: Species, body: int, figure: Figure, seed: int, coat_px: int) -> bytes:

@@ -118,7 +118,9 @@ DISTANCES: dict[str, Callable[[Texels], Floats]] = {
     "ear_tips": lambda t: _only(t.of_kind("ear"), 1 - t.spread(t.surface.along)),
     "inner_ears": lambda t: _only(t.of_kind("ear"), 1 - t.spread(t.surface.across)),
     "mane": lambda t: _only(t.of_kind("mane", "forelock")),
-    "mane_tips": lambda t: _only(t.of_kind("mane", "forelock"), 1 - t.spread(t.surface.along)),
+    "mane_tips": lambda t: _only(
+        t.of_kind("mane", "forelock"), t.spread((1 - t.surface.along) * ramp(t.surface.across, 1, 0.85))
+    ),
     "tail": lambda t: _only(t.of_kind("tail"), 1 - t.spread(t.surface.along)),
     "halter": _halter,
     "horns": lambda t: _only(t.of_kind("horn"), -t.spread(t.surface.along)),
@@ -166,11 +168,11 @@ def shading(texels: Texels) -> Floats:
     creases = relief(outline.grooves, x, z) * ramp(np.abs(y), 0.01, 0.05) + 0.6 * head * relief(
         outline.head.grooves, u, w
     )
-    shade = (1 - (26 * creases * texels.of_kind("skin")).clip(-0.2, 0.45)) * texels.spread(
+    shade = (1 - (34 * creases * texels.of_kind("skin")).clip(-0.2, 0.45)) * texels.spread(
         0.5 + 0.5 * ramp(texels.surface.openness, 0.1, 0.85)
     )
     shade *= 1 - 0.6 * ramp(region(texels, "inner_ears"), 0.4, 0)
-    if outline.cloven:
+    if outline.feet == "cloven":
         cleft = np.minimum(*(np.abs(np.abs(y) - leg.sections[0][4]) for leg in (outline.front_leg, outline.back_leg)))
         shade *= 1 - 0.8 * ramp(cleft, 0.005, 0.001) * (z < outline.hoof_height)
     return shade.astype(np.float32)

@@ -13,8 +13,10 @@ from skimage.measure import marching_cubes
 
 from synthgen.animals.builtin.description import Groove, Head, Mass, Outline
 from synthgen.core.arrays import Floats, Ints
+from synthgen.core.errors import UserError
 
 VOXEL = 0.007
+MAX_VOLUME = 4  # a horse fills 0.6
 PARTS = ("trunk", "neck", "head", "front_leg", "back_leg")
 
 
@@ -71,7 +73,7 @@ def _loft(rows: Any, along: Any, y: Any, z: Any, caps: tuple[float, float], powe
     rise, half_depth = z - (top + bottom) / 2, (top - bottom) / 2
     first, last = rows[0][0] + caps[0], rows[-1][0] - caps[1]
     beyond = np.maximum(first - along, 0) + np.maximum(along - last, 0)
-    cap = np.where(along < first, *np.float32(caps))
+    cap = np.where(along < first, *caps).astype(np.float32)
     half_width = half_width * (1 + egg * np.clip(rise / half_depth, -1, 1))
     return _ellipsoid((beyond, y, rise), (cap, half_width, half_depth), power)
 
@@ -140,6 +142,7 @@ def part_distance(outline: Outline, part: str, x: Any, y: Any, z: Any) -> Floats
 
 
 def _bounds(outline: Outline, part: str) -> tuple[Floats, Floats]:
+    corners: list[Any]
     if part == "trunk":
         corners = [(row[0], 1.3 * row[3], z) for row in outline.trunk for z in row[1:3]]
     elif part == "neck":
@@ -178,6 +181,11 @@ def sculpt(outline: Outline) -> Volume:
     boxes = {part: _bounds(outline, part) for part in PARTS}
     low = np.array([min(box[0][0] for box in boxes.values()), VOXEL / 2, -1.5 * VOXEL])
     high = np.max([box[1] for box in boxes.values()], axis=0)
+    if np.prod(high - low) > MAX_VOLUME:
+        raise UserError(
+            f"outline: one half of this body fills a box of {np.prod(high - low):.1f} cubic withers heights, and the "
+            f"limit is {MAX_VOLUME}. Give lengths as shares of the height, not in metres."
+        )
     axes = [np.arange(start, end, VOXEL, dtype=np.float32) for start, end in zip(low, high, strict=True)]
     x, y, z = np.ix_(*axes)
     distances = np.full([len(axis) for axis in axes], 0.1, np.float32)
@@ -188,6 +196,11 @@ def sculpt(outline: Outline) -> Volume:
     distances = _with_masses(distances, outline.masses, x, y, z)
     distances += relief(outline.grooves, x, z) * ramp(y, 0.01, 0.05).astype(np.float32)
     distances = ndimage.gaussian_filter(distances, 0.6)
+    labels, _ = ndimage.label(distances < 0)
+    if (np.bincount(labels.ravel())[1:] > 100).sum() != 1:
+        raise UserError(
+            "outline: the trunk, neck, head and legs do not join into one body. Move them until they overlap."
+        )
     return Volume(np.maximum(distances, -z), low)
 
 

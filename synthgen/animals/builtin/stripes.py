@@ -58,7 +58,9 @@ def _counts(outline: Outline, stripes: Stripes) -> tuple[Floats, Floats, Floats]
     )
     leg_share = ramp(surface.parts[:, 3], 0.25, 0.6) * ramp(chevron, elbow_z + 0.21, elbow_z + 0.11)
     forehead = ramp(head, 0.5, 0.9) * ramp(round_head - 0.35 * ramp(u, 0.35, 0.7), 1.0, 0.75) * surface.of_kind("skin")
-    second = np.where(head > 0.2, stripes.forehead * round_head, rings)
+    second = np.where(
+        head > 0.2, stripes.forehead * round_head * (1 + 0.5 * ramp(u, 0.3, -0.05) - 0.35 * ramp(u, 0.35, 0.7)), rings
+    )
     ears, tail = surface.of_kind("ear"), surface.of_kind("tail")
     second = np.where(ears, 2.2 * surface.along, np.where(tail, 0.7 * stripes.leg_rings * surface.along, second))
     share = np.clip(leg_share + forehead + ears + tail, 0, 1)
@@ -93,7 +95,7 @@ def stripe_wave(
     field = stripe_field(texels, stripes)
     # Both flanks agree at the spine, and the stripes of the mane stay straight.
     freedom = ramp(np.abs(texels.surface.roots[:, 1]), -0.01, 0.06)
-    twist = (1 + stripes.forking * freedom * (noise[2] + 1j * noise[3])) * np.exp(1.1j * noise[0])
+    twist = (1 + stripes.forking * freedom * (noise[2] + 1j * noise[3])) * np.exp(0.9j * noise[0])
     real, imaginary = texels.spread(twist.real), texels.spread(twist.imag)
     phases = field.phases * np.float32(rng.uniform(*stripes.density)) + rng.uniform(0, 2 * np.pi, (2, 1)).astype(
         np.float32

@@ -1,17 +1,19 @@
 """The mesh that all bodies of a species share, with its UV atlas and what each vertex belongs to."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.metadata import version
+from pathlib import Path
 
 import numpy as np
-import trimesh
 import xatlas
 from scipy.special import softmax
 
 from synthgen.animals.builtin import shape
 from synthgen.animals.builtin.description import Outline, Proportions
 from synthgen.animals.builtin.trimmings import KINDS, trimmings
-from synthgen.core.arrays import Floats, Ints
+from synthgen.core.arrays import Floats, Ints, load_arrays, save_arrays
+from synthgen.core.files import cache_dir, fingerprint
 
 MAX_TRIANGLES = 8000
 
@@ -37,7 +39,9 @@ class Surface:
 
 
 def vertex_normals(points: Floats, triangles: Ints) -> Floats:
-    return np.array(trimesh.Trimesh(points, triangles, process=False).vertex_normals)
+    corners, sums = points[triangles], np.zeros_like(points)
+    np.add.at(sums, triangles, np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, None])
+    return sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-30)
 
 
 def _openness(volume: shape.Volume, points: Floats, normals: Floats) -> Floats:
@@ -46,13 +50,28 @@ def _openness(volume: shape.Volume, points: Floats, normals: Floats) -> Floats:
     return np.mean(clear, axis=0)
 
 
+@cache
+def generator_key() -> str:
+    """Changes with the code that makes bodies, and with the libraries that decide their triangles and atlas."""
+    libraries = (f"{name} {version(name)}" for name in ("fast-simplification", "scikit-image", "xatlas"))
+    return fingerprint(*sorted(Path(__file__).parent.glob("*.py")), *libraries)
+
+
 @lru_cache(maxsize=16)
 def surface_of(outline: Outline) -> Surface:
+    """Kept on disk, because every render worker paints coats for it."""
+    path = cache_dir("surfaces") / f"{fingerprint(outline.model_dump_json(), generator_key())}.npz"
+    if not path.exists():
+        save_arrays(path, build_surface(outline))
+    return load_arrays(path, Surface)
+
+
+def build_surface(outline: Outline) -> Surface:
     pieces = trimmings(outline, Proportions())
     volume = shape.sculpt(outline)
     skin, skin_triangles = shape.mesh_skin(outline, volume, MAX_TRIANGLES - sum(len(p.triangles) for p in pieces))
     blank = np.zeros(len(skin))
-    columns = [(skin, skin_triangles, blank, blank, blank, skin)]
+    columns: list[tuple[np.ndarray, ...]] = [(skin, skin_triangles, blank, blank, blank, skin)]
     count = len(skin)
     for piece in pieces:
         grid = piece.rings.shape[:2]

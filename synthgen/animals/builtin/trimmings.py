@@ -107,17 +107,19 @@ def _upright_mane(outline: Outline, mane: Fringe, size: float, rng: np.random.Ge
 
 
 def _hanging_mane(outline: Outline, mane: Fringe, size: float, side: int, rng: np.random.Generator) -> Trimming:
-    count = 44
+    count = 52
     place = np.linspace(0, 1, count)[:, None]
     length = mane.length * size * (0.15 + 0.85 * ramp(place, -0.05, 0.3)) * (1 - 0.5 * ramp(place, 0.7, 1))
-    length *= 1 + 0.13 * (-1) ** np.arange(count)[:, None] + rng.normal(0, 0.09, (count, 1))
+    locks = gaussian_filter1d(rng.normal(size=(count, 1)), 1.2, axis=0)
+    length *= np.exp(0.15 * (-1) ** np.arange(count)[:, None] + 0.3 * locks + rng.normal(0, 0.08, (count, 1)))
+    length = 0.26 * np.tanh(length / 0.26)  # no lock hangs below the throat
     along = np.array([-0.15, 0, 0.18, 0.55, 1, 0.45])
     drop = length * np.maximum(along, 0) + 0.012 * (along < 0)
     share = 0.08 + 1.02 * place - 0.6 * drop * (along > 0)
     top, bottom, half_width, egg = profile(outline.neck.sections, share)
     rise = np.clip(1 - 2 * drop / (top - bottom), -0.9, 1)
     skin = half_width * (1 + egg * np.maximum(rise, 0)) * np.sqrt(1 - np.maximum(rise, 0) ** 2)
-    ends = np.r_[0, 0.7, np.ones(count - 3), 0][:, None]
+    ends = ramp(place, 0, 0.2) * (place < 1) * (1 + 0.35 * locks)
     y = side * np.where(along < 0, -skin - 0.003, skin + np.array([0, 0, 0.02, 0.026, 0.022, -0.01]) * ends)
     rings = from_neck(outline, share, y, top - drop + np.array([0, 0.018, 0.012, 0, 0, 0]) * ends)
     return Trimming("mane", rings, along, place, rings)
@@ -166,7 +168,7 @@ def _horns(outline: Outline, size: float) -> list[Trimming]:
         knots, root = np.array(tine), np.array(outline.horns[0][0][:3])
         knots[:, :3] = root + (knots[:, :3] - root) * size
         knots[:, 3] *= np.sqrt(size)
-        along = np.linspace(0, 1, 2 * len(tine))
+        along = np.linspace(0, 1, min(2 * len(tine), 14))
         line = _curve(knots * outline.head.length, along)
         line[:, :3] += from_head(outline.head, (0, 0, 0))
         pieces.append(Trimming("horn", _tube(line, 6 if len(tine) > 3 else 4), along[:, None], np.zeros(1)))
@@ -180,6 +182,7 @@ def _skirt(outline: Outline, size: float, rng: np.random.Generator) -> Trimming:
     top, bottom, half_width, _ = profile(outline.trunk, x)
     half_width = np.maximum(half_width, 0.75 * half_width.max()) * (0.3 + 0.7 * np.sin(np.pi * place).clip(0) ** 0.35)
     length = outline.skirt * size * (1 + 0.12 * (-1) ** np.arange(count)[:, None] + rng.normal(0, 0.16, (count, 1)))
+    length *= 0.35 + 0.65 * ramp(np.minimum(place, 1 - place), 0, 0.15)
     middle, hem = (top + bottom) / 2, bottom.min() + 0.06 - length
     z = np.hstack([middle + 0.08, middle - 0.1, hem, bottom + 0.04])
     rings = np.stack(np.broadcast_arrays(x, half_width * [0.8, 1.13, 1.06, 0.6], z), axis=-1)

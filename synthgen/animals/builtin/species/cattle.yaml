@@ -84,7 +84,7 @@ outline:
   withers_x: 0.30
   croup_x: -0.37
   hoof_height: 0.045
-  cloven: true
+  feet: cloven
   masses:
     - {at: [-0.315, 0.135, 0.93], radii: [0.07, 0.045, 0.045], blend: 0.05}  # hook bone
     - {at: [-0.595, 0.065, 0.915], radii: [0.04, 0.035, 0.035], blend: 0.04}  # pin bone

@@ -77,6 +77,7 @@ outline:
   withers_x: 0.38
   croup_x: -0.54
   hoof_height: 0.006
+  feet: paws
   grooves:
     - {line: [[0.29, 0.92], [0.255, 0.74], [0.27, 0.56]], width: 0.022, depth: 0.007}
     - {line: [[0.48, 0.96], [0.57, 0.86], [0.61, 0.74]], width: 0.02, depth: 0.006}
@@ -121,4 +122,4 @@ fur: {grain: 0.07, mottle: 0.09, dirt: [0, 0.2], roughness: 0.85}
 gaits:
   walk: {stride: 1.05, seconds: 1.5, duty: 0.63, footfalls: [0.2, 0.7, 0, 0.5], lift: 0.07, fold_deg: 55, crouch: 0.045, bounce: 0.003, neck_deg: -18, tail_deg: 0}
   trot: {stride: 1.65, seconds: 0.85, duty: 0.42, footfalls: [0.5, 0, 0, 0.5], lift: 0.13, fold_deg: 78, crouch: 0.06, bounce: 0.012, neck_deg: -12, tail_deg: 12}
-  gallop: {stride: 3.4, seconds: 0.66, duty: 0.21, footfalls: [0.56, 0.44, 0, 0.09], lift: 0.25, fold_deg: 95, crouch: 0.09, bounce: 0.025, rock_deg: 6, neck_deg: -8, tail_deg: 40}
+  gallop: {stride: 3.1, seconds: 0.66, duty: 0.21, footfalls: [0.56, 0.44, 0, 0.09], lift: 0.25, fold_deg: 95, crouch: 0.065, bounce: 0.025, rock_deg: 6, neck_deg: -8, tail_deg: 40}

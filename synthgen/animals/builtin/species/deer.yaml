@@ -81,7 +81,7 @@ outline:
   withers_x: 0.24
   croup_x: -0.29
   hoof_height: 0.038
-  cloven: true
+  feet: cloven
   grooves:
     - {line: [[0.21, 0.90], [0.18, 0.76], [0.205, 0.62]], width: 0.018, depth: 0.005}
     - {line: [[-0.14, 0.91], [-0.18, 0.79], [-0.215, 0.66]], width: 0.024, depth: 0.009}

@@ -110,11 +110,17 @@ outline:
     - {line: [[0.305, 0.52], [0.308, 0.43], [0.31, 0.34]], width: 0.007, depth: 0.003}
     - {line: [[0.308, 0.25], [0.307, 0.13]], width: 0.005, depth: 0.004}  # tendons
     - {line: [[-0.493, 0.30], [-0.494, 0.14]], width: 0.005, depth: 0.004}
+    - {line: [[-0.05, 0.80], [-0.09, 0.70], [-0.08, 0.60]], width: 0.012, depth: 0.002}  # last rib
+    - {line: [[0.17, 0.61], [0.02, 0.61], [-0.14, 0.66]], width: 0.014, depth: 0.003}
+    - {line: [[0.44, 0.98], [0.58, 1.07], [0.70, 1.14]], width: 0.018, depth: 0.004}  # under the crest
+    - {line: [[0.27, 0.93], [0.35, 0.84], [0.43, 0.75]], width: 0.016, depth: -0.004}  # ridge of the shoulder blade
+    - {line: [[-0.27, 0.86], [-0.25, 0.75], [-0.25, 0.64]], width: 0.02, depth: -0.004}
   ears: {at: [0.04, 0.095, -0.035], length: 0.28, width: 0.125, pointing: [0.3, 0.25, 1], opening: [1, 0.7, 0], roundness: 0.1}
   tail:
     path: [[-0.43, 0.925, 0.022], [-0.52, 0.895, 0.028], [-0.578, 0.78, 0.040], [-0.598, 0.58, 0.050], [-0.595, 0.42, 0.038], [-0.59, 0.29, 0.012]]
     hair_from: 0.08
-  mane: {length: 0.125, hanging: true, forelock: 0.33}
+  mane: {length: 0.14, hanging: true, forelock: 0.33}
+proportions: {neck_length: 0.96, neck_thickness: 1.08, leg_thickness: 1.03}
 
 bodies:
   - {name: mare, share: 3, height: 1.55, proportions: {belly: 1.04}}
@@ -192,9 +198,9 @@ markings:
   - {where: inner_ears, colour: "#3a2e28", reach: 0.45, soft: 0.4, opacity: 0.7}
   - {where: halter, colour: ["#141212", "#5a3822"], chance: 0.25, reach: [0.014, 0.022], soft: 0.006}
   - {where: hooves, colour: ["#2c2825", "#7a6c58"], soft: 0.006, ragged: 0.001}
-fur: {grain: 0.035, mottle: 0.12, dirt: [0, 0.4], roughness: 0.5}
+fur: {grain: 0.04, mottle: 0.16, dirt: [0, 0.4], roughness: 0.55}
 
 gaits:
-  walk: {stride: 0.92, seconds: 1.15, duty: 0.62, footfalls: [0.25, 0.75, 0, 0.5], lift: 0.06, fold_deg: 52, crouch: 0.028, bounce: 0.004, neck_deg: -16, tail_deg: 6}
-  trot: {stride: 1.45, seconds: 0.73, duty: 0.4, footfalls: [0.5, 0, 0, 0.5], lift: 0.15, fold_deg: 82, crouch: 0.04, bounce: 0.012, neck_deg: 4, tail_deg: 28}
-  gallop: {stride: 2.4, seconds: 0.6, duty: 0.26, footfalls: [0.33, 0.5, 0, 0.16], lift: 0.23, fold_deg: 100, crouch: 0.05, bounce: 0.02, rock_deg: 5, neck_deg: -6, tail_deg: 52}
+  walk: {stride: 0.92, seconds: 1.15, duty: 0.62, footfalls: [0.25, 0.75, 0, 0.5], lift: 0.06, fold_deg: 52, crouch: 0.028, bounce: 0.004, neck_deg: -10, tail_deg: 6}
+  trot: {stride: 1.45, seconds: 0.73, duty: 0.4, footfalls: [0.5, 0, 0, 0.5], lift: 0.15, fold_deg: 82, crouch: 0.04, bounce: 0.012, neck_deg: 9, tail_deg: 28}
+  gallop: {stride: 2.4, seconds: 0.6, duty: 0.26, footfalls: [0.33, 0.5, 0, 0.16], lift: 0.23, fold_deg: 100, crouch: 0.05, bounce: 0.02, rock_deg: 5, neck_deg: 3, tail_deg: 52}

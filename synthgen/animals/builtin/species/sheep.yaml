@@ -80,7 +80,7 @@ bodies:
   - {name: ewe, share: 5, height: 0.72, proportions: {horns: 0}}
   - {name: shorn_ewe, share: 1.5, height: 0.69, proportions: {horns: 0, width: 0.78, belly: 0.92, leg_length: 1.08, neck_thickness: 0.78}}
   - {name: ram, share: 0.8, height: 0.84, proportions: {width: 1.05, neck_thickness: 1.12, head: 1.1, leg_thickness: 1.15}}
-  - {name: lamb, share: 2, height: 0.45, proportions: {horns: 0, leg_length: 1.25, length: 0.78, width: 0.72, belly: 0.86, neck_thickness: 0.8, head: 1.12, muzzle: 0.75, leg_thickness: 1.2, tail: 1.3}}
+  - {name: lamb, share: 2, height: 0.45, proportions: {horns: 0, leg_length: 1.15, length: 0.82, width: 0.76, belly: 0.86, neck_length: 0.85, neck_thickness: 0.85, head: 1.12, muzzle: 0.75, leg_thickness: 1.2, tail: 1.3}}
 
 coats:
   - name: white
