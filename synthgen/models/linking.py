@@ -1,0 +1,108 @@
+"""From each frame's detections to tracks: ByteTrack with camera motion, then what hindsight adds."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from trackforge import BOTSORT
+
+from synthgen.core.arrays import Floats
+from synthgen.dataset.labelled import Row
+
+# A track starts at the threshold, and goes on through detections that score this share of it.
+WEAK_SHARE = 0.3
+# A deer seen from the air can move by its own width between frames. Boxes are matched with this share of their longer
+# side added all round, so that they still overlap.
+MARGIN = 0.4
+LEAST_OVERLAP, LEAST_WEAK_OVERLAP = 0.15, 0.4
+LOST_S = 3.0  # how long a hidden animal keeps its id
+FILLED_S = 0.6  # gaps up to this long get boxes
+SURE_S = 0.25  # a track needs detections at the threshold for this long
+
+# The frames in which one animal was detected, in order, with the detection in each.
+Track = dict[int, Row]
+
+
+@dataclass(frozen=True)
+class Look:
+    """What one frame showed."""
+
+    animals: list[Row]  # `category`, `bbox` and `score`, down to WEAK_SHARE of the threshold
+    motion: Floats  # (3, 3), from the pixels of the frame before to this one's
+
+
+def link(looks: Sequence[Look], frames_per_s: float, threshold: float) -> list[list[Row]]:
+    """Each frame's animals, with a `track_id` from 1. Those that bridge a short gap are `filled`, and score 0."""
+    least = min(max(2, round(SURE_S * frames_per_s)), len(looks))
+    tracks = [
+        track
+        for track in _associated(looks, frames_per_s, threshold)
+        if sum(one["score"] >= threshold for one in track.values()) >= least
+    ]
+    frames: list[list[Row]] = [[] for _ in looks]
+    for track_id, track in enumerate(tracks, 1):
+        shared = {"track_id": track_id, "category": _species(track)}
+        for frame, one in track.items():
+            frames[frame].append(one | shared | {"filled": False})
+        for frame, box in _gap_boxes(track, looks, round(FILLED_S * frames_per_s)).items():
+            frames[frame].append(shared | {"bbox": box, "score": 0.0, "filled": True})
+    return frames
+
+
+def by_track(frames: Sequence[Sequence[Row]]) -> dict[int, Track]:
+    tracks: dict[int, Track] = defaultdict(dict)
+    for frame, animals in enumerate(frames):
+        for one in animals:
+            tracks[one["track_id"]][frame] = one
+    return dict(sorted(tracks.items()))
+
+
+def _associated(looks: Sequence[Look], frames_per_s: float, threshold: float) -> list[Track]:
+    # Given no appearance features, BoT-SORT is ByteTrack whose predictions move with the camera.
+    tracker = BOTSORT(
+        track_thresh=threshold,
+        det_thresh=threshold,
+        track_buffer=max(2, round(LOST_S * frames_per_s)),
+        match_thresh=1 - LEAST_OVERLAP,
+        second_match_thresh=1 - LEAST_WEAK_OVERLAP,
+    )
+    tracks: dict[int, Track] = defaultdict(dict)
+    for frame, look in enumerate(looks):
+        # One class for all: the species that the detector names flickers more than the box does.
+        boxes = [(_with_margin(one["bbox"]), one["score"], 0) for one in look.animals]
+        for track_id, *_, index in tracker.update(boxes, [], look.motion[:2].ravel().tolist()):
+            if index is not None:
+                tracks[track_id][frame] = look.animals[index]
+    return list(tracks.values())
+
+
+def _with_margin(box_xywh: Sequence[float]) -> list[float]:
+    x, y, width, height = box_xywh
+    margin = MARGIN * max(width, height, 1)
+    return [x - margin, y - margin, width + 2 * margin, height + 2 * margin]
+
+
+def _species(track: Track) -> str:
+    votes: Counter[str] = Counter()
+    for one in track.values():
+        votes[one["category"]] += one["score"]
+    return votes.most_common(1)[0][0]
+
+
+def _gap_boxes(track: Track, looks: Sequence[Look], longest: int) -> dict[int, list[float]]:
+    """The animal is taken to cross the ground at a steady pace, however the camera moves meanwhile."""
+    boxes = {}
+    for start, end in pairwise(track):
+        if 1 < end - start <= longest + 1:
+            first, last = np.array(track[start]["bbox"]), np.array(track[end]["bbox"])
+            carried = [np.append(first[:2] + first[2:] / 2, 1)]
+            for look in looks[start + 1 : end + 1]:
+                carried.append(look.motion @ carried[-1])
+            walked = last[:2] + last[2:] / 2 - carried[-1][:2]
+            for step in range(1, end - start):
+                share = step / (end - start)
+                size = first[2:] + share * (last[2:] - first[2:])
+                boxes[start + step] = np.round([*(carried[step][:2] + share * walked - size / 2), *size], 2).tolist()
+    return boxes
