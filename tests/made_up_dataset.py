@@ -69,7 +69,8 @@ def scene(number, id_maps, kind="near", categories=2, points=27):
     frames, files = [], {f"{scene_folder(number)}/plan.json": b"{}"}
     for view, ids in enumerate(id_maps):
         image_id, stem = number * 1000 + view + 1, f"{scene_folder(number)}/{view:04d}"
-        picture = np.dstack([np.where(ids > 0, 230, 40), ids * 40 % 256, np.full(ids.shape, 90)]).astype(np.uint8)
+        blue = np.full(ids.shape, (90 + 11 * number) % 256)
+        picture = np.dstack([np.where(ids > 0, 230, 40), ids * 40 % 256, blue]).astype(np.uint8)
         files[f"{stem}.jpg"] = cv2.imencode(".jpg", picture[..., ::-1])[1].tobytes()
         files[f"{stem}_mask.png"] = cv2.imencode(".png", ids)[1].tobytes()
         camera = {"K": [[300, 0, 160], [0, 300, 120], [0, 0, 1]], "cam_from_world": np.eye(4).tolist()}

@@ -1,3 +1,5 @@
+"""`synthgen assets`."""
+
 from pathlib import Path
 
 import click

@@ -1,3 +1,5 @@
+"""`synthgen export`."""
+
 from pathlib import Path
 
 import click

@@ -15,7 +15,7 @@ Colour = tuple[int, int, int]
 
 LEFT, RIGHT, MIDDLE = (0, 200, 255), (255, 130, 0), (255, 255, 255)
 MIN_CAPTION_PX = 70  # on smaller animals a caption would hide the herd
-TINT = 0.25
+TINT = 0.2
 SHIFT = 4  # OpenCV draws in sixteenths of a pixel
 
 
@@ -124,7 +124,7 @@ def _draw_pose(
 
 
 def _caption(annotation: Mapping[str, Any]) -> str:
-    forms = {"track_id": "#{}", "score": "{:.2f}", "viewpoint": "{}"}
+    forms = {"track_id": "id {}", "score": "{:.2f}", "viewpoint": "{}"}
     default = " ".join(form.format(annotation[key]) for key, form in forms.items() if annotation.get(key) is not None)
     return annotation.get("caption", default)
 

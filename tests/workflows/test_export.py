@@ -244,6 +244,19 @@ def test_an_export_replaces_only_an_untouched_export(dataset, tmp_path):
         (tmp_path / name).unlink()
 
 
+def test_labels_without_their_pictures_are_refused(dataset, tmp_path):
+    bare = made_up_dataset(tmp_path / "bare", image={"pixels": False})
+    with pytest.raises(UserError, match="no images"):
+        export(bare.folder, "coco", tmp_path / "out")
+    coco = json.loads((dataset.folder / "val.json").read_text())
+    for image in coco["images"]:
+        image |= {"file_name": str(dataset.folder / image["file_name"]), "width": 240, "height": 320}
+    (tmp_path / "turned.json").write_text(json.dumps(coco))
+    with pytest.raises(UserError, match="labels are for 240 x 320"):
+        export(tmp_path / "turned.json", "yolo", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
 def test_the_command_reports_and_refuses_in_one_line(dataset, tmp_path):
     def run(*arguments):
         return CliRunner().invoke(main, ["export", str(dataset.folder), *map(str, arguments)], catch_exceptions=False)

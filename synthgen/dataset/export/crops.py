@@ -73,7 +73,8 @@ def _zoomed(frame: Frame, corner: Ints, extent: Ints) -> Frame:
         points = (np.reshape(one["keypoints"], (-1, 3)) - [*corner, 0]) * [*zoom, 1]
         points = points_in_frame(points, frame.record).round(3)
         changes["keypoints"] = [value for x, y, flag in points.tolist() for value in (x, y, int(flag))]
-        animals.append(one | changes | {"num_keypoints": int((points[:, 2] > 0).sum())})
+        kept = {key: value for key, value in one.items() if key != "joints"}  # their pixels are the frame's
+        animals.append(kept | changes | {"num_keypoints": int((points[:, 2] > 0).sum())})
 
     record = frame.record | {"crop": [*corner.tolist(), *extent.tolist()]}
     if "camera" in record:

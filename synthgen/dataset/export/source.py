@@ -16,13 +16,13 @@ from synthgen.core.arrays import Pixels
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import AP10K, AP10K_COLUMNS, ZEBRAPOSE, Skeleton
 from synthgen.dataset.labelled import Labelled, Row, split_off
-from synthgen.dataset.photos import read_photo
+from synthgen.dataset.photos import photo_size, read_labelled_photo, read_photo
 from synthgen.dataset.store import Dataset
 
 SPLITS = ("train", "val", "test")
 JPEG_QUALITY = 95
 VAL_SHARE = 0.2  # of data that comes with no split
-PER_POINT_FIELDS = {"keypoints_3d": None, "self_occluded": False}  # with their values for an absent point
+PER_POINT_FIELDS = {"keypoints_3d": None, "keypoints_cam": None, "self_occluded": False}  # an absent point's values
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,8 @@ def _reads_anywhere(path: Path) -> bool:
 
 def rendered_source(dataset: Dataset) -> Source:
     scenes, header = dataset.finished_scenes(), dataset.header
+    if header.config.get("image", {}).get("pixels") is False:
+        raise UserError(f"{dataset.folder} has labels but no images to export. Render it with image.pixels=true.")
     herds = [frame["animals"] for scene in scenes for frame in dataset.scene_outline(scene)["frames"]]
     if not herds:
         raise UserError(f"{dataset.folder} has no finished frame yet. Run `synthgen render` first.")
@@ -108,8 +110,8 @@ def rendered_source(dataset: Dataset) -> Source:
     def frames() -> Iterator[Frame]:
         for scene in scenes:
             for record in cast(list[Row], dataset.scene_record(scene)["frames"]):
-                name, annotations = f"{scene:06d}_{record['view']:04d}", record.pop("annotations")
-                image = dataset.folder / record["file_name"]
+                image, annotations = dataset.folder / record["file_name"], record.pop("annotations")
+                name = f"{scene:06d}_{image.stem}"
                 yield Frame(dataset.split_of(scene), f"{scene:06d}", name, record, annotations, image)
 
     sizes = len(herds), max(herds)
@@ -121,6 +123,10 @@ def rendered_source(dataset: Dataset) -> Source:
 
 def outside_source(data: Labelled) -> Source:
     """Categories are numbered from 1 in the order of their ids, and their keypoints are joined by name."""
+    for image in data.images:
+        size_px = image["width"], image["height"]
+        if photo_size(data.path_of(image)) != size_px:
+            read_labelled_photo(data.path_of(image), size_px)  # for its error, before any work is done
     categories = sorted(data.categories, key=lambda one: one["id"])
     skeletons = {one["id"]: data.skeleton_of(one) for one in categories}
     skeleton = reduce(Skeleton.extended, skeletons.values(), Skeleton((), ()))

@@ -1,0 +1,174 @@
+"""`synthgen sweep`: train every combination of an experiment, and score each on every test set."""
+
+import csv
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from synthgen.core.errors import UserError
+from synthgen.core.files import fingerprint, sha256_of, written_whole
+from synthgen.dataset.labelled import Labelled
+from synthgen.dataset.read_data import load_data
+from synthgen.dataset.store import DESKTOP_LITTER, HEADER_FILE
+from synthgen.evaluation.matching import category_named
+from synthgen.evaluation.scores import Scores
+from synthgen.models.card import CARD_FILE
+from synthgen.models.run import Run
+from synthgen.report.sweep_page import Result, write_sweep_page
+from synthgen.workflows.evaluate import evaluate
+from synthgen.workflows.experiment import Cell, Experiment, cell_of, cells
+from synthgen.workflows.train import train
+
+MARK_FILE = ".synthgen-sweep"
+
+
+@dataclass
+class Sweep:
+    scores: dict[Cell, dict[str, Scores]] = field(default_factory=dict)  # then by test
+    notes: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+
+def sweep(experiment: Experiment, output: Path, say: Callable[[str], None] = lambda _: None) -> Sweep:
+    """Finished runs and their scores are reused. The table and the page are rewritten after each run."""
+    paths = {name: one.path for name, one in experiment.datasets.items() if one.path and one.path.exists()}
+    result = Sweep(notes=_absences(experiment, paths))
+    runnable = [cell for cell in cells(experiment) if set(experiment.needs(cell.mix)) <= set(paths)]
+    tests = _test_sets(experiment, paths, {name for cell in runnable for name in experiment.needs(cell.mix)}, result)
+    for note in result.notes:
+        say(note)
+    if not runnable or not tests:
+        raise UserError(f"there is no {'test set' if runnable else 'mix'} whose data is here. Give --data NAME=PATH.")
+    _claim(output)
+
+    for number, cell in enumerate(runnable, 1):
+        say(f"Run {number} of {len(runnable)}: {cell.name}")
+        try:
+            _train(experiment, cell, paths, output)
+        except UserError as error:
+            result.failures.append(f"{cell.name}: {error}")
+            say(f"  failed: {error}")
+            continue
+        result.scores[cell] = {}
+        for name, data in tests.items():
+            try:
+                scores = result.scores[cell][name] = _scores(experiment, _folder(output, cell), name, data)
+                say(
+                    f"  {name}: " + ", ".join(f"{key} {scores[key]:.3f}" for key in experiment.metrics if key in scores)
+                )
+            except UserError as error:
+                result.failures.append(f"{cell.name}, on {name}: {error}")
+                say(f"  {name} failed: {error}")
+        _write_results(experiment, result, list(tests), output)
+    _write_results(experiment, result, list(tests), output)
+    return result
+
+
+def _absences(experiment: Experiment, paths: dict[str, Path]) -> list[str]:
+    notes = []
+    for name, data in experiment.datasets.items():
+        users = [f"mix {mix}" for mix in experiment.mixes if name in experiment.needs(mix)]
+        users += [f"test {key}" for key, test in experiment.tests.items() if (test.data or key) == name]
+        if users and name not in paths:
+            where = f"is not at {data.path}" if data.path else "was not given"
+            notes.append(f"{name} {where}, so these are skipped: {', '.join(users)}. {data.about}".strip())
+    return notes
+
+
+def _test_sets(
+    experiment: Experiment, paths: dict[str, Path], trained_on: set[str], result: Sweep
+) -> dict[str, Labelled]:
+    """The test split, else the validation split, else everything; less any image that a mix trains on."""
+    tested = {test.data or name for name, test in experiment.tests.items()}
+    training_files = [
+        data.path_of(image)
+        for name in sorted(trained_on)
+        if name in tested or not (paths[name] / HEADER_FILE).is_file()  # renders hold no photo, and may be huge
+        for data in [load_data(paths[name])]
+        for image in data.images
+        if image.get("split") not in ("val", "test")
+    ]
+    tests = {}
+    for name, test in experiment.tests.items():
+        if (path := paths.get(test.data or name)) is None:
+            continue
+        data = load_data(path, experiment.datasets[test.data or name].keypoint_map)
+        if test.category:
+            category_named(test.category, data.categories)
+        data = next((part for split in ("test", "val") if (part := data.in_split(split)).images), data)
+        unseen = _without_copies(data, training_files)
+        if not unseen.images:
+            raise UserError(f"every image of the test {name} is also trained on. Give it photos of its own.")
+        if shared := len(data.images) - len(unseen.images):
+            result.notes.append(
+                f"Images of the test {name} that a mix trains on, and so no run is scored on: {shared}."
+            )
+        tests[name] = unseen
+    return tests
+
+
+def _without_copies(data: Labelled, files: Iterable[Path]) -> Labelled:
+    by_size = defaultdict(list)
+    for file in filter(Path.is_file, files):
+        by_size[file.stat().st_size].append(file)
+    digest = cache(sha256_of)
+
+    def is_copy(path: Path) -> bool:
+        return path.is_file() and any(digest(path) == digest(file) for file in by_size[path.stat().st_size])
+
+    return data.subset(image["id"] for image in data.images if not is_copy(data.path_of(image)))
+
+
+def _claim(output: Path) -> None:
+    others = [path for path in output.glob("*") if path.name not in DESKTOP_LITTER]
+    if output.is_file() or (others and not (output / MARK_FILE).exists()):
+        raise UserError(f"{output} holds something else. Choose a new or empty folder with -o.")
+    output.mkdir(parents=True, exist_ok=True)
+    (output / MARK_FILE).touch()
+
+
+def _folder(output: Path, cell: Cell) -> Path:
+    return output / "runs" / cell.name.replace(", ", ",").replace(" ", "_").replace("%", "pct")
+
+
+def _train(experiment: Experiment, cell: Cell, paths: dict[str, Path], output: Path) -> None:
+    mix, init = experiment.mixes[cell.mix], None
+    if mix.init:
+        init = _folder(output, cell_of(experiment, mix.init, cell.model, cell.settings.input_px, cell.real_fraction))
+    data, real = ([paths[name] for name in names] for names in (mix.data, mix.real))
+    keypoint_map = next(iter(experiment.keypoint_maps(cell.mix)), None)
+    train(data, _folder(output, cell), cell.settings, real=real, init=init, keypoint_map=keypoint_map)
+
+
+def _scores(experiment: Experiment, folder: Path, name: str, data: Labelled) -> Scores:
+    test = experiment.tests[name]
+    key = fingerprint(
+        folder / CARD_FILE, json.dumps(data.truth), repr((data.root, data.names, test, experiment.given_boxes))
+    )
+    kept = folder / "eval" / f"{key[:16]}.json"
+    if not kept.is_file():
+        scores = evaluate(
+            Run(folder), data, category=test.category, without=test.without, given_boxes=experiment.given_boxes
+        ).evaluation.scores
+        kept.parent.mkdir(exist_ok=True)
+        with written_whole(kept) as partial:
+            partial.write_text(json.dumps(scores))
+    return json.loads(kept.read_bytes())
+
+
+def _write_results(experiment: Experiment, result: Sweep, tests: list[str], output: Path) -> None:
+    rows = [
+        {"mix": cell.mix, "model": cell.model, "input_px": cell.settings.input_px, "real_fraction": cell.real_fraction}
+        | {"test": test, **scores}
+        for cell, by_test in result.scores.items()
+        for test, scores in by_test.items()
+    ]
+    with written_whole(output / "results.csv") as partial, partial.open("w", newline="", encoding="utf-8") as file:
+        table = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
+        table.writeheader()
+        table.writerows(rows)
+    runs = [Result(cell.name, cell.series, cell.real_fraction, by_test) for cell, by_test in result.scores.items()]
+    write_sweep_page(output / "results.html", runs, tests, experiment.metrics, result.notes + result.failures)

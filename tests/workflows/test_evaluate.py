@@ -1,0 +1,137 @@
+"""`eval` and `sweep` on real models, too briefly trained to be any good."""
+
+import csv
+import json
+import shutil
+
+import pytest
+import yaml
+from click.testing import CliRunner
+
+from synthgen.cli import main
+from synthgen.core.files import shipped_dir
+from synthgen.evaluation.scores import score
+from synthgen.workflows.export import export
+from tests.made_up_dataset import made_up_dataset
+
+pytest.importorskip("torch")
+
+from synthgen.models.settings import Settings
+from synthgen.workflows.experiment import cells, load_experiment
+from synthgen.workflows.train import train
+
+TINY = {"backbone": "vit_tiny_patch16_224", "scratch": True, "epochs": 1, "input_px": 64, "batch": 2}
+
+
+def synthgen(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    return made_up_dataset(tmp_path_factory.mktemp("data")).folder
+
+
+@pytest.fixture(scope="module")
+def run(data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    train([data], folder, Settings(tasks=("detector", "pose", "viewpoint"), **TINY))
+    return folder
+
+
+@pytest.mark.parametrize(("flags", "key"), [([], "map50"), (["--given-boxes"], "pck10")])
+def test_eval_scores_what_predict_writes(run, data, tmp_path, flags, key):
+    assert synthgen("predict", run, data / "val.json", "-o", tmp_path, *flags).exit_code == 0
+    predictions = json.loads((tmp_path / "predictions.json").read_text())
+    expected = score(json.loads((data / "val.json").read_text()), predictions, "zebra")
+    result = synthgen("eval", run, data, "--category", "zebra", "--json", *flags)
+    scores = json.loads(result.stdout)
+    assert {key, "view"} <= set(scores)
+    assert ("map" in scores) == (not flags)
+    assert all(scores[name] == value for name, value in expected.items() if name in scores)
+    assert "2 images of the val split with 3 animals" in result.stderr
+    assert "Viewpoint confusion" in (run / "eval" / f"{data.name}.html").read_text()
+
+
+def test_a_damaged_photo_is_named_and_is_no_miss(run, data, tmp_path):
+    shutil.copytree(data, tmp_path / "set")
+    (tmp_path / "set/scenes/000002/0001.jpg").write_bytes(b"not a photo")
+    result = synthgen(
+        "eval", run, tmp_path / "set", "--split", "train", "--given-boxes", "--without", "nose,skull", "--json"
+    )
+    assert "000002/0001.jpg" in result.stderr
+    assert "3 images of the train split with 5 animals" in result.stderr
+    assert len(json.loads(result.stdout)["by_keypoint"]) == 26 - 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--category", "okapi"], "zebra, horse"),
+        (["--without", "snout"], "nose"),
+        (["--split", "test"], "no test split"),
+    ],
+)
+def test_eval_names_what_does_not_match(run, data, flags, message):
+    result = synthgen("eval", run, data, *flags)
+    assert (result.exit_code, message in result.output) == (1, True)
+
+
+def test_eval_does_not_replace_a_users_page(run, data, tmp_path):
+    (tmp_path / "mine.html").write_text("mine")
+    assert synthgen("eval", run, data, "-o", tmp_path / "mine.html").exit_code == 1
+    assert (tmp_path / "mine.html").read_text() == "mine"
+
+
+def experiment_file(folder, **content):
+    (folder / "trial.yaml").write_text(
+        yaml.safe_dump({"settings": TINY | {"tasks": ["detector"]}} | content, sort_keys=False)
+    )
+    return folder / "trial.yaml"
+
+
+def test_a_sweep_crosses_skips_and_resumes(data, tmp_path, monkeypatch):
+    export(data, "yolo", tmp_path / "photos")
+    path = experiment_file(
+        tmp_path,
+        datasets={"renders": None, "photos": "photos", "lost": {"about": "Ask its authors."}},
+        mixes={"base": {"data": "renders"}, "tuned": {"init": "base", "real": "photos"}, "other": {"real": "lost"}},
+        real_fractions=[0.75, 1],
+        tests={"photos": None, "zebras": {"data": "renders", "category": "zebra"}, "lost": None},
+    )
+    arguments = ("sweep", path, "--data", f"renders={data}", "-o", tmp_path / "out")
+    result = synthgen(*arguments)
+    assert result.exit_code == 0, result.output
+    assert "lost was not given, so these are skipped: mix other, test lost. Ask its authors." in result.output
+    table = (tmp_path / "out/results.csv").read_text()
+    rows = [(row["mix"], row["real_fraction"], row["test"]) for row in csv.DictReader(table.splitlines())]
+    runs = [("base", ""), ("tuned", "0.75"), ("tuned", "1.0")]
+    assert rows == [(*one, test) for one in runs for test in ("photos", "zebras")]
+    requests = [
+        json.loads(p.read_text())["models"]["detector"]["request"]
+        for p in sorted(tmp_path.glob("out/runs/*/card.json"))
+    ]
+    assert [(one["real_fraction"], bool(one["init"])) for one in requests] == [(1, False), (1, True), (0.75, True)]
+    assert (tmp_path / "out/results.html").read_text().count("<polyline") == 4
+
+    monkeypatch.setattr("synthgen.workflows.train.learn", None)
+    monkeypatch.setattr("synthgen.workflows.sweep.evaluate", None)
+    assert synthgen(*arguments).exit_code == 0
+    assert (tmp_path / "out/results.csv").read_text() == table
+
+
+def test_a_sweep_never_scores_on_what_it_trains_on(data, tmp_path):
+    datasets = {"photos": str(data / "train.json")}
+    path = experiment_file(tmp_path, datasets=datasets, mixes={"all": {"real": "photos"}}, tests={"photos": None})
+    assert "is also trained on" in synthgen("sweep", path, "-o", tmp_path / "out").output
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_shipped_experiments_hold_their_papers_runs():
+    runs = {path.stem: len(cells(load_experiment(path))) for path in shipped_dir("configs").glob("experiments/*.yaml")}
+    assert runs == {
+        "zebrapose_detection": 18,
+        "zebrapose_pose": 12,
+        "behave_uav_regimes": 18,
+        "behave_uav_real_fraction": 11,
+    }
