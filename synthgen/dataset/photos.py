@@ -47,11 +47,12 @@ def files_under(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
 @contextmanager
 def _opened(path: Path) -> Iterator[Image.Image]:
     try:
-        with warnings.catch_warnings():
-            # Pillow warns from 89 megapixels, which survey cameras pass, and refuses from 179.
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-            image = Image.open(path)
-        with image:
+        # Given a path, Pillow maps an uncompressed TIFF into memory, and scrambles one that is stored sideways.
+        with path.open("rb") as file:
+            with warnings.catch_warnings():
+                # Pillow warns from 89 megapixels, which survey cameras pass, and refuses from 179.
+                warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+                image = Image.open(file)
             yield image
     except FileNotFoundError:
         raise UnreadablePhoto(f"{path}: there is no such file.") from None

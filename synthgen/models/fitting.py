@@ -131,8 +131,10 @@ def _own_numbers(first: int, count: int) -> range:
 def _encode_more(network: Network, views: Views, bank: FeatureBank) -> None:
     pixels, targets = batch_of(views, _own_numbers(bank.made, ENCODING_BATCH))
     with torch.no_grad(), mixed_precision():
-        for features, target in zip(network.encode(pixels), targets, strict=True):
-            bank.add(features, target)
+        # Larger batches outgrow the caches of a CPU, and are slower.
+        encoded = [network.encode(some) for some in pixels.split(2 if device().type == "cpu" else len(pixels))]
+    for features, target in zip(torch.cat(encoded), targets, strict=True):
+        bank.add(features, target)
 
 
 def _next_batch(

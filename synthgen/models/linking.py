@@ -33,7 +33,7 @@ class Look:
     motion: Floats  # (3, 3), from the pixels of the frame before to this one's
 
 
-def link(looks: Sequence[Look], frames_per_s: float, threshold: float) -> list[list[Row]]:
+def link(looks: Sequence[Look], frames_per_s: float, threshold: float, size_px: tuple[int, int]) -> list[list[Row]]:
     """Each frame's animals, with a `track_id` from 1. Those that bridge a short gap are `filled`, and score 0."""
     least = min(max(2, round(SURE_S * frames_per_s)), len(looks))
     tracks = [
@@ -47,7 +47,10 @@ def link(looks: Sequence[Look], frames_per_s: float, threshold: float) -> list[l
         for frame, one in track.items():
             frames[frame].append(one | shared | {"filled": False})
         for frame, box in _gap_boxes(track, looks, round(FILLED_S * frames_per_s)).items():
-            frames[frame].append(shared | {"bbox": box, "score": 0.0, "filled": True})
+            low, high = np.clip([box[:2], box[:2] + box[2:]], 0, size_px)
+            if (high - low).prod() > box[2:].prod() / 2:  # or else it was out of the picture
+                bbox = np.round([*low, *(high - low)], 2).tolist()
+                frames[frame].append(shared | {"bbox": bbox, "score": 0.0, "filled": True})
     return frames
 
 
@@ -91,7 +94,7 @@ def _species(track: Track) -> str:
     return votes.most_common(1)[0][0]
 
 
-def _gap_boxes(track: Track, looks: Sequence[Look], longest: int) -> dict[int, list[float]]:
+def _gap_boxes(track: Track, looks: Sequence[Look], longest: int) -> dict[int, Floats]:
     """The animal is taken to cross the ground at a steady pace, however the camera moves meanwhile."""
     boxes = {}
     for start, end in pairwise(track):
@@ -104,5 +107,5 @@ def _gap_boxes(track: Track, looks: Sequence[Look], longest: int) -> dict[int, l
             for step in range(1, end - start):
                 share = step / (end - start)
                 size = first[2:] + share * (last[2:] - first[2:])
-                boxes[start + step] = np.round([*(carried[step][:2] + share * walked - size / 2), *size], 2).tolist()
+                boxes[start + step] = np.concatenate([carried[step][:2] + share * walked - size / 2, size])
     return boxes

@@ -29,7 +29,7 @@ def track_animals(
     for look in watch(run, footage, threshold, animal_px):
         looks.append(look)
         on_frame()
-    frames = link(looks, footage.frames_per_s, threshold)
+    frames = link(looks, footage.frames_per_s, threshold, footage.size_px)
     describe_tracks(run, footage, frames, tasks, on_frame)
     return frames
 

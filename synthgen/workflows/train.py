@@ -80,7 +80,7 @@ def train(
             if lesson.task in card.models:
                 listener.notice(f"{output} already has this {lesson.task} model.")
                 continue
-            if (work / f"{lesson.task}.json").exists():
+            if any(work.glob(f"{lesson.task}*.checkpoint")):
                 listener.notice(f"Resuming the {lesson.task} model.")
             with written_whole(work / f"{lesson.task}.json") as partial:
                 partial.write_text(json.dumps(requests[lesson.task]))

@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+import torch
+
+from synthgen.core.errors import UserError
+from synthgen.core.skeleton import VIEWPOINTS
+from synthgen.models.backbone import Backbone
+from synthgen.models.card import ModelCard
+from synthgen.models.classifier import best_flanks, smoothed_viewpoints
+from synthgen.models.detector import REGION_CELLS, _resampled
+from synthgen.models.feature_bank import FeatureBank
+from synthgen.models.layers import cell_centres
+from synthgen.models.networks import build_network
+from synthgen.models.pose import peaks
+
+
+def target(boxes):
+    boxes = torch.tensor(boxes, dtype=torch.float32).reshape(-1, 4)
+    return {"boxes": boxes, "classes": torch.zeros(len(boxes), dtype=torch.int64), "ignored": torch.zeros(0, 4)}
+
+
+@pytest.mark.parametrize("model", ["vit", "yolov5s", "yolov8s", "yolo11n", "rtdetr-l"])
+def test_every_detector_has_a_finite_loss_with_and_without_animals(model):
+    if model != "vit":
+        pytest.importorskip("synthgen.models.yolo", reason="needs the ultralytics extra")
+    card = ModelCard(task="detector", model=model, backbone="dinov2-small", input_px=128, categories=("a", "b"))
+    network = build_network(card).train()
+    side = 128 // network.stride_px * network.stride_px
+    pixels = torch.randint(256, (2, side, side, 3), dtype=torch.uint8)
+    for boxes in ([], [10, 20, 70, 90]):
+        loss = network.loss(network.encode(pixels), [target(boxes), target([])])
+        loss.backward()
+        assert loss.isfinite() and all(
+            one.grad.isfinite().all() for one in network.parameters() if one.grad is not None
+        )
+    with torch.no_grad():
+        for tile in (pixels, pixels[:, : 4 * network.stride_px, : 4 * network.stride_px]):
+            boxes, scores = network.eval()(tile)
+            assert (boxes.shape[2], scores.shape[2], boxes.shape[:2]) == (4, 2, scores.shape[:2])
+            assert 0 <= scores.min() <= scores.max() <= 1
+
+
+def test_ultralytics_sends_no_telemetry():
+    pytest.importorskip("synthgen.models.yolo", reason="needs the ultralytics extra")
+    from ultralytics.utils import ONLINE
+    from ultralytics.utils.events import events
+
+    assert not ONLINE and not events.enabled
+
+
+@pytest.mark.parametrize(("name", "blocks"), [("efficientnet-b4", 2), ("resnet18", 1), ("vit_tiny_patch16_224", 2)])
+def test_other_backbones_give_one_grid_and_unfreeze_from_the_top(name, blocks):
+    backbone = Backbone(name, pretrained=False)
+    assert not backbone.learns
+    backbone.unfreeze(blocks)
+    features = backbone(torch.zeros(1, 64, 96, 3, dtype=torch.uint8))
+    assert features.shape == (1, 4, 6, backbone.channels) and features.requires_grad
+    assert not next(backbone.parameters()).requires_grad
+
+
+def test_a_card_cannot_name_something_to_fetch():
+    with pytest.raises(UserError, match="is not a backbone"):
+        Backbone("hf-hub:someone/model", pretrained=False)
+
+
+def test_keypoints_are_decoded_finer_than_a_cell():
+    points = 5 + 26 * torch.rand(3, 4, 2, generator=torch.Generator().manual_seed(0))
+    heat = torch.exp(-0.5 * ((cell_centres(36, 36, points.device) - points[:, :, None, None]) ** 2).sum(dim=-1))
+    heat[..., 0, 35] = 0.5  # a rival peak must not pull the answer
+    found = peaks(heat / heat.sum(dim=(2, 3), keepdim=True), 7)
+    assert (found[..., :2] - 7 * points).abs().max() < 0.2
+
+
+def test_regions_are_sampled_where_they_are_asked_for():
+    maps = cell_centres(40, 60, torch.device("cpu"))[None]
+    across, down = torch.linspace(10, 43, REGION_CELLS), torch.linspace(5.2, 9, REGION_CELLS)
+    regions = _resampled(maps, torch.stack([across, down])[None, None])
+    torch.testing.assert_close(regions[0], torch.stack(torch.meshgrid(across, down, indexing="xy"), dim=-1))
+
+
+def test_cached_features_keep_within_their_bound_and_survive_a_restart(tmp_path):
+    bank = FeatureBank(tmp_path, 5000)
+    for number in range(20):
+        bank.add(torch.full((4, 4, 50), number / 5), {"number": torch.tensor(number)})
+    assert bank.full and 3000 < sum(path.stat().st_size for path in tmp_path.iterdir()) <= 5000
+    again = FeatureBank(tmp_path, 5000)
+    features, targets = again.draw(3, np.random.default_rng(0), torch.float32)
+    assert again.made == 20 and all(one["number"] >= 15 for one in targets)
+    assert features[:, 0, 0, 0].tolist() == pytest.approx([one["number"].item() / 5 for one in targets], abs=0.03)
+
+
+def test_smoothing_mends_a_flicker_and_keeps_a_turn():
+    seen = [2] * 6 + [6] + [2] * 6 + [4] * 3
+    smoothed = smoothed_viewpoints([*range(13), 100, 101, 102], 0.02 + 0.84 * np.eye(8)[seen])
+    assert [one.name for one in smoothed] == ["left"] * 13 + ["back"] * 3
+
+
+def test_the_best_flank_is_large_and_square_on():
+    def animal(name, side_px):
+        chances = 0.02 + 0.84 * np.eye(8)[VIEWPOINTS.index(name)]
+        return {"viewpoint": name, "viewpoint_chances": chances, "score": 0.9, "bbox": [0, 0, side_px, side_px]}
+
+    track = [animal("front", 300), animal("left", 80), animal("left", 120), animal("back-left", 200)]
+    assert best_flanks(track) == {"left": 2}

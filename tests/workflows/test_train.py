@@ -1,0 +1,192 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+import torch
+from click.testing import CliRunner
+from PIL import Image
+from safetensors.torch import load_file
+
+import synthgen
+from synthgen.cli import main
+from synthgen.core.errors import UserError
+from synthgen.models import fitting
+from synthgen.models.card import read_card
+from synthgen.models.onnx_export import export_onnx
+from synthgen.models.settings import Settings
+from synthgen.workflows.train import Listener, train
+from tests.made_up_dataset import made_up_dataset
+
+QUICK = {"epochs": 2, "input_px": 56, "batch": 4}
+
+
+@pytest.fixture(scope="module")
+def renders(tmp_path_factory):
+    return made_up_dataset(tmp_path_factory.mktemp("données rendues")).folder
+
+
+@pytest.fixture(scope="module")
+def run(renders, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    train([renders], folder, Settings(tasks=("detector", "pose", "viewpoint"), **QUICK))
+    return folder
+
+
+def photos(folder, renders, species="Zebra", points=("Nose", "horn")):
+    """Two videos' worth of labelled frames."""
+    folder.mkdir()
+    shutil.copy(renders / "scenes/000000/0001.jpg", folder / "a.jpg")
+    images = [{"id": n, "file_name": "a.jpg", "video_id": n // 4} for n in range(6)]
+    label = {"category_id": 9, "bbox": [40, 40, 120, 80], "keypoints": [60, 60, 2, 140, 100, 2]}
+    content = {"images": images, "annotations": [label | {"image_id": n} for n in range(6)]}
+    (folder / "annotations.json").write_text(
+        json.dumps(content | {"categories": [{"id": 9, "name": species, "keypoints": points}]})
+    )
+    return folder
+
+
+def test_a_run_holds_a_model_per_task_and_a_card(run, renders):
+    names = {path.name for path in run.iterdir()}
+    assert names == {"card.json", "detector.safetensors", "pose.safetensors", "viewpoint.safetensors"}
+    detector = read_card(run).models["detector"]
+    assert (detector.categories, detector.synthetic_only) == (("zebra", "horse"), True)
+    assert (detector.request["data"][0]["images"], detector.request["epochs"]) == (4, 2)
+    assert "map50" in detector.scores and str(renders) in detector.scored_on
+
+
+def test_a_finished_model_is_never_replaced(run, renders):
+    written = (run / "pose.safetensors").stat().st_mtime_ns
+    train([renders], run, Settings(tasks=("pose",), **QUICK))
+    with pytest.raises(UserError, match="trained with seed 0, not 1"):
+        train([renders], run, Settings(tasks=("pose",), seed=1, **QUICK))
+    assert (run / "pose.safetensors").stat().st_mtime_ns == written
+    with pytest.raises(UserError, match="holds other files"):
+        train([renders], renders, Settings(**QUICK))
+
+
+def test_a_killed_run_resumes_to_the_same_weights(run, renders, tmp_path, monkeypatch):
+    monkeypatch.setattr(fitting, "CHECKPOINT_EVERY_S", 0)
+    notes = []
+
+    def kill(task, done, note):
+        if done > 0.7:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train([renders], tmp_path, Settings(tasks=("pose",), **QUICK), listener=Listener(kill))
+    train(
+        [renders],
+        tmp_path,
+        Settings(tasks=("pose",), **QUICK),
+        listener=Listener(lambda _, done, __: notes.append(done)),
+    )
+    assert min(notes) > 0.5
+    torch.testing.assert_close(load_file(tmp_path / "pose.safetensors"), load_file(run / "pose.safetensors"))
+
+
+def test_fine_tuning_adds_points_and_scores_before_and_after(run, renders, tmp_path):
+    real = photos(tmp_path / "real", renders)
+    card = train([], tmp_path / "tuned", Settings(tasks=("pose",), epochs=40, batch=4), real=[real], init=run)
+    pose = card.models["pose"]
+    assert (len(pose.keypoints.names), pose.keypoints.names[-1], pose.synthetic_only) == (28, "horn", False)
+    assert pose.request["real"][0]["images"] == 4  # the shorter video is held out whole
+    assert pose.scores_before["pck10"] <= 0.5 < pose.scores["pck10"]
+    assert card.models["detector"] == read_card(run).models["detector"]
+
+
+def test_photos_mixed_into_renders_are_scored_before_and_after(renders, tmp_path):
+    arguments = ["train", renders, "--real", photos(tmp_path / "real", renders), "-o", tmp_path / "mixed"]
+    options = ["--task", "detector", "--minutes", "0.02", "--input-px", "56", "--batch", "2", "--greyscale"]
+    result = CliRunner().invoke(main, [*map(str, arguments), *options])
+    assert "held-out photos" in result.stdout and "before and after" in result.stdout, result.output
+    mixed, seen = synthgen.Run(tmp_path / "mixed"), []
+    mixed.network("detector").backbone.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0].numpy()))
+    mixed.predict(Image.new("RGB", (90, 90), "red"))
+    assert seen and all((pixels == 76).all() for pixels in seen)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [({"species": "okapi"}, r"(?s)has: okapi.*has: zebra, horse"), ({"points": ("a", "b")}, r"(?s)has: a, b.*nose")],
+)
+def test_names_that_match_nothing_are_an_error_before_any_work(renders, tmp_path, changes, message):
+    with pytest.raises(UserError, match=message):
+        train([renders], tmp_path / "run", Settings(**QUICK), real=[photos(tmp_path / "real", renders, **changes)])
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_deeplabcut_project_trains_pose_only_and_patience_stops_it(renders, tmp_path):
+    frames = tmp_path / "project/labeled-data/v"
+    frames.mkdir(parents=True)
+    rows = ["scorer,me,me,me,me", "bodyparts,snout,snout,tail,tail", "coords,x,y,x,y"]
+    for number in range(5):
+        shutil.copy(renders / "scenes/000000/0001.jpg", frames / f"{number}.jpg")
+        rows.append(
+            f"{number}.jpg,60,60,140,100" if number < 4 else "4.jpg,140,100,60,60"
+        )  # the held-out one disagrees
+    (frames / "CollectedData_me.csv").write_text("\n".join(rows))
+    settings = Settings(**QUICK | {"epochs": 100}, patience=2, unfreeze=1)
+    card = train([tmp_path / "project"], tmp_path / "run", settings)
+    assert list(card.models) == ["pose"] and card.models["pose"].samples_seen < 400
+    with pytest.raises(UserError, match="needs labelled boxes"):
+        train([tmp_path / "project"], tmp_path / "other", Settings(tasks=("detector",)))
+
+
+def test_five_labels_are_learned_from_a_folder_per_class(tmp_path):
+    for name, colour in (("upfront", (250, 250, 250)), ("back", (5, 5, 5))):
+        (tmp_path / "crops" / name).mkdir(parents=True)
+        for number in range(4):
+            Image.new("RGB", (60, 60), colour).save(tmp_path / "crops" / name / f"{number}.png")
+    train([tmp_path / "crops"], tmp_path / "run", Settings(five_labels=True, **QUICK | {"epochs": 30}))
+    found = synthgen.ViewpointClassifier(tmp_path / "run")(
+        [tmp_path / "crops/upfront/0.png", Image.new("RGB", (50, 50))]
+    )
+    assert [one.name for one in found] == ["upfront", "back"] and min(one.confidence for one in found) > 0.6
+
+
+def test_an_ultralytics_detector_is_behind_the_same_calls(renders, tmp_path):
+    pytest.importorskip("synthgen.models.yolo", reason="needs the ultralytics extra")
+    train([renders], tmp_path, Settings(tasks=("detector",), model="yolo11n", **QUICK))
+    run = synthgen.Run(tmp_path)
+    assert (run.models["detector"].model, run.models["detector"].input_px) == ("yolo11n", 128)
+    assert run.heat_map(renders / "scenes/000000/0001.jpg").shape == (240, 320)
+
+
+def test_two_processes_train_one_model(renders, tmp_path):
+    launcher = [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--standalone",
+        "--local-addr=127.0.0.1",
+    ]
+    options = ["--task=pose", "--epochs=2", "--input-px=56", "--batch=4"]
+    subprocess.run([*launcher, "-m", "synthgen", "train", renders, "-o", tmp_path, *options], check=True, timeout=300)
+    assert read_card(tmp_path).models["pose"].samples_seen == 2 * 8  # epochs and animals
+
+
+@pytest.mark.parametrize("task", ["detector", "pose", "viewpoint"])
+def test_onnx_agrees_with_torch(run, tmp_path, task):
+    for name in ("card.json", f"{task}.safetensors"):
+        shutil.copy(run / name, tmp_path)
+    path, difference = export_onnx(synthgen.Run(tmp_path), task)
+    assert path.stat().st_size > 80e6 and difference < 1e-3
+
+
+def test_a_newer_or_damaged_run_is_refused(run, tmp_path):
+    content = json.loads((run / "card.json").read_text())
+    (tmp_path / "card.json").write_text(json.dumps(content | {"format_version": 2}))
+    with pytest.raises(UserError, match="format version 2"):
+        synthgen.Run(tmp_path)
+    (tmp_path / "card.json").write_text(json.dumps(content))
+    (tmp_path / "pose.safetensors").write_bytes(b"\x80\x04not weights")
+    with pytest.raises(UserError, match=r"pose\.safetensors is missing, damaged"):
+        synthgen.Run(tmp_path).network("pose")
+
+
+def test_importing_the_package_loads_nothing_else():
+    code = "import sys, synthgen; sys.exit(bool({'numpy', 'torch'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
