@@ -15,6 +15,7 @@ MAX_SIDE_PX = 8192
 MAX_ANIMALS = 2500
 MAX_SCENES = 1_000_000
 MAX_VIEWS = 2000
+MAX_POSES = 500_000  # animals times frames, in one flight
 
 
 class _Typed(str):
@@ -59,6 +60,10 @@ Amount = Annotated[float, Field(ge=0, le=100)]
 Count = Annotated[int, Field(ge=0, le=20_000)]
 Pitch = Annotated[float, Field(ge=5, le=90)]
 FieldOfView = Annotated[float, Field(ge=1, le=130)]
+State = Annotated[Literal["graze", "idle", "walk", "run"], AnyCase]
+Route = Annotated[Literal["spline", "survey", "orbit", "follow"], AnyCase]
+Coefficient = Annotated[float, Field(ge=-1, le=1)]
+Celsius = Annotated[float, Field(ge=-60, le=80)]
 NameOrPath = Annotated[str, BeforeValidator(_name_or_path)]
 Folder = Annotated[str, BeforeValidator(_folder)]
 
@@ -77,6 +82,8 @@ class ImageConfig(Schema):
     """Also store depth."""
     normals: bool = False
     """Also store surface normals."""
+    pixels: bool = True
+    """`false` writes labels and no pictures, which is all that a lifter needs. For the `studio` camera."""
 
 
 class HerdConfig(Schema):
@@ -94,6 +101,12 @@ class HerdConfig(Schema):
     """How far proportions, tint and the bends of neck, head, tail and ears vary. 0 leaves the model as it is."""
     spacing: Range[Annotated[float, Field(ge=0.3, le=100)]] = (0.6, 2.5)
     """The typical distance to a neighbour, in body lengths."""
+    states: Annotated[dict[State, Positive], BeforeValidator(_weights), Field(min_length=1)] = Field(
+        {"graze": 4, "idle": 1.5, "walk": 4, "run": 0.5}
+    )
+    """Under a `flight`: how often a group takes to grazing, idling, walking and running."""
+    flees_within_m: Annotated[float, Field(ge=0, le=1000)] = 25.0
+    """Under a `flight`: animals run from a drone that comes this close."""
 
 
 class CameraConfig(Schema):
@@ -132,7 +145,47 @@ class AerialCamera(StillCamera):
     """Horizontal field of view, unless `animal_px` is set."""
 
 
-CAMERAS = {"near": NearCamera, "aerial": AerialCamera}
+class FlightCamera(CameraConfig):
+    kind: Annotated[Literal["flight"], AnyCase] = "flight"
+    views: Annotated[int, Field(ge=1, le=MAX_VIEWS)] = 50
+    """Frames of the sequence."""
+    fps: Annotated[float, Field(ge=0.1, le=240)] = 10.0
+    """Frames a second."""
+    route: Annotated[Several[Route], Field(min_length=1)] = Field(["spline", "survey", "orbit", "follow"])
+    """Each scene takes one: a `spline` over the herd, `survey` strips, an `orbit` round it, or `follow`."""
+    altitude_m: Range[Annotated[float, Field(ge=3, le=1000)]] = (30.0, 100.0)
+    """Above the ground. The drone climbs over trees."""
+    pitch_deg: Range[Pitch] = (50.0, 90.0)
+    """Below the horizon; 90 is straight down. An orbit stays under 70."""
+    fov_deg: Range[FieldOfView] = (40.0, 70.0)
+    """Horizontal field of view."""
+    speed_m_s: Range[Amount] = (3.0, 10.0)
+    """Over the ground."""
+    jitter_deg: Annotated[float, Field(ge=0, le=10)] = 0.3
+    """How much the gimbal wobbles."""
+    shutter_s: Annotated[float, Field(ge=0, le=0.1)] = 0.0
+    """Exposure time, which gives motion blur."""
+    readout_s: Annotated[float, Field(ge=0, le=0.1)] = 0.0
+    """Time from the top row to the bottom row of a rolling shutter."""
+    distortion: tuple[Coefficient, Coefficient, Coefficient, Coefficient, Coefficient] = (0, 0, 0, 0, 0)
+    """OpenCV's k1, k2, p1, p2, k3."""
+
+
+class StudioCamera(CameraConfig):
+    kind: Annotated[Literal["studio"], AnyCase] = "studio"
+    views: Annotated[int, Field(ge=1, le=MAX_VIEWS)] = 12
+    """Cameras in the ring. They film one animal, of one of the herds, playing one clip on the spot."""
+    frames: Annotated[int, Field(ge=1, le=MAX_VIEWS)] = 16
+    """Frames from each camera."""
+    fps: Annotated[float, Field(ge=0.1, le=240)] = 24.0
+    """Frames a second."""
+    distance: Range[Annotated[float, Field(ge=1.2, le=30)]] = (2.0, 6.0)
+    """Of each camera from the animal, in body lengths."""
+    elevation_deg: Range[Annotated[float, Field(ge=0, le=85)]] = (0.0, 35.0)
+    """Of each camera, seen from the animal."""
+
+
+CAMERAS = ("near", "aerial", "flight", "studio")
 
 
 def _camera_kind(value: Any) -> str | None:
@@ -141,7 +194,10 @@ def _camera_kind(value: Any) -> str | None:
 
 
 AnyCamera = Annotated[
-    Annotated[NearCamera, Tag("near")] | Annotated[AerialCamera, Tag("aerial")],
+    Annotated[NearCamera, Tag("near")]
+    | Annotated[AerialCamera, Tag("aerial")]
+    | Annotated[FlightCamera, Tag("flight")]
+    | Annotated[StudioCamera, Tag("studio")],
     Discriminator(
         _camera_kind, custom_error_type="kind", custom_error_message=f"`kind` must be one of {', '.join(CAMERAS)}"
     ),
@@ -213,6 +269,25 @@ class SensorConfig(Schema):
     """For `format: jpg`."""
 
 
+class ThermalConfig(Schema):
+    enabled: bool = False
+    """Also store a thermal picture, aligned with the colour one."""
+    air_c: Range[Celsius] = (0.0, 25.0)
+    """The temperature of ground in shade."""
+    sun_heating_c: Range[Amount] = (0.0, 12.0)
+    """How much warmer dark, sunlit ground is."""
+    body_c: Range[Celsius] = (26.0, 34.0)
+    """The temperature of an animal's coat."""
+    body_emissivity: Share = 0.98
+    """The rest is reflected sky."""
+    ground_emissivity: Share = 0.95
+    """Likewise."""
+    blur_px: Amount = 1.2
+    """Thermal sensors have fewer pixels."""
+    noise_c: Amount = 0.08
+    """Grain."""
+
+
 class FilterConfig(Schema):
     min_border_px: Annotated[int, Field(ge=0)] = 64
     """Drop a frame whose animals are all cut by its border, with boxes of fewer pixels than this."""
@@ -244,6 +319,7 @@ class Config(Schema):
     world: WorldConfig = WorldConfig()
     light: LightConfig = LightConfig()
     sensor: SensorConfig = SensorConfig()
+    thermal: ThermalConfig = ThermalConfig()
     filter: FilterConfig = FilterConfig()
     split: SplitConfig = SplitConfig()
     asset_folders: Several[Folder] = Field([])
@@ -251,11 +327,15 @@ class Config(Schema):
 
     @property
     def views_per_scene(self) -> int:
-        return sum(camera.views for camera in self.cameras)
+        return sum(camera.views * getattr(camera, "frames", 1) for camera in self.cameras)
+
+    @property
+    def sequence(self) -> FlightCamera | StudioCamera | None:
+        return next((camera for camera in self.cameras if not isinstance(camera, StillCamera)), None)
 
     @property
     def most_animals(self) -> int:
-        return sum(herd.count[1] for herd in self.herds)
+        return max(sum(herd.count[1] for herd in self.herds), 1)
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
@@ -263,6 +343,13 @@ class Config(Schema):
             raise ValueError(f"the herds add up to {self.most_animals} animals; a scene holds at most {MAX_ANIMALS}.")
         if self.views_per_scene > MAX_VIEWS:
             raise ValueError(f"the cameras add up to {self.views_per_scene} views; a scene has at most {MAX_VIEWS}.")
+        kinds = [camera.kind for camera in self.cameras]
+        if kinds.count("flight") + kinds.count("studio") > 1:
+            raise ValueError("a config has at most one `flight` or `studio` camera. Use a config for each.")
+        if isinstance(self.sequence, FlightCamera) and self.sequence.views * self.most_animals > MAX_POSES:
+            raise ValueError(f"a flight's views times its animals may be at most {MAX_POSES:,}. Use more scenes.")
+        if not self.image.pixels and kinds != ["studio"]:
+            raise ValueError("image.pixels: false needs `studio` as the only camera, since no grass or tree is drawn.")
         return self
 
 

@@ -16,6 +16,7 @@ from synthgen.animals.bake import bake, rig_inputs
 from synthgen.animals.generated_rig import generated_rig
 from synthgen.animals.posing import grazing_bends
 from synthgen.animals.rig_file import load_rig
+from synthgen.animals.strides import Strides, measure_strides
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.animal import BakedAnimal
 from synthgen.core.arrays import Pixels, cached_arrays
@@ -26,6 +27,7 @@ from synthgen.core.plan import Bends
 
 @dataclass(frozen=True, eq=False)
 class Body:
+    name: str
     baked: BakedAnimal
     source_sha256: str  # of the species, or of the rig file with its model, clips and coats
     share: float  # how common it is in its herd
@@ -38,6 +40,10 @@ class Body:
     @cached_property
     def mesh_file(self) -> Path:
         return cached_arrays(self.baked.mesh)
+
+    @cached_property
+    def strides(self) -> Strides:
+        return measure_strides(self.baked, self.anatomy, self.grazing)
 
     @cached_property
     def grazing(self) -> tuple[Bends, ...]:
@@ -58,14 +64,14 @@ def load_bodies(path: Path, blender: BlenderProcess) -> tuple[Body, ...]:
         coats = [_read_coat(coat) for coat in load_rig(path).coats]
         texture = baked.mesh.materials[0].texture
         paint = partial(_one_of, coats if texture is None else [texture, *coats], {})
-        return (Body(baked, fingerprint(*rig_inputs(path, blender)), 1.0, paint),)
+        return (Body(path.stem, baked, fingerprint(*rig_inputs(path, blender)), 1.0, paint),)
     species = builtin.load_species(path)
     source = fingerprint(species.model_dump_json())  # and not the file, which may be `like` another
     bodies = []
     for index, body in enumerate(species.bodies):
         rig_path = generated_rig(path, index)
         paint_coat = partial(builtin.paint_coat, species, index)
-        bodies.append(Body(bake(rig_path, blender), source, body.share, paint_coat))
+        bodies.append(Body(f"{path.stem}/{body.name}", bake(rig_path, blender), source, body.share, paint_coat))
     return tuple(bodies)
 
 

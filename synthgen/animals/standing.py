@@ -52,8 +52,10 @@ def stand(animal: BakedAnimal, anatomy: Anatomy, bones_body: Floats, pose: Pose,
         drop_m = max(gaps_m.mean(), (gaps_m - slack_m).max() - 0.015 * height_m)
         bones[:, 2, 3] -= drop_m
         world_from_body[2, 3] -= drop_m
-        for leg, leg_joints_m, gap_m in zip(anatomy.legs, joints_m - drop_m * UP, gaps_m - drop_m, strict=True):
-            _reach(bones, leg, leg_joints_m, -gap_m, world_from_body[:3, 0], stretch_m=0.015 * height_m)
+        joints_m, gaps_m = joints_m - drop_m * UP, gaps_m - drop_m
+        moves_m = _onto_arc(joints_m[:, 2], world_from_body, pose.curvature_per_m) - np.outer(gaps_m, UP)
+        for leg, leg_joints_m, move_m in zip(anatomy.legs, joints_m, moves_m, strict=True):
+            _reach(bones, leg, leg_joints_m, move_m, world_from_body[:3, 0], stretch_m=0.015 * height_m)
         # What is left comes from the hoof's tilt and from blended weights.
         for _ in range(2):
             gaps_m = np.minimum.reduceat(clearances_m(soles), sole_starts) - lifts_m
@@ -85,27 +87,38 @@ def _follow_slope(pose: Pose, height_m: float, sideways_lean: float, height_at: 
     return world_from_body
 
 
-def _reach(bones: Floats, leg: Leg, joints_m: Floats, rise_m: float, forward: Floats, stretch_m: float) -> None:
-    """Two-link IK that moves the hoof straight up or down, in place."""
+def _onto_arc(hooves_world_m: Floats, world_from_body: Floats, curvature_per_m: float) -> Floats:
+    """Moves that bend a straight gait round a turn, so that planted hooves stay put while the body swings."""
+    x_m, y_m, _ = ((hooves_world_m - world_from_body[:3, 3]) @ world_from_body[:3, :3]).T
+    return curvature_per_m * np.column_stack([-x_m * y_m, x_m**2 / 2]) @ world_from_body[:3, :2].T
+
+
+def _reach(bones: Floats, leg: Leg, joints_m: Floats, move_m: Floats, forward: Floats, stretch_m: float) -> None:
+    """Two-link IK that moves the hoof, in place."""
     thigh, knee, paw = joints_m
     # A nearly straight knee swings far for a few millimetres, so the skin takes those up.
-    target = paw + np.sign(rise_m) * max(abs(rise_m) - stretch_m, 0) * UP
-    if abs(rise_m) <= stretch_m:
+    move_m = move_m - np.clip(move_m[2], -stretch_m, stretch_m) * UP
+    if not move_m.any():
         return
+    target = paw + move_m
     upper_m, lower_m, span_m = np.linalg.norm([knee - thigh, paw - knee, target - thigh], axis=1)
     axis = (target - thigh) / span_m
     span_m = min(span_m, upper_m + lower_m)
     along_m = (upper_m**2 - lower_m**2 + span_m**2) / (2 * span_m)
     outward = knee - (thigh + paw) / 2 + 0.1 * upper_m * (forward if leg.knee_forward else -forward)
     outward -= (outward @ axis) * axis
-    new_knee = thigh + along_m * axis + np.sqrt(max(upper_m**2 - along_m**2, 0)) * outward / np.linalg.norm(outward)
+    new_knee = thigh + along_m * axis + np.sqrt(max(upper_m**2 - along_m**2, 0)) * _unit(outward)
     turn_about(bones, leg.upper_bones, thigh, _aligning(knee - thigh, new_knee - thigh))
     turn_about(bones, leg.lower_bones, knee, _aligning(paw - knee, target - new_knee))
-    bones[leg.lower_bones, :3, 3] += new_knee - knee
+    bones[leg.lower_bones, :3, 3] += target - knee - lower_m * _unit(target - new_knee)
+
+
+def _unit(vector: Floats) -> Floats:
+    return vector / np.sqrt(vector @ vector)
 
 
 def _aligning(source: Floats, target: Floats) -> Floats:
     """The smallest rotation from one direction to another, as two reflections."""
-    source, target = source / np.linalg.norm(source), target / np.linalg.norm(target)
-    half = (source + target) / np.linalg.norm(source + target)
+    source = _unit(source)
+    half = _unit(source + _unit(target))
     return (np.eye(3) - 2 * np.outer(half, half)) @ (np.eye(3) - 2 * np.outer(source, source))

@@ -58,8 +58,10 @@ class BlenderProcess:
         if "user_error" in reply:
             raise UserError(reply["user_error"])
         if "failure" in reply:
+            failure = BlenderFailure(reply["failure"])
+            failure.add_note("\n".join(self._last_log_lines()))
             self.stop()
-            raise BlenderFailure(reply["failure"])
+            raise failure
         return reply["result"]
 
     def kill(self) -> None:
@@ -112,8 +114,11 @@ class BlenderProcess:
             )
         return self._process
 
+    def _last_log_lines(self) -> list[str]:
+        return self._log_path.read_text(errors="replace").splitlines()[-30:] or [""]
+
     def _last_words(self, status: int) -> dict[str, str]:
-        last_line = (self._log_path.read_text(errors="replace").splitlines() or [""])[-1]
+        last_line = self._last_log_lines()[-1]
         if status == 1 and last_line.startswith("Error: "):  # the host could not import bpy
             self.stop()
             return {"user_error": last_line.removeprefix("Error: ")}

@@ -1,7 +1,6 @@
 """What a render worker answers: `start` once, then for each scene `set_scenery`, `set_figures` and `shoot`."""
 
 import re
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -37,7 +36,9 @@ QUALITIES = {
 _stage: Stage
 
 
-def start(quality: str, samples: int | None, device: str, threads: int, normals: bool, folder: str) -> None:
+def start(
+    quality: str, samples: int | None, device: str, threads: int, normals: bool, albedo: bool, folder: str
+) -> None:
     global _stage
     chosen = QUALITIES[quality]
     bproc.init()
@@ -66,22 +67,24 @@ def start(quality: str, samples: int | None, device: str, threads: int, normals:
         scene.cycles.use_denoising = bpy.context.view_layer.cycles.use_denoising = True
         scene.cycles.denoiser, scene.cycles.denoising_quality = "OPENIMAGEDENOISE", chosen.denoiser
         scene.cycles.denoising_prefilter = "FAST" if chosen.denoiser == "FAST" else "ACCURATE"
-    _write_passes(normals, folder)
+    _write_passes(normals, albedo, folder)
     _stage = Stage(draft=quality == "draft")
 
 
-def _write_passes(normals: bool, folder: str) -> None:
-    """Track ids and depth share one uncompressed file. Both come from one ray through each pixel's centre."""
+def _write_passes(normals: bool, albedo: bool, folder: str) -> None:
+    """Track ids, depth and albedo share one uncompressed file. The first two come from one ray through each pixel's centre."""
     layer = bpy.context.view_layer
     layer.use_pass_object_index, layer.use_pass_z, layer.use_pass_normal = True, True, normals
-    layer.use_pass_diffuse_color = False
+    layer.use_pass_diffuse_color = albedo
     bpy.context.scene.use_nodes = True
     tree = Tree(bpy.context.scene.node_tree)
     passes = tree.node("CompositorNodeRLayers").outputs
     tree.node("CompositorNodeComposite", {0: passes["Image"]})
-    outputs = {"ids": tree.out("CompositorNodeCombineColor", {0: passes["IndexOB"], 1: passes["Depth"]})}
+    channels = [passes["IndexOB"], passes["Depth"], passes["DiffCol"] if albedo else 0.0]
+    outputs = {"ids": tree.out("CompositorNodeCombineColor", dict(enumerate(channels)))}
     if normals:
-        outputs["normals"] = passes["Normal"]
+        # As a colour, since OpenCV cannot read channels called X, Y and Z.
+        outputs["normals"] = tree.out("CompositorNodeSetAlpha", {0: passes["Normal"]})
     for name, socket in outputs.items():
         file = tree.node("CompositorNodeOutputFile", {0: socket}, base_path=folder)
         file.file_slots[0].path = name
@@ -100,8 +103,8 @@ def set_figures(path: str) -> None:
     _stage.set_figures(load_arrays(Path(path), Figures))
 
 
-def shoot(camera: dict[str, Any], folder: str) -> dict[str, float]:
-    """Write colour0000.exr and the passes. Returns Cycles' own account of its time."""
+def shoot(camera: dict[str, Any], folder: str) -> float:
+    """Write colour0000.exr and the passes. Returns Cycles' own path-tracing time, in seconds."""
     view = from_plain(Camera, camera)
     centred = view.intrinsics - [[0, 0, 0.5], [0, 0, 0.5], [0, 0, 0]]  # BlenderProc's pixel centres are integers
     bproc.camera.set_intrinsics_from_K_matrix(centred, *view.size_px, NEAR_CLIP_M, FAR_CLIP_M)
@@ -110,10 +113,8 @@ def shoot(camera: dict[str, Any], folder: str) -> dict[str, float]:
     bpy.context.scene.camera.rotation_euler = (0, 0, 0)
     bproc.camera.add_camera_pose(np.linalg.inv(view.cam_from_world) @ OPENGL_FROM_OPENCV)
     _stage.set_focal_length(view.focal_px)
-    began = time.perf_counter()
     bproc.renderer.render(folder, "colour", output_key=None, load_keys=set(), return_data=False, verbose=True)
     with Path(folder, "colour0000.exr").open("rb") as file:
         stamp = re.search(rb"\.render_time\0string\0.{4}([\d:.]+)", file.read(8192), re.DOTALL)
     assert stamp
-    tracing_s = sum(float(part) * 60**place for place, part in enumerate(reversed(stamp[1].split(b":"))))
-    return {"tracing_s": tracing_s, "render_s": time.perf_counter() - began}
+    return sum(float(part) * 60**place for place, part in enumerate(reversed(stamp[1].split(b":"))))

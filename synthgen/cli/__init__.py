@@ -11,6 +11,7 @@ from synthgen.core.errors import UserError
 
 EXTRA_OF_MODULE = {
     **dict.fromkeys(("torch", "torchvision", "timm", "safetensors", "onnx", "onnxruntime", "onnxscript"), "train"),
+    **dict.fromkeys(("huggingface_hub", "trackforge", "motrics"), "train"),
     "ultralytics": "ultralytics",
     "ray": "ray",
     "pandas": "dlc",

@@ -50,7 +50,7 @@ def command(
     Run the same command again to resume, or with more `scenes` to extend.
     """
     from synthgen.core.arrays import to_plain
-    from synthgen.workflows.render import render
+    from synthgen.workflows.render import FAILURES_FILE, render
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # schedulers stop jobs this way
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
@@ -92,4 +92,6 @@ def command(
         named = "".join(
             f"\n  scene {one.scene}: {one.cause}" for one in sorted(result.failed, key=lambda one: one.scene)
         )
-        raise click.ClickException(f"{len(result.failed)} of {result.scenes} scenes could not be made:{named}")
+        raise click.ClickException(
+            f"{len(result.failed)} of {result.scenes} scenes could not be made (see {FAILURES_FILE}):{named}"
+        )

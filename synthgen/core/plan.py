@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from synthgen.core.arrays import Floats
 from synthgen.core.camera import Camera
 
 Colour = tuple[float, float, float]  # linear RGB
@@ -76,6 +77,15 @@ class Bends:
 
 
 @dataclass(frozen=True)
+class Fade:
+    """A clip on its way out."""
+
+    clip: int
+    phase: float
+    share: float
+
+
+@dataclass(frozen=True)
 class Pose:
     position_m: tuple[float, float]
     heading_rad: float
@@ -83,6 +93,9 @@ class Pose:
     clip: int
     phase: float
     bends: Bends = Bends()
+    fade: Fade | None = None
+    speed_m_s: float = 0.0  # along the heading
+    curvature_per_m: float = 0.0  # of its path; positive to the left
 
 
 @dataclass(frozen=True)
@@ -102,11 +115,22 @@ class Exposure:
 
 
 @dataclass(frozen=True)
+class Lens:
+    """How a moving, real camera departs from a pinhole. It moves pixels, so labels go through it too."""
+
+    distortion: tuple[float, ...]  # OpenCV's k1, k2, p1, p2, k3
+    shutter_s: float
+    readout_s: float
+    drift_per_s: Floats  # (3, 3): the rate of the homography by which the ground crosses the pinhole picture
+
+
+@dataclass(frozen=True)
 class View:
     kind: str
     camera: Camera
     exposure: Exposure
     meant_empty: bool = False
+    lens: Lens | None = None
 
 
 @dataclass(frozen=True)

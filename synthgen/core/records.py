@@ -12,6 +12,15 @@ class CameraRecord(TypedDict):
     K: list[list[float]]
     cam_from_world: list[list[float]]
     distortion: list[float]  # OpenCV's k1, k2, p1, p2, k3
+    readout_s: NotRequired[float]
+    drift_per_s: NotRequired[list[list[float]]]
+
+
+class Joints(TypedDict):
+    names: list[str]
+    world: list[list[float]]
+    cam: list[list[float]]
+    px: list[list[float]]
 
 
 class Annotation(TypedDict):
@@ -27,7 +36,7 @@ class Annotation(TypedDict):
     keypoints: list[float]  # x, y, v for each point of the dataset's skeleton; 0, 0, 0 if unlabelled
     num_keypoints: int
     keypoints_3d: list[list[float] | None]  # world metres; None for another rig's own point
-    self_occluded: list[bool]
+    self_occluded: NotRequired[list[bool]]
     viewpoint: str
     azimuth_deg: float
     elevation_deg: float
@@ -35,19 +44,28 @@ class Annotation(TypedDict):
     position_m: list[float]
     heading_deg: float
     behaviour: str
+    velocity_m_s: NotRequired[list[float]]  # under a flight
+    clip: NotRequired[str]  # this and the rest, in the studio
+    body: NotRequired[str]
+    body_length_m: NotRequired[float]
+    keypoints_cam: NotRequired[list[list[float] | None]]
+    joints: NotRequired[Joints]
 
 
 class FrameRecord(TypedDict):
     id: int
-    file_name: str  # like the other paths, relative to the dataset's folder
+    file_name: str  # like the other paths, relative to the dataset's folder; absent in a labels-only dataset
     mask_file: str  # 16-bit PNG of track ids
     depth_file: NotRequired[str]
     normals_file: NotRequired[str]
+    thermal_file: NotRequired[str]
     width: int
     height: int
     scene: int
     view: int
     camera_kind: str
+    time_s: float
+    ring_camera: NotRequired[int]
     camera: CameraRecord
     annotations: list[Annotation]
 

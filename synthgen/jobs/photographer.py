@@ -1,6 +1,5 @@
 """Drives one Blender: gives it scenes, reads back its passes, and replaces it before its memory grows."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,29 +8,23 @@ import numpy as np
 import psutil
 
 from synthgen.blender.process import BlenderFailure, BlenderProcess
-from synthgen.config import ImageConfig
-from synthgen.core.arrays import Floats, Ints, save_arrays, to_plain
+from synthgen.config import Config
+from synthgen.core.arrays import save_arrays, to_plain
 from synthgen.core.camera import Camera
 from synthgen.core.stage import Figures, Scenery
+from synthgen.scene.darkroom import Passes
 from synthgen.scene.pictures import read_exr
 
 RECYCLE_AFTER_SCENES = 100
 RECYCLE_ABOVE_BYTES = 2_000_000_000
 
 
-@dataclass(frozen=True)
-class Passes:
-    colour: Floats  # linear RGB, with alpha over a backdrop
-    ids: Ints
-    depth_m: Floats  # along the camera's axis; huge for the sky
-    normals_world: Floats | None
-    tracing_s: float  # Cycles' own path-tracing time
-
-
 class Photographer:
-    def __init__(self, image: ImageConfig, device: str, threads: int) -> None:
+    def __init__(self, config: Config, device: str, threads: int) -> None:
         self.blender = BlenderProcess()
-        self._image, self._device, self._threads = image, device, threads
+        self._image, self._device, self._threads = config.image, device, threads
+        self._albedo = config.thermal.enabled
+        self.tracing_s = 0.0  # Cycles' own path-tracing time so far
         self._scenes = 0
 
     def set_scenery(self, scenery: Scenery) -> None:
@@ -49,6 +42,7 @@ class Photographer:
                 device=self._device,
                 threads=self._threads,
                 normals=self._image.normals,
+                albedo=self._albedo,
                 folder=self.blender.scratch_dir,
             )
         self._scenes += 1
@@ -58,10 +52,10 @@ class Photographer:
         self._send("renderer.set_figures", figures)
 
     def shoot(self, camera: Camera) -> Passes:
-        times = self.blender.call("renderer.shoot", camera=to_plain(camera), folder=self.blender.scratch_dir)
-        ids, depth_m, _ = cv2.split(self._take("ids"))
+        self.tracing_s += self.blender.call("renderer.shoot", camera=to_plain(camera), folder=self.blender.scratch_dir)
+        ids, depth_m, albedo = cv2.split(self._take("ids"))
         normals = self._take("normals") if self._image.normals else None
-        return Passes(self._take("colour"), ids.round().astype(np.uint16), depth_m, normals, times["tracing_s"])
+        return Passes(self._take("colour"), ids.round().astype(np.uint16), depth_m, albedo, normals)
 
     def _send(self, function: str, value: Any) -> None:
         path = self.blender.scratch_dir / "stage.npz"

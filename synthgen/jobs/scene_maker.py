@@ -1,32 +1,28 @@
 """Makes one scene from start to end: plan, render, label. Local workers and Ray tasks both run `make_scene`."""
 
-import json
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, cast
 
 import cv2
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from synthgen.blender.process import BlenderProcess
 from synthgen.config import Config
 from synthgen.core.arrays import to_plain
-from synthgen.core.plan import Plan, View
+from synthgen.core.plan import Instant, Plan, View
 from synthgen.core.records import FrameRecord, SceneRecord
-from synthgen.dataset.store import scene_folder
-from synthgen.jobs.photographer import Passes, Photographer
-from synthgen.labels.annotate import annotate
+from synthgen.dataset.store import compact_json, scene_folder
+from synthgen.jobs.photographer import Photographer
+from synthgen.labels.annotate import unhidden_ids
+from synthgen.labels.frames import label_frame
 from synthgen.labels.quality import reason_to_drop
-from synthgen.scene import sensor
+from synthgen.scene.darkroom import Passes, frame_files, through_lens
+from synthgen.scene.lens import at_row_time, camera_to_render
 from synthgen.scene.library import load_library
-from synthgen.scene.pictures import encode_exr, over_backdrop
 from synthgen.scene.planner import plan_scene
-from synthgen.scene.posed import animals_in_view
-from synthgen.scene.staging import stage_figures, stage_scenery
-
-SKY_DEPTH_M = 1e6
+from synthgen.scene.posed import PosedAnimal, animals_in_view
+from synthgen.scene.staging import Coats, stage_figures, stage_scenery
 
 
 @dataclass(frozen=True)
@@ -52,87 +48,44 @@ class SceneMaker:
             self._library = load_library(job.config, job.source, blender)
         if tuple(asset.sha256 for asset in self._library.assets) != job.asset_hashes:
             raise RuntimeError("this worker's asset files differ from those that the run began with")
-        self.photographer = Photographer(job.config.image, job.device, job.threads)
+        self.photographer = Photographer(job.config, job.device, job.threads)
 
     def make(self, scene: int) -> MadeScene:
         config, library = self._config, self._library
         plan = plan_scene(config, library, scene)
-        files = {f"{scene_folder(scene)}/plan.json": json.dumps(to_plain(plan), separators=(",", ":")).encode()}
+        files = {f"{scene_folder(scene)}/plan.json": compact_json(to_plain(plan))}
         frames: list[FrameRecord] = []
         drops: Counter[str] = Counter()
-        tracing_s, number = 0.0, -1
-        self.photographer.set_scenery(stage_scenery(plan, library))
+        traced_before_s = self.photographer.tracing_s
+        for number, (instant, view, animals, passes) in enumerate(self._shots(plan)):
+            ids, depth_m = (passes.ids, passes.depth_m) if passes else (unhidden_ids(view.camera, animals), None)
+            frame = label_frame(config, library, plan, instant, view, number, animals, ids, depth_m)
+            boxes_px = [annotation["bbox"] for annotation in frame["annotations"]]
+            reason = reason_to_drop(boxes_px, config.image.size, view.meant_empty, config.filter)
+            if reason and view.kind in ("near", "aerial"):  # a sequence stays whole
+                drops[reason] += 1
+                continue
+            for key, (ending, content) in (frame_files(config, library, plan, view, passes) if passes else {}).items():
+                name = f"{scene_folder(scene)}/{number:04d}{ending}"
+                files[name] = content
+                frame[key] = name  # type: ignore[literal-required]
+            frames.append(frame)
+        record: SceneRecord = {"scene": scene, "frames": frames, "drops": dict(drops)}
+        return MadeScene(record, files, self.photographer.tracing_s - traced_before_s)
+
+    def _shots(self, plan: Plan) -> Iterator[tuple[Instant, View, dict[int, PosedAnimal], Passes | None]]:
+        drawn = self._config.image.pixels
+        if drawn:
+            self.photographer.set_scenery(stage_scenery(plan, self._library))
+        coats: Coats = {}
         for instant in plan.instants:
-            posed = animals_in_view(plan, instant, library)
-            self.photographer.set_figures(stage_figures(plan, instant, posed, config))
+            in_view = animals_in_view(plan, instant, self._library)
+            animals = {track_id: at_row_time(instant.views[0], one) for track_id, one in in_view.items()}
+            if drawn:
+                self.photographer.set_figures(stage_figures(plan, instant, animals, self._config, coats))
             for view in instant.views:
-                number += 1
-                passes = self.photographer.shoot(view.camera)
-                tracing_s += passes.tracing_s
-                found = annotate(view.camera, passes.ids, passes.depth_m, posed, library.skeleton)
-                reason = reason_to_drop(
-                    [one["bbox"] for one in found], config.image.size, view.meant_empty, config.filter
-                )
-                if reason:
-                    drops[reason] += 1
-                    continue
-                names = {}
-                for key, (ending, content) in self._pictures(plan, view, passes).items():
-                    names[key] = f"{scene_folder(scene)}/{number:04d}{ending}"
-                    files[names[key]] = content
-                frames.append(self._frame(plan, view, number, names, found))
-        return MadeScene({"scene": scene, "frames": frames, "drops": dict(drops)}, files, tracing_s)
-
-    def _pictures(self, plan: Plan, view: View, passes: Passes) -> dict[str, tuple[str, bytes]]:
-        """Each file's ending and content, by the record's key for it."""
-        image, colour = self._config.image, passes.colour
-        if plan.backdrop:
-            colour = over_backdrop(colour, Path(self._library.backdrops[plan.backdrop]), view.exposure.seed)
-        pictures = {
-            "file_name": sensor.encode(
-                sensor.develop(colour, passes.depth_m, view.exposure), image.format, view.exposure
-            ),
-            "mask_file": ("_mask.png", cv2.imencode(".png", passes.ids)[1].tobytes()),
-        }
-        if image.depth:
-            pictures["depth_file"] = "_depth.exr", encode_exr(np.where(passes.depth_m < SKY_DEPTH_M, passes.depth_m, 0))
-        if passes.normals_world is not None:
-            normals_cam = passes.normals_world @ view.camera.cam_from_world[:3, :3].T
-            lengths = np.maximum(np.linalg.norm(normals_cam, axis=-1, keepdims=True), 1e-6)
-            pictures["normals_file"] = "_normals.exr", encode_exr(normals_cam / lengths)
-        return pictures
-
-    def _frame(
-        self, plan: Plan, view: View, number: int, names: dict[str, str], found: list[dict[str, Any]]
-    ) -> FrameRecord:
-        config, library, camera = self._config, self._library, view.camera
-        image_id = plan.scene * config.views_per_scene + number + 1
-        annotations = [
-            {
-                "id": (image_id - 1) * config.most_animals + one["track_id"],
-                "image_id": image_id,
-                "category_id": library.categories.index(library.herds[plan.animals[one["track_id"] - 1].herd].species)
-                + 1,
-                **one,
-            }
-            for one in found
-        ]
-        frame = {
-            "id": image_id,
-            **names,
-            "width": camera.size_px[0],
-            "height": camera.size_px[1],
-            "scene": plan.scene,
-            "view": number,
-            "camera_kind": view.kind,
-            "camera": {
-                "K": camera.intrinsics.tolist(),
-                "cam_from_world": camera.cam_from_world.tolist(),
-                "distortion": [0.0] * 5,
-            },
-            "annotations": annotations,
-        }
-        return cast(FrameRecord, frame)
+                passes = through_lens(view, self.photographer.shoot(camera_to_render(view)), animals) if drawn else None
+                yield instant, view, animals, passes
 
 
 _maker: SceneMaker | None = None

@@ -1,5 +1,6 @@
 """Hands scenes to a pool, tries failed ones again, and gives up on those that keep failing."""
 
+import traceback
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -18,6 +19,7 @@ MAX_FAILURES_IN_A_ROW = 20
 class FailedScene:
     scene: int
     cause: str
+    details: str  # tracebacks and the end of Blender's log
 
 
 def run_scenes(pool: Pool, scenes: Iterable[int]) -> Iterator[MadeScene | FailedScene]:
@@ -50,7 +52,7 @@ def run_scenes(pool: Pool, scenes: Iterable[int]) -> Iterator[MadeScene | Failed
                 waiting.appendleft(scene)
                 continue
             cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-            yield FailedScene(scene, cause)
+            yield FailedScene(scene, cause, "".join(traceback.format_exception(future.exception())))
             failures_in_a_row += 1
             if failures_in_a_row == MAX_FAILURES_IN_A_ROW:
                 raise UserError(f"{failures_in_a_row} scenes in a row failed, so the run stopped. The last: {cause}")

@@ -10,9 +10,11 @@ from scipy import ndimage
 from synthgen.animals.bank import Body
 from synthgen.core.arrays import Bools, Floats, Ints
 from synthgen.core.camera import NEAR_CLIP_M, Camera
+from synthgen.core.plan import View
 from synthgen.core.skeleton import VIEWPOINTS, Skeleton
 from synthgen.labels.masks import encode_patch
 from synthgen.labels.silhouette import Edges, edges_of, silhouette
+from synthgen.scene.lens import project, through
 from synthgen.scene.posed import PosedAnimal
 
 MIN_KEYPOINT_SIDE_PX = 30
@@ -21,10 +23,10 @@ NEIGHBOURS = np.array([(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)])
 
 
 def annotate(
-    camera: Camera, ids: Ints, depth_m: Floats, animals: Mapping[int, PosedAnimal], skeleton: Skeleton
+    view: View, ids: Ints, depth_m: Floats | None, animals: Mapping[int, PosedAnimal], skeleton: Skeleton
 ) -> list[dict[str, Any]]:
     """All of an Annotation but its ids, for every animal with at least one pixel."""
-    annotations = []
+    camera, annotations = view.camera, []
     for track_id, window in enumerate(ndimage.find_objects(ids), start=1):
         if window is None:
             continue
@@ -32,7 +34,7 @@ def annotate(
         patch = ids[window] == track_id
         top, left = window[0].start, window[1].start
         area = int(patch.sum())
-        body_box, body_area = _whole_body(animal, camera)
+        body_box, body_area = _whole_body(animal, view)
         azimuth_deg, elevation_deg = view_angles_deg(animal, camera)
         annotations.append(
             {
@@ -43,7 +45,7 @@ def annotate(
                 "segmentation": encode_patch(patch, left, top, camera.size_px),
                 "body_bbox": body_box.round(2).tolist(),
                 "visible_fraction": round(area / max(body_area, area), 3),
-                **_keypoints(animal, camera, track_id, ids, depth_m, skeleton, max(patch.shape)),
+                **_keypoints(animal, view, track_id, ids, depth_m, skeleton, max(patch.shape)),
                 "viewpoint": viewpoint_of(azimuth_deg),
                 "azimuth_deg": azimuth_deg,
                 "elevation_deg": elevation_deg,
@@ -71,10 +73,19 @@ def _edges(body: Body) -> Edges:
     return edges_of(body.baked.mesh.triangles)
 
 
-def _whole_body(animal: PosedAnimal, camera: Camera) -> tuple[Floats, float]:
+def unhidden_ids(camera: Camera, animals: Mapping[int, PosedAnimal]) -> Ints:
+    """What Blender would give for one animal, in front of the camera, that nothing hides."""
+    ((track_id, animal),) = animals.items()
+    covered = silhouette(camera.project(animal.vertices_world_m), _edges(animal.body), camera.size_px)
+    return covered * np.uint16(track_id)
+
+
+def _whole_body(animal: PosedAnimal, view: View) -> tuple[Floats, float]:
     """Its box and its area in pixels, were nothing in front of it and the frame endless."""
-    columns = camera.intrinsics @ camera.to_camera(animal.vertices_world_m).T
+    columns = view.camera.intrinsics @ view.camera.to_camera(animal.vertices_world_m).T
     columns_px = columns[:2] / np.maximum(columns[2], NEAR_CLIP_M)
+    if view.lens:
+        columns_px = np.ascontiguousarray(through(view, columns_px.T).T)
     low_px = columns_px.min(axis=1)
     size_px = columns_px.max(axis=1) - low_px
     scale = min(SILHOUETTE_SIDE_PX / size_px.max(), 1.0)
@@ -84,28 +95,31 @@ def _whole_body(animal: PosedAnimal, camera: Camera) -> tuple[Floats, float]:
 
 
 def _keypoints(
-    animal: PosedAnimal, camera: Camera, track_id: int, ids: Ints, depth_m: Floats, skeleton: Skeleton, side_px: int
+    animal: PosedAnimal, view: View, track_id: int, ids: Ints, depth_m: Floats | None, skeleton: Skeleton, side_px: int
 ) -> dict[str, Any]:
-    points_m = animal.keypoints_world_m.round(5)
-    points_px = camera.project(points_m)
+    camera, points_m = view.camera, animal.keypoints_world_m.round(5)
+    points_px = project(view, points_m)
     in_frame = ((points_px >= 0) & (points_px < camera.size_px)).all(axis=1) & (side_px >= MIN_KEYPOINT_SIDE_PX)
     points_px[~in_frame] = 0
     pixels = points_px.astype(int)
     around = (pixels[:, None] + NEIGHBOURS).clip(0, np.subtract(camera.size_px, 1))
     on_mask = (ids[around[..., 1], around[..., 0]] == track_id).any(axis=1)
     visibility = in_frame * (1 + on_mask)
-    covered = in_frame & _behind_own_skin(animal, camera, ids[pixels[:, 1], pixels[:, 0]] == track_id, depth_m, pixels)
 
     # Another rig of the dataset may have points that this one lacks.
     own = {name: index for index, name in enumerate(animal.body.baked.skeleton.names)}
     order = [own.get(name) for name in skeleton.names]
     triples = [(*xy, v) for xy, v in zip(np.floor(100 * points_px) / 100, visibility.tolist(), strict=True)]
-    return {
+    labels: dict[str, Any] = {
         "keypoints": [value for index in order for value in ((0, 0, 0) if index is None else triples[index])],
         "num_keypoints": int(in_frame.sum()),
         "keypoints_3d": [None if index is None else points_m[index].tolist() for index in order],
-        "self_occluded": [index is not None and bool(covered[index]) for index in order],
     }
+    if depth_m is not None:
+        on_own_pixel = in_frame & (ids[pixels[:, 1], pixels[:, 0]] == track_id)
+        covered = _behind_own_skin(animal, camera, on_own_pixel, depth_m, pixels)
+        labels["self_occluded"] = [index is not None and bool(covered[index]) for index in order]
+    return labels
 
 
 def _behind_own_skin(animal: PosedAnimal, camera: Camera, on_own_pixel: Bools, depth_m: Floats, pixels: Ints) -> Bools:

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from synthgen.animals.bank import Body
 from synthgen.animals.posing import sample_bends
-from synthgen.config import Config, HerdConfig
+from synthgen.config import Config, FlightCamera, HerdConfig
 from synthgen.core.animal import ROLES
 from synthgen.core.arrays import Floats
 from synthgen.core.errors import UserError
@@ -23,6 +23,7 @@ from synthgen.scene.terrain import POND_REACH, Terrain, terrain_of
 TRIALS = 600
 MAX_SLOPE = 0.4
 GAP_M = 0.02
+ELBOW_ROOM_M = 0.3
 
 
 @dataclass
@@ -32,6 +33,7 @@ class _Room:
     terrain: Terrain
     radius_m: float
     discs_m: Floats  # (N, 3): x, y and radius of props and ponds
+    moving: bool  # then each animal needs room for every pose that it may take
     outlines: list[shapely.Geometry] = field(default_factory=list)
 
     def fits(self, outline: shapely.Geometry, position_m: Floats) -> bool:
@@ -42,7 +44,7 @@ class _Room:
         near_m = self.discs_m[np.hypot(*(self.discs_m[:, :2] - position_m).T) < reach_m]
         if shapely.dwithin(outline, shapely.points(near_m[:, :2]), near_m[:, 2] + GAP_M).any():
             return False
-        return self.terrain.slope_at(position_m) < MAX_SLOPE
+        return bool(self.terrain.slope_at(position_m) < MAX_SLOPE)
 
 
 def keep_out_discs(ground: Ground, obstacles: Obstacles, up_to_m: float) -> Floats:
@@ -65,7 +67,7 @@ def place_herds(
     config: Config, library: Library, ground: Ground, obstacles: Obstacles, rng: Generator
 ) -> tuple[tuple[Animal, ...], tuple[Pose, ...]]:
     discs_m = keep_out_discs(ground, obstacles, tallest_m(config, library))
-    room = _Room(terrain_of(ground), config.world.radius_m, discs_m)
+    room = _Room(terrain_of(ground), config.world.radius_m, discs_m, isinstance(config.sequence, FlightCamera))
     placed: list[tuple[Animal, Pose]] = []
     for index, (herd, stock) in enumerate(zip(config.herds, library.herds, strict=True)):
         low, high = herd.count
@@ -87,7 +89,7 @@ def _place_herd(
         heading_rad = rng.vonmises(herd_heading_rad, 1.0)
         family_m = [rng.normal(0, min(spacing_m * np.sqrt(len(room.outlines)), room.radius_m / 2), 2)]
         for _ in range(min(int(rng.integers(3, 14)), count - len(placed))):
-            animal, pose = _individual(index, herd, stock, mood, rng)
+            animal, pose = draw_individual(index, herd, stock, mood, rng)
             alignment = 8.0 if pose.behaviour in ("walk", "trot", "gallop") else 0.8
             pose = replace(pose, heading_rad=rng.vonmises(heading_rad, alignment))
             found = _find_room(stock.bodies[animal.body], animal, pose, family_m, spacing_m, room, rng)
@@ -101,7 +103,7 @@ def _place_herd(
     return placed
 
 
-def _individual(
+def draw_individual(
     index: int, herd: HerdConfig, stock: HerdStock, mood: dict[str, float], rng: Generator
 ) -> tuple[Animal, Pose]:
     body = pick(rng, range(len(stock.bodies)), [body.share for body in stock.bodies])
@@ -121,19 +123,28 @@ def _hull(points_m: Floats) -> Floats:
 def _find_room(
     body: Body, animal: Animal, pose: Pose, family_m: list[Floats], spacing_m: float, room: _Room, rng: Generator
 ) -> Pose | None:
-    bones = bones_in_body(body, animal, pose.clip, pose.phase, pose.bends)
+    bones = bones_in_body(body, animal, pose.clip, pose.phase, pose.bends, None)
     sample = slice(None, None, len(body.baked.weights) // 300 + 1)
     cos, sin = unit(pose.heading_rad)
     rough_m = _hull(body.baked.skin(bones, sample)) @ np.array([[cos, sin], [-sin, cos]])
+    if room.moving:
+        offsets_m, radius_m = (
+            max(animal.scale) * body.strides.disc_offsets_m,
+            max(animal.scale) * body.strides.disc_radius_m,
+        )
+        ring_m = (radius_m + ELBOW_ROOM_M) * unit(np.linspace(0, 2 * np.pi, 16, endpoint=False)).T
+        rough_m = _hull((np.outer(offsets_m, (cos, sin))[:, None] + ring_m).reshape(-1, 2))
     for trial in range(TRIALS):
         distance_m = spacing_m * rng.lognormal(0, 0.4) * (1 + trial / 15)
         position_m = family_m[rng.integers(len(family_m))] + distance_m * unit(rng.uniform(0, 2 * np.pi))
         if trial > TRIALS // 2:  # the family is hemmed in
             position_m = room.radius_m * np.sqrt(rng.uniform()) * unit(rng.uniform(0, 2 * np.pi))
         # Standing on the slope moves the outline a little, so a rough fit is checked again in full.
-        if room.fits(shapely.polygons(rough_m + position_m), position_m):
+        outline = shapely.polygons(rough_m + position_m)
+        if room.fits(outline, position_m):
             pose = replace(pose, position_m=(float(position_m[0]), float(position_m[1])))
-            outline = shapely.polygons(_hull(pose_animal(body, animal, pose, room.terrain).vertices_world_m))
+            if not room.moving:
+                outline = shapely.polygons(_hull(pose_animal(body, animal, pose, room.terrain).vertices_world_m))
             if room.fits(outline, position_m):
                 room.outlines.append(outline)
                 return pose

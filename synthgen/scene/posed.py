@@ -8,8 +8,9 @@ import numpy as np
 from synthgen.animals.bank import Body
 from synthgen.animals.posing import bend, posed_points
 from synthgen.animals.standing import Stance, stand
+from synthgen.core.animal import blend
 from synthgen.core.arrays import Floats
-from synthgen.core.plan import Animal, Bends, Instant, Plan, Pose
+from synthgen.core.plan import Animal, Bends, Fade, Instant, Plan, Pose
 from synthgen.scene.library import Library
 from synthgen.scene.terrain import Terrain, terrain_of
 
@@ -24,17 +25,25 @@ class PosedAnimal:
     centre_m: Floats  # of a sphere round it
     radius_m: float
 
+    @property
+    def velocity_m_s(self) -> Floats:
+        forward = self.stance.world_from_body[:3, 0]
+        return self.pose.speed_m_s * forward / np.hypot(*forward[:2])
+
 
 @lru_cache(maxsize=4)
-def bones_in_body(body: Body, animal: Animal, clip: int, phase: float, bends: Bends) -> Floats:
+def bones_in_body(body: Body, animal: Animal, clip: int, phase: float, bends: Bends, fade: Fade | None) -> Floats:
     baked = body.baked
-    bones = bend(baked, body.anatomy, baked.chain(baked.clips[clip].at(phase)), bends, animal.head_scale)
+    local = baked.clips[clip].at(phase)
+    if fade:
+        local = blend(local, baked.clips[fade.clip].at(fade.phase), fade.share)
+    bones = bend(baked, body.anatomy, baked.chain(local), bends, animal.head_scale)
     return np.diag([*animal.scale, 1.0]) @ bones
 
 
 @lru_cache(maxsize=512)
 def pose_animal(body: Body, animal: Animal, pose: Pose, terrain: Terrain) -> PosedAnimal:
-    bones_body = bones_in_body(body, animal, pose.clip, pose.phase, pose.bends)
+    bones_body = bones_in_body(body, animal, pose.clip, pose.phase, pose.bends, pose.fade)
     stance = stand(body.baked, body.anatomy, bones_body, pose, terrain.height_at)
     vertices_m = body.baked.skin(stance.bones_world).astype(np.float32)
     columns_m = np.ascontiguousarray(vertices_m.T)

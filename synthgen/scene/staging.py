@@ -25,6 +25,8 @@ SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 COAT_SIZES_PX = (64, 128, 256, 512, 1024)
 MAX_GRASS_CAMERAS = 16
 
+Coats = dict[int, tuple[int, Pixels | None]]  # by track id: a size, and the coat at that size
+
 
 def stage_scenery(plan: Plan, library: Library) -> Scenery:
     terrain = terrain_of(plan.ground)
@@ -83,13 +85,20 @@ def _water(plan: Plan, terrain: Terrain) -> Mesh | None:
     return Mesh(np.vstack(discs_m), triangles, (Material("water", silt, roughness=0.08),))
 
 
-def stage_figures(plan: Plan, instant: Instant, posed: Mapping[int, PosedAnimal], config: Config) -> Figures:
+def stage_figures(
+    plan: Plan, instant: Instant, posed: Mapping[int, PosedAnimal], config: Config, coats: Coats | None = None
+) -> Figures:
+    """`coats` keeps what has been painted for the next instants."""
+    coats = {} if coats is None else coats
     figures = []
     for track_id, one in posed.items():
         animal = plan.animals[track_id - 1]
         rng = np.random.default_rng(animal.coat_seed)
         tint = np.exp(config.herds[animal.herd].variation * (rng.normal(-0.05, 0.1) + rng.normal(0, 0.025, 3)))
-        coat = one.body.paint(animal.coat_seed, _coat_size_px(one, [view.camera for view in instant.views]))
+        size_px = _coat_size_px(one, [view.camera for view in instant.views])
+        if track_id not in coats or coats[track_id][0] != size_px:
+            coats[track_id] = size_px, one.body.paint(animal.coat_seed, size_px)
+        coat = coats[track_id][1]
         figures.append(Figure(track_id, str(one.body.mesh_file), one.vertices_world_m, coat, as_colour(tint)))
     return Figures(tuple(figures))
 

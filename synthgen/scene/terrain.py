@@ -28,9 +28,10 @@ class Terrain:
         corner = self.heights_m[i + (u > v), j + (u <= v)]
         return low + (corner - low) * np.maximum(u, v) + (high - corner) * np.minimum(u, v)
 
-    def slope_at(self, point_m: Floats) -> float:
-        east, west, north, south = self.height_at(point_m + np.array([[1, 0], [-1, 0], [0, 1], [0, -1]]))
-        return float(np.hypot(east - west, north - south) / 2)
+    def slope_at(self, points_m: Floats) -> Floats:
+        round_m = points_m[..., None, :] + np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])
+        east, west, north, south = np.moveaxis(self.height_at(round_m), -1, 0)
+        return np.hypot(east - west, north - south) / 2
 
     def surface(self, points_m: Floats) -> Floats:
         """(..., 2) to (..., 3)."""

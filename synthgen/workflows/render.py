@@ -19,6 +19,7 @@ from synthgen.report.dataset_page import write_report
 from synthgen.scene.library import Library, load_library
 from synthgen.scene.planner import plan_scene
 
+FAILURES_FILE = "failures.log"
 WORKER_BYTES = 2_000_000_000
 BYTES_PER_PIXEL = 250
 WORKERS_PER_GPU = 2
@@ -73,6 +74,8 @@ def render(
         for outcome in run_scenes(pool, pending):
             if isinstance(outcome, FailedScene):
                 progress.failed.append(outcome)
+                with (folder / FAILURES_FILE).open("a", encoding="utf-8") as log:
+                    print(f"Scene {outcome.scene}\n{outcome.details}", file=log)
             else:
                 dataset.add_scene(outcome.record, outcome.files)
                 progress.done += 1
