@@ -3,6 +3,7 @@
 Lengths are shares of the height at the withers, with x forward, y to the animal's left and z up.
 """
 
+import re
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -29,6 +30,12 @@ def _solid(rows: Any) -> Any:
     return rows
 
 
+def _file_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w -]{0,39}", name):
+        raise ValueError(f'"{name}" becomes a file name. Use up to 40 letters, digits, spaces, "_" and "-".')
+    return name
+
+
 def _both_ends(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else (value, value)
 
@@ -38,7 +45,6 @@ Length = Annotated[float, Field(ge=-2, le=2)]
 Size = Annotated[float, Field(gt=0, le=2)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Factor = Annotated[float, Field(ge=0.3, le=3)]
-Name = Annotated[str, Field(pattern=r"^[\w-]{1,40}$")]
 Point = tuple[Length, Length]
 Point3 = tuple[Length, Length, Length]
 Span = Annotated[tuple[T, T], BeforeValidator(_both_ends)]
@@ -188,13 +194,13 @@ class Proportions(Schema):
 
 
 class Body(Schema):
-    name: Name
+    name: Annotated[str, AfterValidator(_file_name)]
     share: Annotated[float, Field(gt=0)] = 1.0
     height: Annotated[float, Field(ge=0.05, le=6)]
     """Metres to the withers."""
     proportions: Proportions = Proportions()
     mane_side: Annotated[Literal["left", "right"], AnyCase] = "left"
-    coats: tuple[Name, ...] = ()
+    coats: tuple[str, ...] = ()
     """The coats that this body wears; by default, all with a share above 0."""
 
 
@@ -223,7 +229,7 @@ Layers = Annotated[tuple[Layer, ...], Field(max_length=40)]
 
 
 class Coat(Schema):
-    name: Name
+    name: str
     share: Annotated[float, Field(ge=0)] = 1.0
     layers: Layers
 

@@ -16,6 +16,7 @@ from synthgen.core.arrays import Floats, Ints, Pixels
 
 # glTF's models face +Z, with +Y up.
 GLTF_FROM_BODY = np.array([[0.0, 1, 0], [0, 0, 1], [1, 0, 0]])
+MESH_NAME = "Body"
 COMPONENT_TYPES = {"uint16": 5123, "float32": 5126}
 ELEMENT_TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 
@@ -42,7 +43,6 @@ def _quaternions(rotations: Floats) -> Floats:
 
 
 def encode_glb(
-    name: str,
     surface: Surface,
     figure: Figure,
     clips: dict[str, Motion],
@@ -93,7 +93,7 @@ def encode_glb(
     ]
     for bone, parent in enumerate(bones.parents[1:], start=1):
         nodes[parent].setdefault("children", []).append(bone)
-    nodes += [{"name": name, "mesh": 0, "skin": 0}, {"name": "Armature", "children": [0, count]}]
+    nodes += [{"name": MESH_NAME, "mesh": 0, "skin": 0}, {"name": "Armature", "children": [0, count]}]
     gltf_from_bone = np.tile(np.eye(4), (count, 1, 1))
     gltf_from_bone[:, :3, :3], gltf_from_bone[:, :3, 3] = (
         GLTF_FROM_BODY @ axes,
@@ -118,7 +118,7 @@ def encode_glb(
         "scene": 0,
         "scenes": [{"nodes": [count + 1]}],
         "nodes": nodes,
-        "meshes": [{"name": name, "primitives": [{"attributes": attributes, "indices": indices, "material": 0}]}],
+        "meshes": [{"name": MESH_NAME, "primitives": [{"attributes": attributes, "indices": indices, "material": 0}]}],
         "skins": [{"joints": list(range(count)), "inverseBindMatrices": binds}],
         "materials": [{"name": "coat", "pbrMetallicRoughness": finish}],
         "textures": [{"source": 0}],

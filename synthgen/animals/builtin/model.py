@@ -9,7 +9,7 @@ from synthgen.animals.builtin.coat import paint_coat
 from synthgen.animals.builtin.description import Species
 from synthgen.animals.builtin.figure import Figure, build_figure
 from synthgen.animals.builtin.gaits import clips
-from synthgen.animals.builtin.glb import encode_glb, written_corners
+from synthgen.animals.builtin.glb import MESH_NAME, encode_glb, written_corners
 from synthgen.animals.builtin.surface import generator_key, surface_of
 from synthgen.core.animal import ROLES
 from synthgen.core.files import fingerprint, written_whole
@@ -23,9 +23,7 @@ def model_key(species: Species, body: int) -> str:
 def _encoded(species: Species, body: int, figure: Figure, seed: int, coat_px: int) -> bytes:
     chosen = species.bodies[body]
     motions, coat = clips(figure, species.gaits, chosen.height), paint_coat(species, body, seed, coat_px)
-    return encode_glb(
-        chosen.name, surface_of(species.outline), figure, motions, coat, chosen.height, species.fur.roughness
-    )
+    return encode_glb(surface_of(species.outline), figure, motions, coat, chosen.height, species.fur.roughness)
 
 
 def model_bytes(species: Species, body: int, seed: int = 0, coat_px: int = 1024) -> bytes:
@@ -45,7 +43,7 @@ def write_model(species: Species, body: int, folder: Path) -> Path:
         "facing": "-y",
         "clips": {role: role for role in ROLES if role != "other"},
         "keypoints": {
-            name: {"indices": [int(np.argmax(vertices == vertex)) for vertex in group], "mesh": chosen.name}
+            name: {"indices": [int(np.argmax(vertices == vertex)) for vertex in group], "mesh": MESH_NAME}
             for name, group in figure.keypoints.items()
         },
     }
