@@ -103,7 +103,7 @@ def _report(model: ModelCard) -> str:
 @contextmanager
 def _progress() -> Iterator[tuple[Callable[[str, float, str], None], Callable[[str], None]]]:
     """A bar on a terminal; in a log, a line for each tenth."""
-    console, shown = Console(stderr=True), {}
+    console, shown = Console(stderr=True), dict[str, int]()
     text = TextColumn("{task.description}"), TextColumn("{task.fields[note]}")
     columns = text[0], BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), text[1]
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:

@@ -80,6 +80,8 @@ def _reader(path: Path) -> tuple[Callable[[Path], Labelled], Path] | None:
 
 def read_rendered(folder: Path) -> Labelled:
     dataset = Dataset.open(folder)
+    if dataset.header.config.get("image", {}).get("pixels") is False:
+        raise UserError(f"{folder} has labels and no pictures. Render it again with --set image.pixels=true.")
     images: list[Row] = []
     annotations: list[Row] = []
     for record in dataset.scene_records():

@@ -96,7 +96,7 @@ def _labels(photo: Path, image: Row, described: _Yaml) -> list[Row]:
             corners = np.array([values[:2] - values[2:4] / 2, values[:2] + values[2:4] / 2])
             if points and len(values) > 4:
                 rows = values[4:].reshape(points)
-                flags = rows[:, 2] if points[1] == 3 else 2 * (rows > 0).any(axis=1)
+                flags = rows[:, 2] if points[1] == 3 else np.where(rows.max(axis=1) > 0, 2, 0)
                 one["keypoints"] = np.column_stack([rows[:, :2] * size * (flags > 0)[:, None], flags]).ravel().tolist()
         elif not points and len(values) >= 6 and len(values) % 2 == 0:
             corners = values.reshape(-1, 2)

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from typing import Any
 
 import timm
 import torch
@@ -103,10 +104,10 @@ def check_backbone(name: str) -> None:
         raise UserError(f'"{name}" is not a backbone of ours or a timm model. {suggestion(name, BACKBONES)}')
 
 
-def _create(name: str, pretrained: bool) -> timm.models.VisionTransformer:
+def _create(name: str, pretrained: bool) -> Any:
     check_backbone(name)
     timm_name = BACKBONES.get(name, name)
-    any_size = {"dynamic_img_size": True} if timm_name.startswith(("vit_", "deit")) else {}
+    any_size: dict[str, Any] = {"dynamic_img_size": True} if timm_name.startswith(("vit_", "deit")) else {}
     try:
         net = timm.create_model(timm_name, pretrained and name not in MAE_REPOSITORIES, num_classes=0, **any_size)
         if pretrained and name in MAE_REPOSITORIES:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -98,7 +99,7 @@ def fit(
             wanted_views = steps * schedule.batch / USES_PER_VIEW
             encoded = max(bank.made / wanted_views, tally.encoding_s / (seconds * tally.encoding_share))
         # The bank is filled first. Once it is full, new views replace the oldest at the pace of the learning.
-        encode = bank is not None and (not bank.made or encoded < (learned if bank.full else 1))
+        encode: float = bank is not None and (not bank.made or encoded < (learned if bank.full else 1))
         learned, encoded, encode = agreed(learned, encoded, encode)
         if learned >= 1:
             break
@@ -158,7 +159,7 @@ class Learner:
         self.live = {name: one for name, one in network.state_dict().items() if name not in frozen}
         self.averaged = {name: one.clone() for name, one in self.live.items()}
         self.best: dict[str, Tensor] = {}
-        matrices, kernels, vectors, pretrained = [], [], [], []
+        matrices, kernels, vectors, pretrained = (list[Tensor]() for _ in range(4))
         for name, weight in self.weights.items():
             if name.startswith("backbone.") and schedule.pretrained:
                 pretrained.append(weight)
@@ -167,7 +168,7 @@ class Learner:
             else:
                 (kernels if weight.ndim > 1 else vectors).append(weight)
         rate = schedule.learning_rate
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": kernels},
             {"params": vectors, "weight_decay": 0.0},
             {"params": pretrained, "lr": rate * BACKBONE_RATE},

@@ -30,23 +30,23 @@ class Settings(Schema):
     """One of BACKBONES, or a timm model's name."""
     scratch: bool = False
     """Start the backbone from random weights, and train all of it."""
-    unfreeze: int = Field(0, ge=0)
+    unfreeze: int = Field(default=0, ge=0)
     """How many of the backbone's last blocks learn. As many as it has, or more, means all of it."""
-    minutes: float | None = Field(None, gt=0)
+    minutes: float | None = Field(default=None, gt=0)
     """For all tasks together. DEFAULT_MINUTES unless epochs are given."""
-    epochs: int | None = Field(None, gt=0)
-    input_px: int | None = Field(None, ge=56, le=2048)
-    batch: int = Field(16, gt=0, le=4096)
-    learning_rate: float | None = Field(None, gt=0, le=1)
-    patience: int | None = Field(None, gt=0)
+    epochs: int | None = Field(default=None, gt=0)
+    input_px: int | None = Field(default=None, ge=56, le=2048)
+    batch: int = Field(default=16, gt=0, le=4096)
+    learning_rate: float | None = Field(default=None, gt=0, le=1)
+    patience: int | None = Field(default=None, gt=0)
     """Stop after this many epochs without a lower validation loss, and keep the best weights."""
     greyscale: bool = False
     five_labels: bool = False
     """Viewpoint as five independent labels (up, front, back, right, left), and not as one of 8 classes."""
-    real_fraction: float = Field(1.0, gt=0, le=1)
+    real_fraction: float = Field(default=1.0, gt=0, le=1)
     """The share of the real training photos that is used."""
-    holdout: float = Field(0.2, ge=0, lt=1)
+    holdout: float = Field(default=0.2, ge=0, lt=1)
     """The share of photos kept for scoring, where the data has no validation split."""
-    cache_gb: float = Field(4.0, gt=0)
+    cache_gb: float = Field(default=4.0, gt=0)
     """The most disk that cached features take."""
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(default=0, ge=0, lt=2**32)

@@ -49,7 +49,7 @@ class Views:
     def __call__(self, number: int) -> View:
         choice = np.random.default_rng([self.seed, 0, number // self.views_per_photo])
         for _ in range(200):
-            photo, animal = self.subjects[min(np.searchsorted(self.cumulative, choice.random()), len(self) - 1)]
+            photo, animal = self.subjects[np.searchsorted(self.cumulative[:-1], choice.random())]
             try:
                 image = self._pixels(photo.path, photo.size_px)
             except UnreadablePhoto as error:
@@ -72,7 +72,7 @@ class Views:
         """The small, typical and large animal in a detector's views."""
         rng = np.random.default_rng(self.seed)
         sizes = []
-        for index in np.searchsorted(self.cumulative, rng.random(1000)).clip(max=len(self) - 1):
+        for index in np.searchsorted(self.cumulative[:-1], rng.random(1000)):
             photo = self.subjects[index][0]
             if anchor := _anchor(photo, rng):
                 sizes.append(anchor.size_px * _zoom(photo, anchor, self.card.input_px, rng))

@@ -1,6 +1,7 @@
 """Ultralytics' detectors: their networks and losses, trained and run like ours."""
 
 import os
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -28,7 +29,7 @@ class UltralyticsNetwork(Network):
         super().__init__()
         self.is_detr = model.startswith("rtdetr")
         kind = RTDETRDetectionModel if self.is_detr else DetectionModel
-        self.net = kind(f"{model}.yaml", nc=categories, verbose=False)
+        self.net: Any = kind(f"{model}.yaml", nc=categories, verbose=False)
         self.net.args, self.net.nc = get_cfg(), categories
 
     def answer(self, encoded: Tensor) -> tuple[Tensor, ...]:

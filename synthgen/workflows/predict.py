@@ -2,13 +2,11 @@
 
 import json
 import shutil
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL import Image
 
@@ -33,6 +31,7 @@ from synthgen.dataset.store import DESKTOP_LITTER
 from synthgen.models.results import as_result, keypoint_columns, predict_data, shared_categories
 from synthgen.models.run import Run
 from synthgen.report.overlay import draw_labels
+from synthgen.report.video import write_video
 
 RESULTS_FILE, IMAGES_FILE, COUNTS_FILE, OVERLAYS_FOLDER = "predictions.json", "images.json", "counts.csv", "overlays"
 LEAST_DRAWN_CONFIDENCE = 0.2
@@ -149,18 +148,17 @@ class _Job:
                 self._pass_over(error)
 
     def _look_at_video(self, video: Video, name: str) -> None:
-        every, writer = self.options.every, None
+        every = self.options.every
         self.total += (video.frame_count - 1) // every
-        with ExitStack() as stack:
-            for frame, pixels in video.frames(every):
-                row = {"file_name": name, "frame": frame, "time_s": round(frame / video.frames_per_s, 3)}
-                results = self._look(pixels, row)
-                if self.options.overlays:
-                    if writer is None:
-                        path, codec = self._overlay_path(name, ".mp4"), cv2.VideoWriter.fourcc(*"mp4v")
-                        writer = cv2.VideoWriter(str(path), codec, video.frames_per_s / every, pixels.shape[1::-1])
-                        stack.callback(writer.release)
-                    writer.write(self._drawn(pixels, results, {})[..., ::-1])
+        looked = (
+            (pixels, self._look(pixels, {"file_name": name, "frame": n, "time_s": round(n / video.frames_per_s, 3)}))
+            for n, pixels in video.frames(every)
+        )
+        if self.options.overlays:
+            drawn = (self._drawn(pixels, results, {}) for pixels, results in looked)
+            write_video(self._overlay_path(name, ".mp4"), drawn, video.frames_per_s / every)
+        else:
+            deque(looked, maxlen=0)
 
     def _look(self, pixels: Pixels, row: Row) -> list[Row]:
         number = len(self.findings.images) + 1
