@@ -20,9 +20,9 @@ def write_counts(path: Path, images: Sequence[Row], categories: Sequence[Row], c
             for category in categories:
                 count = counts[image["id"], category["id"]]
                 cells = (image["file_name"], category["name"], count, *map(image.get, IMAGE_COLUMNS))
-                writer.writerow(map(_inert, cells))
+                writer.writerow(map(inert, cells))
 
 
-def _inert(cell: object) -> object:
+def inert(cell: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -126,7 +126,7 @@ def _anchor(photo: Photo, rng: Generator) -> Animal | None:
 
 
 def _zoom(photo: Photo, anchor: Animal | None, side_px: int, rng: Generator) -> float:
-    whole = side_px / max(photo.size_px)
+    whole = 0.9 * side_px / min(photo.size_px)  # any less, and the backbone would be spent on padding
     if anchor is None:
         return _log_uniform(rng, *sorted((whole, 1.5)))
     most = min(2.0, 1.3 * side_px / anchor.size_px)
