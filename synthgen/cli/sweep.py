@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from synthgen.cli._progress import progress_bar
+
 
 @click.command("sweep")
 @click.argument("experiment")
@@ -20,7 +22,8 @@ def command(experiment: str, output: Path | None, data: tuple[str, ...], overrid
 
     path = find_experiment(experiment)
     output = output or Path("runs", f"sweep-{path.stem}")
-    result = sweep(load_experiment(path, overrides, data), output, click.echo)
+    with progress_bar("Training") as advance:
+        result = sweep(load_experiment(path, overrides, data), output, click.echo, advance)
     click.echo(f"Wrote {output / 'results.csv'}. Open {output / 'results.html'}")
     if result.failures:
         raise click.ClickException("these failed:\n  " + "\n  ".join(result.failures))

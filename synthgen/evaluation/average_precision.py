@@ -27,7 +27,7 @@ def box_precisions(comparison: Comparison, areas: Sequence[tuple[float, float]])
 
 def pose_precision(comparison: Comparison, without: Collection[str]) -> Floats:
     """Precision as (10 OKS thresholds, 101 recalls, categories with a labelled pose)."""
-    precisions = [np.empty((10, 101, 0))]
+    precisions: list[Floats] = [np.empty((10, 101, 0))]
     truth_of, found_of = (grouped(rows, "category_id") for rows in (comparison.truth, comparison.found))
     for category in comparison.categories:
         names = category.get("keypoints") or []

@@ -62,7 +62,7 @@ def box_scores(comparison: Comparison, *, by_size: bool = False) -> Scores:
     if not comparison.pairs:
         return {}
     bands = {"": ANY_AREA} | ({f"_{name}": band for name, band in SIZE_AREAS.items()} if by_size else {})
-    scores = {}
+    scores: Scores = {}
     for suffix, precision in zip(bands, box_precisions(comparison, list(bands.values())), strict=True):
         if precision.size:
             scores |= {f"map50{suffix}": precision[0].mean(), f"map{suffix}": precision.mean()}

@@ -62,7 +62,7 @@ def draw_view(
     size = max(1, round(width * zoom)), max(1, round(height * zoom))
     canvas = cv2.resize(image_rgb[window], size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
     if track_ids is not None:
-        ids = cv2.resize(track_ids[window], size, interpolation=cv2.INTER_NEAREST_EXACT)
+        ids = cv2.resize(track_ids[window], size, interpolation=cv2.INTER_NEAREST_EXACT).astype(int)
         inside = np.isin(ids, [one["track_id"] for one in annotations])
         palette = np.array([_colour(track) for track in range(int(ids.max()) + 1)])
         canvas[inside] = canvas[inside] * (1 - TINT) + palette[ids[inside]] * TINT

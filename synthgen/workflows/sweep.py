@@ -17,6 +17,7 @@ from synthgen.evaluation.matching import category_named
 from synthgen.evaluation.scores import Scores
 from synthgen.models.card import CARD_FILE
 from synthgen.models.run import Run
+from synthgen.models.training import Listener
 from synthgen.report.sweep_page import Result, write_sweep_page
 from synthgen.workflows.evaluate import evaluate
 from synthgen.workflows.experiment import Cell, Experiment, cell_of, cells
@@ -32,7 +33,12 @@ class Sweep:
     failures: list[str] = field(default_factory=list)
 
 
-def sweep(experiment: Experiment, output: Path, say: Callable[[str], None] = lambda _: None) -> Sweep:
+def sweep(
+    experiment: Experiment,
+    output: Path,
+    say: Callable[[str], None] = lambda _: None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Sweep:
     """Finished runs and their scores are reused. The table and the page are rewritten after each run."""
     paths = {name: one.path for name, one in experiment.datasets.items() if one.path and one.path.exists()}
     result = Sweep(notes=_absences(experiment, paths))
@@ -44,10 +50,11 @@ def sweep(experiment: Experiment, output: Path, say: Callable[[str], None] = lam
         raise UserError(f"there is no {'test set' if runnable else 'mix'} whose data is here. Give --data NAME=PATH.")
     _claim(output)
 
+    listener = Listener(lambda _task, done, _note: on_progress(round(100 * done), 100), lambda text: say(f"  {text}"))
     for number, cell in enumerate(runnable, 1):
         say(f"Run {number} of {len(runnable)}: {cell.name}")
         try:
-            _train(experiment, cell, paths, output)
+            _train(experiment, cell, paths, output, listener)
         except UserError as error:
             result.failures.append(f"{cell.name}: {error}")
             say(f"  failed: {error}")
@@ -134,13 +141,15 @@ def _folder(output: Path, cell: Cell) -> Path:
     return output / "runs" / cell.name.replace(", ", ",").replace(" ", "_").replace("%", "pct")
 
 
-def _train(experiment: Experiment, cell: Cell, paths: dict[str, Path], output: Path) -> None:
+def _train(experiment: Experiment, cell: Cell, paths: dict[str, Path], output: Path, listener: Listener) -> None:
     mix, init = experiment.mixes[cell.mix], None
     if mix.init:
         init = _folder(output, cell_of(experiment, mix.init, cell.model, cell.settings.input_px, cell.real_fraction))
     data, real = ([paths[name] for name in names] for names in (mix.data, mix.real))
     keypoint_map = next(iter(experiment.keypoint_maps(cell.mix)), None)
-    train(data, _folder(output, cell), cell.settings, real=real, init=init, keypoint_map=keypoint_map)
+    train(
+        data, _folder(output, cell), cell.settings, real=real, init=init, keypoint_map=keypoint_map, listener=listener
+    )
 
 
 def _scores(experiment: Experiment, folder: Path, name: str, data: Labelled) -> Scores:

@@ -123,6 +123,7 @@ def test_outside_coco_with_sparse_ids_and_an_animal_half_out_of_frame(tmp_path, 
         "categories": [{"id": n, "name": f"../{n}", "keypoints": ["left_eye", "right_eye"]} for n in (90, 3, 12)],
         "annotations": [animal | {"image_id": n, "category_id": c} for n in range(5) for c in (3, 12, 90)],
     }
+    coco["categories"][0]["keypoints"] = ["Left Eye", "Right Eye"]
     (tmp_path / "labels.json").write_text(json.dumps(coco))
     assert export(tmp_path / "labels.json", "yolo-pose", tmp_path / "out").images == {"train": 4, "val": 1}
     data, labels = read_yolo(tmp_path / "out", "pose")

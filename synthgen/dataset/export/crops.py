@@ -76,7 +76,7 @@ def _zoomed(frame: Frame, corner: Ints, extent: Ints) -> Frame:
         kept = {key: value for key, value in one.items() if key != "joints"}  # their pixels are the frame's
         animals.append(kept | changes | {"num_keypoints": int((points[:, 2] > 0).sum())})
 
-    record = frame.record | {"crop": [*corner.tolist(), *extent.tolist()]}
+    record: Row = frame.record | {"crop": [*corner.tolist(), *extent.tolist()]}
     if "camera" in record:
         crop_from_frame = np.diag([*zoom, 1]) @ [[1, 0, -corner[0]], [0, 1, -corner[1]], [0, 0, 1]]
         record["camera"] = record["camera"] | {"K": (crop_from_frame @ record["camera"]["K"]).tolist()}

@@ -4,6 +4,7 @@ import csv
 import importlib.util
 import math
 import re
+import warnings
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -73,7 +74,9 @@ def _write_hdf(path: Path, levels: dict[str, list[str]], rows: dict[tuple[str, s
 
     columns = pd.MultiIndex.from_product(list(levels.values()), names=list(levels))
     table = pd.DataFrame(np.array(list(rows.values())), pd.MultiIndex.from_tuples(list(rows)), columns)
-    table.to_hdf(path, key="df_with_missing", mode="w")
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*pickle")  # pandas stores index names so, and DeepLabCut expects it
+        table.to_hdf(path, key="df_with_missing", mode="w")
 
 
 def _config(videos: dict[str, Any], parts: list[str], edges: list[list[str]], individuals: list[str]) -> dict[str, Any]:

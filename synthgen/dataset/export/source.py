@@ -16,6 +16,7 @@ from synthgen.core.arrays import Pixels
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import AP10K, AP10K_COLUMNS, ZEBRAPOSE, Skeleton
 from synthgen.dataset.labelled import Labelled, Row, split_off
+from synthgen.dataset.naming import plain
 from synthgen.dataset.photos import photo_size, read_labelled_photo, read_photo
 from synthgen.dataset.store import Dataset
 
@@ -128,7 +129,8 @@ def outside_source(data: Labelled) -> Source:
         if photo_size(data.path_of(image)) != size_px:
             read_labelled_photo(data.path_of(image), size_px)  # for its error, before any work is done
     categories = sorted(data.categories, key=lambda one: one["id"])
-    skeletons = {one["id"]: data.skeleton_of(one) for one in categories}
+    spelling = {plain(name): name for one in reversed(categories) for name in one.get("keypoints", ())}
+    skeletons = {one["id"]: _respelled(data.skeleton_of(one), spelling) for one in categories}
     skeleton = reduce(Skeleton.extended, skeletons.values(), Skeleton((), ()))
     numbers = {one["id"]: number for number, one in enumerate(categories, 1)}
     columns = {
@@ -160,6 +162,15 @@ def outside_source(data: Labelled) -> Source:
     names = tuple(one["name"] for one in categories)
     sizes = len(data.images), max(map(len, data.by_image.values()))
     return Source(data.source, names, skeleton, SPLITS if "test" in splits else SPLITS[:2], frames(), *sizes)
+
+
+def _respelled(skeleton: Skeleton, spelling: dict[str, str]) -> Skeleton:
+    """So that one category's `Nose` and another's `nose` are one point."""
+    edges, flip_pairs = (
+        tuple((spelling[plain(a)], spelling[plain(b)]) for a, b in pairs)
+        for pairs in (skeleton.edges, skeleton.flip_pairs)
+    )
+    return Skeleton(tuple(spelling[plain(name)] for name in skeleton.names), skeleton.sigmas, edges, flip_pairs)
 
 
 def with_ap10k_points(source: Source) -> Source:
