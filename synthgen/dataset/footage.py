@@ -18,6 +18,7 @@ SEQUENCE_FILE = "seqinfo.ini"
 @dataclass(frozen=True)
 class Footage:
     path: Path
+    size_px: tuple[int, int]
     source_fps: float
     source_frames: int  # for a video, its container's estimate
     files: tuple[Path, ...] = ()  # none for a video
@@ -30,6 +31,13 @@ class Footage:
     @property
     def frame_count(self) -> int:
         return math.ceil(self.source_frames / self.every)
+
+    def number(self, index: int) -> int:
+        """Where the frame at `index` of `frames()` is in the source, counted from 1."""
+        return index * self.every + 1
+
+    def time_s(self, index: int) -> float:
+        return round(index / self.frames_per_s, 3)
 
     def frames(self) -> Iterator[Pixels]:
         """Every `every`th frame, from the first. It may be read more than once."""
@@ -46,7 +54,10 @@ def open_footage(path: Path, fps: float | None = None, every: int = 1) -> Footag
         if path.suffix.lower() in PHOTO_SUFFIXES and path.exists():
             raise UserError(f"{path} is one photo. Give a video or a folder of frames, or use `synthgen predict`.")
         video = Video.open(path)
-        return Footage(path, fps or video.frames_per_s, video.frame_count, every=every)
+        _, first = next(video.frames())
+        return Footage(
+            path, (first.shape[1], first.shape[0]), fps or video.frames_per_s, video.frame_count, every=every
+        )
     if (path / HEADER_FILE).is_file() or (path.resolve().parent.parent / HEADER_FILE).is_file():
         raise UserError(
             f"{path} is rendered data. Score it with `synthgen eval`, or get its sequences with "
@@ -56,7 +67,7 @@ def open_footage(path: Path, fps: float | None = None, every: int = 1) -> Footag
     files = _frame_files(folder)
     if not (rate := fps or stated_fps):
         raise UserError(f"{path} does not say how fast its frames were taken. Add --fps, such as --fps 10.")
-    return Footage(path, rate, len(files), tuple(files), every)
+    return Footage(path, photo_size(files[0]), rate, len(files), tuple(files), every)
 
 
 def _read_sequence(folder: Path) -> tuple[Path, float]:

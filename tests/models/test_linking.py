@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+
+from synthgen.models.linking import Look, by_track, link
+
+FPS, THRESHOLD, SIZE = 10, 0.5, (640, 480)
+
+
+def deer(x, y=100, score=0.9, category="deer"):
+    return {"category": category, "bbox": [x, y, 20, 8], "score": score}
+
+
+def shifted(x, y=0):
+    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]], float)
+
+
+def linked(frames, motions=None, fps=FPS):
+    motions = motions or [np.eye(3)] * len(frames)
+    return link([Look(*pair) for pair in zip(frames, motions, strict=True)], fps, THRESHOLD, SIZE)
+
+
+def ids(frames):
+    return [[one["track_id"] for one in animals] for animals in frames]
+
+
+def test_a_camera_that_jerks_by_the_spacing_of_a_herd_changes_no_id():
+    offsets = np.random.default_rng(0).integers(-2, 3, 30) * 40
+    frames = [[deer(200 + 40 * place + offset) for place in range(5)] for offset in offsets]
+    motions = [shifted(step) for step in np.diff(offsets, prepend=offsets[0])]
+
+    assert ids(linked(frames, motions)) == [[1, 2, 3, 4, 5]] * 30
+    assert len(by_track(linked(frames))) > 5
+
+
+def test_a_deer_that_runs_its_own_width_each_frame_is_one_deer():
+    assert ids(linked([[deer(100, 10 + 9 * frame)] for frame in range(20)])) == [[1]] * 20
+
+
+def test_animals_that_pass_each_other_keep_their_ids():
+    tracks = by_track(linked([[deer(100 + 5 * frame), deer(200 - 5 * frame, 103)] for frame in range(20)]))
+    assert [{one["bbox"][1] for one in track.values()} for track in tracks.values()] == [{100}, {103}]
+
+
+def test_weak_detections_carry_a_track_on_but_start_none_and_a_flash_is_not_counted():
+    frames = [[deer(100, score=0.9 if frame < 4 else 0.2), deer(300, score=0.2)] for frame in range(12)]
+    frames[0].insert(0, deer(500, score=0.7))
+    tracked = linked(frames)
+    assert ids(tracked) == [[1]] * 12
+    assert not any(animals[0]["filled"] for animals in tracked)
+
+
+def test_a_short_gap_is_filled_where_the_ground_went():
+    steps = [0, 0, 0, 0, 30, -50, 10, 0, 0]
+    places = 100 + np.cumsum(steps) + 2 * np.arange(9)
+    frames = [[] if frame in (4, 5) else [deer(x)] for frame, x in enumerate(places)]
+    track = by_track(linked(frames, [shifted(step) for step in steps]))[1]
+    assert [one["bbox"][0] for one in track.values()] == pytest.approx(places, abs=0.1)
+    assert [frame for frame, one in track.items() if one["filled"]] == [4, 5]
+
+
+def test_an_animal_that_the_camera_leaves_and_finds_again_keeps_its_id_and_has_no_box_outside():
+    steps = [0, 0, 0, 0, -150, 0, 150, 0]
+    frames = [[deer(x)] if x > 0 else [] for x in 100 + np.cumsum(steps)]
+    assert ids(linked(frames, [shifted(step) for step in steps])) == [[1]] * 4 + [[]] * 2 + [[1]] * 2
+
+
+@pytest.mark.parametrize("fps", [5, 30])
+def test_two_seconds_under_a_tree_keep_the_id_and_get_no_boxes(fps):
+    frames = [[deer(100 + 20 * frame / fps)] * (not fps <= frame < 3 * fps) for frame in range(4 * fps)]
+    assert ids(linked(frames, fps=fps)) == [[1]] * fps + [[]] * 2 * fps + [[1]] * fps
+
+
+def test_a_track_has_one_species():
+    tracked = linked([[deer(100, category=name)] for name in ("horse", "zebra", "zebra", "horse", "zebra")])
+    assert [(one["track_id"], one["category"]) for (one,) in tracked] == [(1, "zebra")] * 5
+
+
+def test_no_frames_no_animals_and_one_frame():
+    assert (linked([]), linked([[], []]), ids(linked([[deer(5)]]))) == ([], [[], []], [[1]])

@@ -1,0 +1,156 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+from synthgen.cli import main
+from synthgen.core.skeleton import VIEWPOINTS
+from synthgen.dataset.coco import assemble
+from synthgen.dataset.photos import Video
+from synthgen.dataset.store import Dataset
+from synthgen.models.run import Run
+from synthgen.models.settings import Settings
+from synthgen.report.video import write_video
+from synthgen.workflows.train import train
+from tests.made_up_dataset import header, made_up_dataset, scene
+from tests.made_up_footage import filmed, red_boxes
+
+SPECIES = "=zebra"
+CORNERS = [(left, 10) for left in (10, 50, 10, 50, 10, 10, 50, 10)]  # jerks of more than the small animal's length
+
+
+def animals_at(frame):
+    return {1: (60 + 2 * frame, 30, 44, 24), 2: (150, 110, 12, 8)}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    renders = made_up_dataset(tmp_path_factory.mktemp("renders"), categories=(SPECIES,)).folder
+    folder = tmp_path_factory.mktemp("run")
+    train([renders], folder, Settings(tasks=("detector", "pose", "viewpoint"), epochs=1, input_px=56, batch=4))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def video(tmp_path_factory):
+    path = tmp_path_factory.mktemp("footage") / "vol à 60 m: 1.mp4"
+    write_video(path, (picture for picture, _ in filmed(CORNERS, animals_at)), 10)
+    return path
+
+
+@pytest.fixture
+def sharp_eyes(monkeypatch):
+    """A detector that trains for a second finds nothing in particular."""
+
+    def detect(self, image, *_):
+        return [{"category": SPECIES, "bbox": box, "score": 0.99} for box in red_boxes(image)]
+
+    monkeypatch.setattr(Run, "_detect", detect)
+    return detect
+
+
+def synthgen(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)))
+
+
+def table(path):
+    with path.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_video_gives_tracks_tables_a_count_and_an_overlay(run, video, sharp_eyes, tmp_path):
+    result = synthgen("track", run, video, "-o", tmp_path)
+    assert f"in 8 frames: 2 {SPECIES} (at most 2 at once)" in result.stdout
+
+    mot, rows = np.loadtxt(tmp_path / "tracks.txt", delimiter=","), table(tmp_path / "tracks.csv")
+    assert mot[:, :2].tolist() == [[frame, track] for frame in range(1, 9) for track in (1, 2)]
+    assert mot[0, 2:].tolist() == [51, 21, 44, 24, 0.99, -1, -1, -1]
+    assert [float(rows[2][name]) for name in ("frame", "time_s", "track_id", "x", "y")] == [2, 0.1, 1, 12, 20]
+    assert rows[0]["viewpoint"] in VIEWPOINTS and 30 < float(rows[0]["nose_x"]) < 115
+    assert rows[1]["viewpoint"] == rows[1]["nose_x"] == ""  # too small
+    individuals = [(one["species"], one["last_s"], one["detections"]) for one in table(tmp_path / "individuals.csv")]
+    assert individuals == [(f"'{SPECIES}", "0.7", "8")] * 2
+    assert json.loads((tmp_path / "summary.json").read_text())["individuals"] == {SPECIES: 2}
+    assert [pixels.shape for _, pixels in Video.open(tmp_path / "tracks.mp4").frames()] == [(480, 640, 3)] * 8
+
+
+def test_a_real_detector_looks_at_every_third_frame(run, video, tmp_path):
+    result = synthgen("track", run, video, "-o", tmp_path, "--every", 3, "--boxes-only", "--threshold", 0)
+    assert result.exit_code == 0
+    assert {(one["frame"], one["time_s"]) for one in table(tmp_path / "tracks.csv")} == {
+        ("1", "0.0"),
+        ("4", "0.3"),
+        ("7", "0.6"),
+    }
+
+
+def test_viewpoints_are_smoothed_and_the_best_frame_of_each_flank_is_saved(
+    run, video, sharp_eyes, tmp_path, monkeypatch
+):
+    seen = iter([("left", 0.8), ("front", 0.4), ("left", 0.95), ("left", 0.9)] + [("right", 0.7), ("right", 0.8)] * 2)
+
+    def describe(self, boxed, tasks=()):
+        rows = []
+        for _, (name, chance) in zip(boxed if "viewpoint" in self.models else (), seen, strict=False):
+            chances = [chance if one == name else (1 - chance) / 7 for one in VIEWPOINTS]
+            rows.append({"viewpoint": name, "viewpoint_chances": chances})
+        return rows or [{} for _ in boxed]
+
+    monkeypatch.setattr(Run, "describe", describe)
+    assert synthgen("track", run, video, "-o", tmp_path, "--flanks", "--no-video").exit_code == 0
+    assert [one["viewpoint"] for one in table(tmp_path / "tracks.csv")[::2]] == ["left"] * 4 + ["right"] * 4
+    flanks = sorted((tmp_path / "flanks").iterdir())
+    assert [path.name for path in flanks] == ["0001_left_frame3.png", "0001_right_frame8.png"]
+    assert red_boxes(np.array(Image.open(flanks[0]))) == [[4, 4, 44, 24]]
+
+
+def test_only_earlier_tracks_are_replaced(run, video, sharp_eyes, tmp_path):
+    def track(source, *options, output=tmp_path / "out"):
+        return synthgen("track", run, source, "-o", output, "--boxes-only", *options)
+
+    other = tmp_path / "other.mp4"
+    other.write_bytes(video.read_bytes())
+    assert "holds other files" in track(video, output=tmp_path).stderr
+    assert track(video).exit_code == 0
+    assert "add --overwrite" in track(other).stderr
+    assert "would be replaced" in track(tmp_path / "out/tracks.mp4", "--overwrite").stderr
+    (tmp_path / "out/notes.txt").write_text("mine")
+    assert track(other, "--overwrite", "--no-video").exit_code == 0
+    assert (tmp_path / "out/notes.txt").exists() and not (tmp_path / "out/tracks.mp4").exists()
+
+
+def test_a_stopped_job_keeps_its_tracks_but_does_not_replace_finished_ones(
+    run, video, sharp_eyes, tmp_path, monkeypatch
+):
+    def frames_after(looks):
+        budget = iter(range(looks + 1))
+
+        def detect(*arguments):
+            if next(budget) == looks:
+                raise KeyboardInterrupt
+            return sharp_eyes(*arguments)
+
+        monkeypatch.setattr(Run, "_detect", detect)
+        synthgen("track", run, video, "-o", tmp_path, "--boxes-only", "--no-video")
+        finished = json.loads((tmp_path / "summary.json").read_text())["info"]["finished"]
+        return int(table(tmp_path / "tracks.csv")[-1]["frame"]), finished
+
+    assert [frames_after(5), frames_after(99), frames_after(3)] == [(5, False), (8, True), (8, True)]
+
+
+def test_eval_scores_the_tracks_of_flights(run, sharp_eyes, tmp_path):
+    config = header((SPECIES,), cameras=[{"kind": "flight", "fps": 10}], scenes=1)
+    dataset, views = Dataset.claim(tmp_path / "set", config), list(filmed(CORNERS, animals_at))
+    record, files = scene(0, [ids for _, ids in views], kind="flight", categories=1)
+    for frame, (picture, _) in zip(record["frames"], views, strict=True):
+        Image.fromarray(picture).save(tmp_path / "frame.png")
+        frame["time_s"], files[frame["file_name"]] = frame["view"] / 10, (tmp_path / "frame.png").read_bytes()
+    dataset.add_scene(record, files)
+    assemble(dataset)
+
+    for data in (dataset.folder, dataset.folder / "train.json"):
+        scores = json.loads(synthgen("eval", run, data, "--json", "-o", tmp_path / "page.html").stdout)
+        assert [scores[name] for name in ("hota", "idf1", "mota", "individuals_counted")] == [1, 1, 1, 2]
