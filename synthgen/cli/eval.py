@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -40,8 +41,16 @@ def command(
     """Score the models of RUN on the labelled images of DATA, and write a page of curves and worst cases."""
     from synthgen.models.run import Run
     from synthgen.workflows.evaluate import evaluate, labels_to_score, page_path, write_page
+    from synthgen.workflows.evaluate_lifter import evaluate_lifter_alone, is_lifter_alone, write_lifter_page
 
     run, page = Run(run_folder), page_path(run_folder, data, output)
+    title = f"{run_folder} on {data}"
+    if is_lifter_alone(run, data):
+        scores, note = evaluate_lifter_alone(run, data, split, category)
+        _print([note], scores, scores if as_json else None)
+        write_lifter_page(page, title, scores, note)
+        click.echo(f"Open {page}", err=True)
+        return
     with progress_bar("Predicting") as advance:
         outcome = evaluate(
             run,
@@ -53,12 +62,16 @@ def command(
             animal_px=animal_px,
             on_image=advance,
         )
-    for note in outcome.notes:
-        click.echo(note, err=True)
-    if as_json:
-        click.echo(json.dumps(outcome.evaluation.as_json()))
-    else:
-        for name, value in outcome.evaluation.scores.items():
-            click.echo(f"{name:<30}{value:7.3f}")
-    write_page(page, f"{run_folder} on {data}", run, outcome)
+    _print(outcome.notes, outcome.evaluation.scores, outcome.evaluation.as_json() if as_json else None)
+    write_page(page, title, run, outcome)
     click.echo(f"Open {page}", err=True)
+
+
+def _print(notes: list[str], scores: dict[str, float], as_json: dict[str, Any] | None) -> None:
+    for note in notes:
+        click.echo(note, err=True)
+    if as_json is not None:
+        click.echo(json.dumps(as_json))
+    else:
+        for name, value in scores.items():
+            click.echo(f"{name:<34}{value:7.3f}")

@@ -7,7 +7,7 @@ import click
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from synthgen.models.card import ModelCard
+from synthgen.models.card import LifterCard, ModelCard
 from synthgen.models.settings import BACKBONES, DEFAULT_MINUTES, TASKS, Detector, Settings
 from synthgen.schema import validate
 
@@ -22,7 +22,7 @@ DETECTORS = click.Choice(get_args(get_args(Detector)[0]), case_sensitive=False)
     "--task",
     "tasks",
     multiple=True,
-    type=click.Choice(TASKS, case_sensitive=False),
+    type=click.Choice((*TASKS, "lifter"), case_sensitive=False),
     help="[default: detector and pose]",
 )
 @click.option("--minutes", type=float, help=f"Plan all tasks to fit in this time. [default: {DEFAULT_MINUTES:g}]")
@@ -44,6 +44,7 @@ DETECTORS = click.Choice(get_args(get_args(Detector)[0]), case_sensitive=False)
 @click.option("--learning-rate", type=float, help="[default: 0.003; less with --init or random weights]")
 @click.option("--patience", type=int, help="Stop after this many epochs without a lower validation loss.")
 @click.option("--cache-gb", type=float, help="The most disk that cached features take. [default: 4]")
+@click.option("--leave-out", multiple=True, metavar="NAME", help="A clip or body that the lifter is not to see.")
 @click.option("--seed", type=int, help="[default: 0]")
 @click.option("--onnx", is_flag=True, help="Also write each model as ONNX, checked in onnxruntime.")
 def command(
@@ -53,6 +54,7 @@ def command(
     init: Path | None,
     val: Path | None,
     keypoint_map: Path | None,
+    leave_out: tuple[str, ...],
     onnx: bool,
     **chosen: Any,
 ) -> None:
@@ -61,20 +63,26 @@ def command(
     DATA is a rendered dataset, a COCO JSON, a YOLO yaml, a DeepLabCut project, or for viewpoints a folder per class
     or a CSV of `image_path, pose`.
     """
+    lifts = "lifter" in chosen["tasks"]
+    if leave_out and not lifts:
+        raise click.UsageError("--leave-out is for --task lifter.")
+    chosen["tasks"] = [task for task in chosen["tasks"] if task != "lifter"]
     settings = validate(
         Settings, {key: value for key, value in chosen.items() if value is not None}, Path("The options")
     )
     from synthgen.models.device import rank
     from synthgen.workflows.train import Listener, default_output, only_dataset, train
+    from synthgen.workflows.train_lifter import train_with_lifter
 
     if not data and not (real and init):
         data = (only_dataset(),)
     output = output or default_output((*real, *data)[0])
     with _progress() as (progress, notice):
-        card = train(data, output, settings, real, val, init, keypoint_map, Listener(progress, notice))
+        arguments = data, output, settings, real, val, init, keypoint_map, Listener(progress, notice)
+        card = train_with_lifter(*arguments, leave_out) if lifts else train(*arguments)
     if rank() > 0:
         return
-    for model in card.models.values():
+    for model in filter(None, (*card.models.values(), card.lifter)):
         click.echo(_report(model))
     if onnx:
         from synthgen.models.onnx_export import export_onnx
@@ -83,20 +91,18 @@ def command(
         for task in card.models:
             path, difference = export_onnx(Run(output), task)
             click.echo(f"Wrote {path}, which agrees with torch to {difference:.0e}.")
-    click.echo(f"The run is in {output}. Next: synthgen predict RUN PHOTOS -o DIR")
+    following = "animate RUN VIDEO -o FILE.fbx" if lifts else "predict RUN PHOTOS -o DIR"
+    click.echo(f"The run is in {output}. Next: synthgen {following}")
 
 
-def _report(model: ModelCard) -> str:
+def _report(model: ModelCard | LifterCard) -> str:
+    earlier = model.scores_before if isinstance(model, ModelCard) else None
     lines = [f"{model.task}: {model.minutes:.1f} minutes, {model.samples_seen:,} samples"]
     if model.scores:
-        lines[0] += f". On {model.scored_on}{', before and after' if model.scores_before else ''}:"
+        lines[0] += f". On {model.scored_on}{', before and after' if earlier else ''}:"
     for name, value in model.scores.items():
-        before = (
-            f"{model.scores_before[name]:6.3f} -> "
-            if name in (model.scores_before or ()) and model.scores_before
-            else ""
-        )
-        lines.append(f"  {name:30}{before}{value:6.3f}")
+        before = f"{earlier[name]:6.3f} -> " if earlier and name in earlier else ""
+        lines.append(f"  {name:34}{before}{value:6.3f}")
     return "\n".join(lines)
 
 

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -44,9 +44,33 @@ class ModelCard(Schema):
     """On the same photos, before it saw real data."""
 
 
+class LifterCard(Schema):
+    """The lifter looks at no picture, so it stands apart from the other models."""
+
+    task: Literal["lifter"] = "lifter"
+    categories: tuple[str, ...]
+    clips: tuple[str, ...]
+    bodies: tuple[str, ...]
+    """Those that it was trained on."""
+    pose_errors: dict[str, float]
+    """A summary of the 2D errors that it was trained with."""
+
+    request: dict[str, Any] = Field(default_factory=dict)
+    minutes: float = 0.0
+    samples_seen: int = 0
+    scored_on: str | None = None
+    scores: dict[str, float] = Field(default_factory=dict)
+
+
 class Card(Schema):
     format_version: int = FORMAT_VERSION
     models: dict[Task, ModelCard] = Field(default_factory=dict)
+    lifter: LifterCard | None = None
+
+    @property
+    def requests(self) -> dict[str, dict[str, Any]]:
+        """What was asked of each finished model, by task."""
+        return {model.task: model.request for model in (*self.models.values(), self.lifter) if model}
 
 
 def weights_file(run: Path, task: str) -> Path:

@@ -62,6 +62,10 @@ class Run:
 
     @property
     def categories(self) -> tuple[str, ...]:
+        if not self.models:
+            raise UserError(
+                f"{self.folder} has no model that looks at pictures. Train a detector or pose model into it."
+            )
         return (self.models.get("detector") or next(iter(self.models.values()))).categories
 
     @property

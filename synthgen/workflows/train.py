@@ -21,7 +21,7 @@ from synthgen.models.device import agreed, rank
 from synthgen.models.layers import Network
 from synthgen.models.networks import save_tensors
 from synthgen.models.run import Run
-from synthgen.models.settings import DEFAULT_MINUTES, TASKS, Settings, Task
+from synthgen.models.settings import DEFAULT_MINUTES, TASKS, Settings
 from synthgen.models.training import Lesson, Listener, learn
 from synthgen.workflows.train_data import Division, check_names, divide, summary
 
@@ -66,16 +66,16 @@ def train(
     earlier = Run(init) if init else None
     if init and init.resolve() == output.resolve():
         raise UserError(f"{output} is the run to start from, and is kept as it is. Choose another folder with -o.")
-    _refuse_other_content(output)
+    refuse_other_content(output)
     division = divide(data, real, val, keypoint_map, settings)
     lessons = _lessons(division, settings, earlier, listener)
     requests = {lesson.task: _request(lesson) for lesson in lessons}
 
     work = output / WORK_FOLDER
-    with _claimed(output):
+    with claimed(output):
         card = read_card(output) if (output / CARD_FILE).exists() else Card()
         for task, request in requests.items():
-            _refuse_other_request(output, task, request, card)
+            refuse_other_request(output, task, request, card)
         for lesson in lessons:
             if lesson.task in card.models:
                 listener.notice(f"{output} already has this {lesson.task} model.")
@@ -90,7 +90,7 @@ def train(
             if earlier and task not in card.models:
                 card = _with_model(output, card, model, earlier.network(task))
         agreed(0)
-        unfinished = {path.stem for path in work.glob("*.json")} - set(card.models)
+        unfinished = {path.stem for path in work.glob("*.json")} - set(card.requests)
     if rank() == 0 and not unfinished:
         shutil.rmtree(work)
     return card
@@ -153,7 +153,7 @@ def _learn_and_compare(lesson: Lesson, work: Path, listener: Listener) -> tuple[
 
 def _with_model(folder: Path, card: Card, model: ModelCard, network: Network) -> Card:
     """The weights are written first: a model exists once the card names it."""
-    card = Card(models=card.models | {model.task: model})
+    card = card.model_copy(update={"models": card.models | {model.task: model}})
     if rank() == 0:
         folder.mkdir(exist_ok=True)
         save_tensors(weights_file(folder, model.task), network.state_dict())
@@ -178,10 +178,10 @@ def _comparable(value: object) -> object:
     return [_comparable(item) for item in value] if isinstance(value, list) else value
 
 
-def _refuse_other_request(output: Path, task: Task, request: Row, card: Card) -> None:
+def refuse_other_request(output: Path, task: str, request: Row, card: Card) -> None:
     begun = output / WORK_FOLDER / f"{task}.json"
-    if task in card.models:
-        stored, state = card.models[task].request, "a"
+    if task in card.requests:
+        stored, state = card.requests[task], "a"
     elif begun.exists() and any(begun.parent.glob(f"{task}*.checkpoint")):
         stored, state = json.loads(begun.read_bytes()), "an unfinished"
     else:
@@ -198,7 +198,7 @@ def _refuse_other_request(output: Path, task: Task, request: Row, card: Card) ->
         )
 
 
-def _refuse_other_content(output: Path) -> None:
+def refuse_other_content(output: Path) -> None:
     if output.is_file():
         raise UserError(f"{output} is a file. Choose a new or empty folder with -o.")
     names = [path.name for path in output.glob("*") if path.name not in DESKTOP_LITTER]
@@ -207,7 +207,7 @@ def _refuse_other_content(output: Path) -> None:
 
 
 @contextmanager
-def _claimed(output: Path) -> Iterator[None]:
+def claimed(output: Path) -> Iterator[None]:
     (output / WORK_FOLDER).mkdir(parents=True, exist_ok=True)
     lock = FileLock(output / WORK_FOLDER / f"lock-{rank()}")
     try:

@@ -1,0 +1,76 @@
+"""A studio dataset's sequences: one scene's frames from one camera of the ring, with their 3D joints."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from synthgen.core.arrays import Floats
+from synthgen.core.errors import UserError
+from synthgen.core.skeleton import ZEBRAPOSE
+from synthgen.dataset.store import HEADER_FILE, Dataset
+
+POINTS = len(ZEBRAPOSE.names)
+
+
+@dataclass(frozen=True)
+class Take:
+    """Its joints are ZebraPose's 27 points, which every rig has."""
+
+    scene: int
+    species: str
+    body: str
+    clip: str
+    body_length_m: float  # from the nose to the base of the tail, at rest
+    image_ids: tuple[int, ...]
+    times_s: Floats  # (T,)
+    joints_world_m: Floats  # (T, 27, 3)
+    joints_cam_m: Floats  # (T, 27, 3)
+    points_px: Floats  # (T, 27, 3): x, y and COCO's visibility
+
+
+def is_studio(path: Path) -> bool:
+    folder = _folder_of(path)
+    if not (folder / HEADER_FILE).is_file() or not (folder / "scenes").is_dir():
+        return False
+    return any(camera["kind"] == "studio" for camera in Dataset.open(folder).header.config.get("cameras", ()))
+
+
+def open_studio(path: Path) -> Dataset:
+    if not is_studio(path):
+        cause = "this has no 3D sequences" if path.exists() else "there is no such file or folder"
+        raise UserError(f"{path}: {cause}. A lifter needs a studio dataset, as from `synthgen render cougar_studio`.")
+    return Dataset.open(_folder_of(path))
+
+
+def has_pictures(dataset: Dataset) -> bool:
+    return dataset.header.config.get("image", {}).get("pixels", True)
+
+
+def read_takes(dataset: Dataset, split: str | None = None) -> Iterator[Take]:
+    for record in dataset.scene_records(split):
+        filmed: dict[int, list[tuple[Any, Any]]] = defaultdict(list)
+        for frame in record["frames"]:
+            if frame["camera_kind"] == "studio" and frame["annotations"]:
+                filmed[frame["ring_camera"]].append((frame, frame["annotations"][0]))
+        for pairs in filmed.values():
+            frames, labels = zip(*pairs, strict=True)
+            yield Take(
+                scene=record["scene"],
+                species=dataset.header.categories[labels[0]["category_id"] - 1],
+                body=labels[0]["body"],
+                clip=labels[0]["clip"],
+                body_length_m=labels[0]["body_length_m"],
+                image_ids=tuple(frame["id"] for frame in frames),
+                times_s=np.array([frame["time_s"] for frame in frames]),
+                joints_world_m=np.array([one["keypoints_3d"][:POINTS] for one in labels], np.float32),
+                joints_cam_m=np.array([one["keypoints_cam"][:POINTS] for one in labels], np.float32),
+                points_px=np.array([one["keypoints"][: 3 * POINTS] for one in labels]).reshape(-1, POINTS, 3),
+            )
+
+
+def _folder_of(path: Path) -> Path:
+    return path.parent if path.name == HEADER_FILE else path
