@@ -5,14 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from synthgen.animals import builtin
-from synthgen.animals.model_cache import code_hash
-from synthgen.core.files import cache_dir, fingerprint
+from synthgen.core.files import cache_dir
 
 
 def generated_rig(species_path: Path, body: int) -> Path:
     species = builtin.load_species(species_path)
-    key = fingerprint(species.model_dump_json(), str(body), code_hash(("animals/builtin/*.py",)))
-    folder = cache_dir("bodies") / key
+    folder = cache_dir("bodies") / builtin.model_key(species, body)
     if not folder.exists():
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             made = Path(scratch, "body")
