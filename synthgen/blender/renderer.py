@@ -72,7 +72,7 @@ def start(
 
 
 def _write_passes(normals: bool, albedo: bool, folder: str) -> None:
-    """Track ids, depth and albedo share one uncompressed file. The first two come from one ray through each pixel's centre."""
+    """Ids, depth and albedo share one uncompressed file. Ids and depth come from a ray through each pixel's centre."""
     layer = bpy.context.view_layer
     layer.use_pass_object_index, layer.use_pass_z, layer.use_pass_normal = True, True, normals
     layer.use_pass_diffuse_color = albedo

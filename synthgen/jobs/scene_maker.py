@@ -51,8 +51,10 @@ class SceneMaker:
         self.photographer = Photographer(job.config, job.device, job.threads)
 
     def make(self, scene: int) -> MadeScene:
-        config, library = self._config, self._library
-        plan = plan_scene(config, library, scene)
+        return self.shoot(plan_scene(self._config, self._library, scene))
+
+    def shoot(self, plan: Plan) -> MadeScene:
+        config, library, scene = self._config, self._library, plan.scene
         files = {f"{scene_folder(scene)}/plan.json": compact_json(to_plain(plan))}
         frames: list[FrameRecord] = []
         drops: Counter[str] = Counter()

@@ -1,4 +1,4 @@
-"""Turns an animal's speed and state into clips. A gait advances with the ground covered, and clips fade into each other."""
+"""Turns an animal's speed and state into clips, which fade into each other. A gait advances with the ground covered."""
 
 from dataclasses import astuple
 

@@ -1,4 +1,4 @@
-"""Where a drone looks over time. Each route gives the ground point in the middle of the picture, and the camera's yaw."""
+"""Where a drone looks over time: the ground point in the middle of the picture, and the camera's yaw."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -59,7 +59,8 @@ def _survey(mission: Mission, rng: Generator) -> Route:
             for strip in range(strips + 1)
             for end in (-1, -0.8, 0.8, 1)
         ]
-    ) + (0, rng.normal(0, 0.08 * mission.swath_m))
+    )
+    corners_m[:, 1] += rng.normal(0, 0.08 * mission.swath_m)
     along_m = np.append(0, np.linalg.norm(np.diff(corners_m, axis=0), axis=1).cumsum())
     path = PchipInterpolator(along_m, mission.to_world(corners_m))
     return lambda time_s, _: (path(mission.speed_m_s * time_s), mission.yaw_rad)

@@ -65,7 +65,7 @@ def render(
 
     on_gpu = chosen["kind"] != "cpu"
     count = max(min(workers or _default_workers(config, on_gpu), len(pending)), 1)
-    threads = 1 if ray_address else max(_cores() // count, 1)
+    threads = 1 if ray_address else max(core_count() // count, 1)
     job = Job(config, path.name, tuple(asset.sha256 for asset in library.assets), chosen["kind"], threads)
     where = f"{chosen['kind'].upper()} {chosen['name']}".strip() + f", {count} worker{'s' * (count > 1)}"
     progress = Progress(folder, len(mine), len(mine) - len(pending), f"Ray at {ray_address}" if ray_address else where)
@@ -105,7 +105,7 @@ def _header(config: Config, library: Library) -> Header:
     return Header(config.model_dump(mode="json"), assets, library.categories, library.skeleton)
 
 
-def _cores() -> int:
+def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -113,4 +113,4 @@ def _default_workers(config: Config, on_gpu: bool) -> int:
     """One a core, since much of a scene's work is serial, as far as memory allows."""
     width, height = config.image.size
     affordable = psutil.virtual_memory().available // (WORKER_BYTES + BYTES_PER_PIXEL * width * height)
-    return max(min(WORKERS_PER_GPU if on_gpu else _cores(), affordable), 1)
+    return max(min(WORKERS_PER_GPU if on_gpu else core_count(), affordable), 1)

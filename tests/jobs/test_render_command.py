@@ -1,0 +1,178 @@
+"""`synthgen render` as users run it: resumed, sharded, killed and refused."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import Future
+from pathlib import Path
+
+import psutil
+import pytest
+from click.testing import CliRunner
+from pycocotools.coco import COCO
+
+from synthgen.cli import main
+from synthgen.jobs.pools import Pool
+from synthgen.jobs.schedule import ATTEMPTS, FailedScene, run_scenes
+from tests.scenes import SYNTHGEN, coco_of, config_file, run
+
+SCENES = "--set=scenes=8"
+
+
+@pytest.fixture(scope="module")
+def config(tmp_path_factory):
+    return config_file(tmp_path_factory.mktemp("hé config"))
+
+
+@pytest.fixture(scope="module")
+def unbroken(config):
+    folder = config.parent / "un broken é"
+    result = run(*SYNTHGEN, "render", config, "-o", folder, SCENES, "--workers", 1)
+    assert result.returncode == 0, result.stderr
+    return folder
+
+
+def started(*arguments):
+    """The process, once it has stored a scene."""
+    command = [str(one) for one in (*SYNTHGEN, "render", *arguments, "--json-progress")]
+    process = subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
+    )
+    assert any(json.loads(line)["frames"] for line in process.stdout), process.stderr.read()
+    return process
+
+
+def blenders_of(process):
+    return [one for one in psutil.Process(process.pid).children(True) if "--background" in one.cmdline()]
+
+
+def test_the_dataset_is_coco_split_by_scene(unbroken):
+    train, val = COCO(unbroken / "train.json"), COCO(unbroken / "val.json")
+    scenes = [{image["scene"] for image in split.imgs.values()} for split in (train, val)]
+    assert scenes[0] | scenes[1] == set(range(8))
+    assert not scenes[0] & scenes[1]
+    assert len(train.anns) == len(train.dataset["annotations"]) > 8
+    assert min(train.anns) >= 1
+    assert all((unbroken / image["file_name"]).is_file() for image in train.imgs.values())
+    assert (unbroken / "report.html").is_file()
+
+
+def test_shards_at_once_then_extending_give_the_same_labels(config, unbroken, tmp_path):
+    command = [*SYNTHGEN, "render", str(config), "-o", str(tmp_path), "--set=scenes=5", "--workers=1"]
+    racing = [subprocess.Popen([*command, f"--shard={shard}"]) for shard in ("0/2", "1/2", "0/1")]
+    assert [process.wait() for process in racing] == [0, 0, 0]
+    result = run(*SYNTHGEN, "render", config, "-o", tmp_path, SCENES, "--workers=2")
+    assert "Rendering 3 of 8 scenes" in result.stderr
+    assert coco_of(tmp_path) == coco_of(unbroken)
+
+
+def test_kills_and_a_crashed_blender_change_no_label(config, unbroken, tmp_path):
+    for stop in (signal.SIGKILL, signal.SIGINT):
+        with started(config, "-o", tmp_path, SCENES, "--workers=1") as process:
+            family = psutil.Process(process.pid).children(True)
+            process.kill() if stop == signal.SIGKILL else os.killpg(process.pid, stop)
+            assert process.wait() != 0
+            psutil.wait_procs(family, timeout=20)
+            assert not [one for one in family if one.is_running() and one.status() != psutil.STATUS_ZOMBIE]
+            assert "Traceback" not in process.stderr.read()
+    with started(config, "-o", tmp_path, SCENES, "--workers=1") as process:
+        (blender,) = blenders_of(process)
+        blender.kill()
+        assert process.wait() == 0
+    assert coco_of(tmp_path) == coco_of(unbroken)
+
+
+def test_a_scene_that_cannot_be_made_is_named_and_the_rest_go_on(config, tmp_path):
+    crowded = ["--set=herds.0.count=[1, 30]", "--set=world.radius_m=2.5", "--set=scenes=5", "--set=seed=3"]
+    result = run(*SYNTHGEN, "render", config, "-o", tmp_path, *crowded, "--workers=1")
+    failed = [scene for scene in range(5) if f"scene {scene}: herds[0]: only" in result.stderr]
+    assert result.returncode == 1
+    assert 0 < len(failed) < 5, result.stderr
+    assert {image["scene"] for split in coco_of(tmp_path).values() for image in split["images"]} == set(range(5)) - set(
+        failed
+    )
+
+
+def test_a_crashing_scene_is_tried_again_and_then_given_up():
+    tried = []
+
+    def submit(_slot, scene):
+        tried.append(scene)
+        future = Future()
+        future.set_exception(OSError("gone")) if scene == 1 else future.set_result(scene)
+        return future
+
+    first, failed, last = run_scenes(Pool(submit, lambda: 1), range(3))
+    assert (first, last, tried.count(1)) == (0, 2, ATTEMPTS)
+    assert isinstance(failed, FailedScene)
+    assert (failed.scene, failed.cause) == (1, "OSError: gone")
+
+
+def listing(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file() and path.name != ".lock"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--set=seed=6", "--set=herds.0.count=9"], "seed was 5, and is now 6"),
+        (["--set=imgae.size=[64, 64]"], 'Did you mean "image"?'),
+        (["--set=herds.0.animal=absent.yaml"], "absent.yaml: there is no such file"),
+        (["--set=herds.0.animal=zbera"], 'Did you mean "zebra"?'),
+        (["--set=world.biomes=desert"], '"desert" is not a biome'),
+        (["--device=metal" if sys.platform == "linux" else "--device=hip"], "Blender finds no such device"),
+        (["--shard=2/2"], "expected I/N"),
+    ],
+)
+def test_a_mistake_is_one_error_and_overwrites_nothing(config, unbroken, arguments, message):
+    before = listing(unbroken)
+    result = CliRunner().invoke(main, ["render", str(config), "-o", str(unbroken), SCENES, *arguments])
+    assert isinstance(result.exception, SystemExit)
+    assert message in result.output
+    assert listing(unbroken) == before
+
+
+def test_a_folder_that_holds_something_else_is_refused(config, tmp_path):
+    (tmp_path / "thesis.txt").write_text("mine")
+    result = CliRunner().invoke(main, ["render", str(config), "-o", str(tmp_path)])
+    assert "holds other files, such as thesis.txt" in result.output
+    assert [path.name for path in tmp_path.iterdir()] == ["thesis.txt"]
+
+
+def test_a_ray_cluster_survives_the_loss_of_a_node(config, unbroken, tmp_path, monkeypatch):
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # keeps Ray on the loopback address, on Linux too
+    monkeypatch.setenv("RAY_health_check_period_ms", "1000")
+    start = [str(Path(sys.executable).with_name("ray")), "start", "--block", "--node-ip-address=127.0.0.1"]
+    start += ["--num-cpus=1", "--num-gpus=0", "--disable-usage-stats", "--object-store-memory=100000000"]
+    nodes = []
+
+    def kill(node):
+        for process in [psutil.Process(node.pid), *psutil.Process(node.pid).children(True)]:
+            process.kill()
+        node.wait()
+
+    try:
+        for role in (["--head", f"--port={port}", "--include-dashboard=false"], [f"--address=127.0.0.1:{port}"]):
+            environment = os.environ | {"PYTHONUNBUFFERED": "1"}
+            nodes.append(subprocess.Popen(start + role, stdout=subprocess.PIPE, text=True, env=environment))
+            assert any("Ray runtime started" in line for line in nodes[-1].stdout)
+        with started(config, "-o", tmp_path, SCENES, "--ray", f"127.0.0.1:{port}") as process:
+            deadline = time.monotonic() + 60
+            while not blenders_of(nodes[1]):
+                assert time.monotonic() < deadline
+                time.sleep(0.1)
+            assert not (tmp_path / "train.json").exists()
+            kill(nodes.pop())
+            assert process.wait(300) == 0, process.stderr.read()
+    finally:
+        for node in nodes:
+            kill(node)
+    assert coco_of(tmp_path) == coco_of(unbroken)

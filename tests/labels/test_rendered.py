@@ -1,0 +1,219 @@
+"""Labels against what Blender really draws, on plans that are laid out by hand."""
+
+from contextlib import contextmanager
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from pycocotools import mask as coco_mask
+
+from synthgen.animals.anatomy import POINT
+from synthgen.core.camera import look_along
+from synthgen.core.plan import Instant, Prop
+from synthgen.jobs.scene_maker import Job, SceneMaker
+from synthgen.labels.silhouette import edges_of, silhouette
+from synthgen.scene import lens
+from synthgen.scene.planner import plan_scene
+from tests.scenes import BARE, config_with, library_of, posed_animals
+
+PLAIN_SENSOR = "sensor={defocus_px: 0, softness_px: 0, noise: 0, exposure_stops: 0}"
+
+
+class Set:
+    """Level, bare ground, on which a test stands animals and cameras."""
+
+    def __init__(self, *settings):
+        flat = ("world.relief_m=0", "herds=[{animal: zebra, count: 3, variation: 0, scale: 1}]", "image.format=png")
+        self.config = config_with(*BARE, *flat, PLAIN_SENSOR, "filter.min_border_px=0", *settings)
+        self.library = library_of(self.config)
+        self.plan = plan_scene(self.config, self.library, 0)
+        hashes = tuple(asset.sha256 for asset in self.library.assets)
+        self.maker = SceneMaker(Job(self.config, "tiny.yaml", hashes, "cpu", 1))
+
+    def arranged(self, places, cameras, props=(), clips=("idle",) * 3):
+        """`places` are (x, y, heading in degrees)."""
+        (instant,) = self.plan.instants
+        names = [clip.name for clip in self.library.herds[0].bodies[0].baked.clips]
+        poses = [
+            replace(pose, position_m=(x, y), heading_rad=np.radians(heading), clip=names.index(clip), behaviour=clip)
+            for pose, (x, y, heading), clip in zip(instant.poses, places, clips, strict=False)
+        ]
+        views = [replace(instant.views[0], camera=camera, meant_empty=True) for camera in cameras]
+        return replace(
+            self.plan,
+            ground=replace(self.plan.ground, ponds=()),
+            animals=tuple(replace(animal, body=0) for animal in self.plan.animals[: len(poses)]),
+            instants=(Instant(0.0, tuple(poses), tuple(views)),),
+            props=props,
+            prop_colours={prop.shape: (0.2, 0.2, 0.2) for prop in props},
+        )
+
+    def shoot(self, plan):
+        self.files = (made := self.maker.shoot(plan)).files
+        return made.record["frames"]
+
+    def picture(self, name):
+        return cv2.imdecode(np.frombuffer(self.files[name], np.uint8), cv2.IMREAD_UNCHANGED)
+
+
+@contextmanager
+def opened(*settings):
+    stage = Set(*settings)
+    with stage.maker.photographer.blender:
+        yield stage
+
+
+@pytest.fixture(scope="module")
+def stage():
+    with opened("image.depth=true", "image.normals=true", "thermal.enabled=true") as stage:
+        yield stage
+
+
+def from_south(distance_m, focal_px, size_px=(160, 120), height_m=1.0, pitch_rad=0.0):
+    return look_along(np.array([0, -distance_m, height_m]), np.pi / 2, pitch_rad, 0.0, focal_px, size_px)
+
+
+def points_of(annotation):
+    return np.reshape(annotation["keypoints"], (-1, 3))
+
+
+def iou_with_mesh(annotation, view, animal):
+    points_px = lens.project(view, animal.vertices_world_m)
+    expected = silhouette(points_px, edges_of(animal.body.baked.mesh.triangles), view.camera.size_px)
+    drawn = coco_mask.decode(annotation["segmentation"]).astype(bool)
+    return (expected & drawn).sum() / (expected | drawn).sum()
+
+
+@pytest.mark.parametrize(
+    ("focal_px", "size_px"), [(110, (64, 64)), (130, (97, 45)), (800, (333, 190)), (420, (141, 250))]
+)
+def test_the_mask_is_the_projected_mesh(stage, focal_px, size_px):
+    camera = look_along(np.array([1.0, -9.0, 3.0]), 1.66, 0.24, 0.07, focal_px, size_px)
+    plan = stage.arranged([(0, 0, 20)], [camera])
+    (annotation,) = stage.shoot(plan)[0]["annotations"]
+    assert iou_with_mesh(annotation, plan.instants[0].views[0], *posed_animals(plan, stage.library)) >= 0.999
+    assert annotation["visible_fraction"] >= 0.999
+    assert annotation["bbox"] == coco_mask.toBbox(annotation["segmentation"]).tolist()
+    assert annotation["num_keypoints"] == (27 if max(annotation["bbox"][2:]) >= 30 else 0)
+
+
+def test_keypoints_reproject_and_left_is_left(stage):
+    (frame,) = stage.shoot(stage.arranged([(0, 0, 180)], [from_south(8, 400)]))
+    (annotation,) = frame["annotations"]
+    points, cam_from_world = points_of(annotation), np.array(frame["camera"]["cam_from_world"])
+    points_cam_m = np.array(annotation["keypoints_3d"]) @ cam_from_world[:3, :3].T + cam_from_world[:3, 3]
+    projected = points_cam_m @ np.transpose(frame["camera"]["K"])
+    assert projected[:, :2] / projected[:, 2:] == pytest.approx(points[:, :2], abs=0.1)
+    assert (points[:, 2] == 2).all()
+    # It faces the picture's left, so its left flank is the near one.
+    assert annotation["viewpoint"] == "left"
+    assert points[POINT["nose"], 0] < points[POINT["tail_base"], 0]
+    for name in (name for name in POINT if name.startswith("left")):
+        assert points_cam_m[POINT[name], 2] < points_cam_m[POINT[name.replace("left", "right")], 2]
+    assert annotation["self_occluded"][POINT["right_eye"]]
+    assert not annotation["self_occluded"][POINT["left_eye"]]
+
+
+def test_copies_added_after_the_first_render_each_have_an_id_and_a_pose(stage):
+    stage.shoot(stage.arranged([(0, 0, 0)], [from_south(8, 100)]))
+    plan = stage.arranged([(-3, 0, 0), (0, 0, 0), (3, 0, 0)], [from_south(60, 1000)], clips=("graze", "gallop", "lie"))
+    (frame,) = stage.shoot(plan)
+    assert np.unique(stage.picture(frame["mask_file"])).tolist() == [0, 1, 2, 3]
+    assert [one["behaviour"] for one in frame["annotations"]] == ["graze", "gallop", "lie"]
+    assert len({one["bbox"][3] for one in frame["annotations"]}) == 3
+
+
+def test_a_trunk_splits_a_mask_and_hides_points(stage):
+    tree = Prop("broadleaf/0", (0.0, -2.5), 0.0, 1.0)
+    (frame,) = stage.shoot(stage.arranged([(0, 0, 0)], [from_south(8, 400)], (tree,)))
+    (annotation,) = frame["annotations"]
+    mask = coco_mask.decode(annotation["segmentation"])
+    assert np.array_equal(mask, stage.picture(frame["mask_file"]))
+    assert not mask.any(axis=0)[annotation["bbox"][0] :][: annotation["bbox"][2]].all()
+    assert 0.3 < annotation["visible_fraction"] < 0.9
+    assert points_of(annotation)[POINT["body_middle"], 2] == 1
+
+
+def test_points_behind_another_animal_off_frame_and_behind_the_camera(stage):
+    beside = look_along(np.array([0.0, -0.7, 1.0]), 0.0, 0.0, 0.0, 50, (160, 120))
+    behind, close = stage.shoot(stage.arranged([(0, 0, 0), (-0.6, -3, 0)], [from_south(8, 300, height_m=0.8), beside]))
+    assert points_of(behind["annotations"][0])[POINT["left_back_thigh"], 2] == 1
+    near = next(one for one in close["annotations"] if one["track_id"] == 1)
+    assert points_of(near)[POINT["tail_base"]].tolist() == [0, 0, 0]
+    assert points_of(near)[POINT["right_front_paw"]].tolist() == [0, 0, 0]
+    assert points_of(near)[POINT["nose"], 2] == 2
+
+
+def test_sky_is_an_empty_frame_and_a_speck_is_a_label(stage):
+    sky, far = stage.shoot(
+        stage.arranged([(0, 0, 0), (2, -50, 0)], [from_south(8, 200, pitch_rad=-1), from_south(60, 70)])
+    )
+    assert sky["annotations"] == []
+    assert not stage.picture(sky["depth_file"]).any()
+    speck = far["annotations"][0]
+    assert 1 <= speck["area"] <= 3
+    assert min(speck["bbox"][2:]) >= 1
+    assert speck["num_keypoints"] == 0
+
+
+def test_depth_normals_and_heat_line_up_with_the_mask(stage):
+    (frame,) = stage.shoot(stage.arranged([(0, 0, 0)], [from_south(0.01, 300, height_m=10, pitch_rad=np.pi / 2)]))
+    on_animal = stage.picture(frame["mask_file"]) > 0
+    depth_m, kelvin = stage.picture(frame["depth_file"]), stage.picture(frame["thermal_file"]) / 100
+    assert depth_m[~on_animal] == pytest.approx(10, abs=1e-3)
+    assert 8.3 < np.median(depth_m[on_animal]) < 9.3
+    assert stage.picture(frame["normals_file"])[0, 0, ::-1] == pytest.approx([0, 0, -1], abs=1e-3)
+    hot = kelvin > (np.median(kelvin[on_animal]) + np.median(kelvin[~on_animal])) / 2
+    assert (hot & on_animal).sum() / (hot | on_animal).sum() > 0.85
+
+
+def test_a_picture_does_not_depend_on_the_scenes_before(stage):
+    plan = stage.arranged([(0, 0, 40)], [from_south(8, 300)])
+    first = stage.picture(stage.shoot(plan)[0]["file_name"])
+    stage.maker.make(1)
+    assert np.array_equal(first, stage.picture(stage.shoot(plan)[0]["file_name"]))
+
+
+def test_labels_follow_distortion_rolling_shutter_and_blur():
+    flight = "kind: flight, views: 2, route: orbit, altitude_m: 4, pitch_deg: 25, fov_deg: 40, speed_m_s: 8"
+    optics = "shutter_s: 0.02, readout_s: 0.06, distortion: [-0.4, 0, 0.02, 0, 0]"
+    herd = "herds=[{animal: zebra, count: 1, states: run}]"
+    with opened(f"cameras=[{{{flight}, {optics}}}]", herd, "image.size=[320, 240]", "image.format=png16") as stage:
+        frame = stage.shoot(stage.plan)[1]
+        (annotation,), (view,) = frame["annotations"], stage.plan.instants[1].views
+        (animal,) = posed_animals(stage.plan, stage.library, 1)
+        assert np.linalg.norm(annotation["velocity_m_s"]) > 4
+        assert iou_with_mesh(annotation, view, lens.at_row_time(view, animal)) > 0.93
+        assert iou_with_mesh(annotation, replace(view, lens=None), animal) < 0.9
+        assert (points_of(annotation)[:, 2] == 2).all()
+
+        blurred = stage.picture(frame["file_name"])
+        instant = replace(stage.plan.instants[1], views=(replace(view, lens=replace(view.lens, shutter_s=0.0)),))
+        sharp = stage.picture(stage.shoot(replace(stage.plan, instants=(instant,)))[0]["file_name"])
+        assert blurred.dtype == np.uint16
+        assert np.abs(np.diff(blurred / 1.0, axis=1)).mean() < 0.7 * np.abs(np.diff(sharp / 1.0, axis=1)).mean()
+
+
+def test_a_backdrop_shows_through_and_takes_a_shadow(tmp_path):
+    cv2.imwrite(str(tmp_path / "field.png"), np.full((50, 80, 3), (40, 160, 40), np.uint8))
+    sunny = "light={hdri_share: 0, overcast_share: 0, sun_elevation_deg: 50}"
+    with opened(f"world.backdrops={tmp_path}", "world.backdrop_share=1", sunny) as stage:
+        (frame,) = stage.shoot(stage.arranged([(0, 0, 0)], [from_south(6, 200, height_m=6, pitch_rad=0.75)]))
+        beside = cv2.dilate(stage.picture(frame["mask_file"]), np.ones((5, 5))) == 0
+        blue, green, _ = stage.picture(frame["file_name"])[beside].T
+        assert np.median(green) > 1.5 * np.median(blue)
+        assert (green < 0.8 * np.median(green)).sum() > 50
+
+
+def test_labels_only_gives_the_labels_that_rendering_gives():
+    studio = "cameras=[{kind: studio, views: 3, frames: 2}]"
+    with opened(studio) as drawn, opened(studio, "image.pixels=false") as blind:
+        with_pixels, without = drawn.shoot(drawn.plan), blind.shoot(blind.plan)
+        assert blind.maker.photographer.blender.pid is None
+    assert [frame["ring_camera"] for frame in without] == [0, 1, 2] * 2
+    for seen, worked_out in zip(with_pixels, without, strict=True):
+        (first,), (second,) = seen["annotations"], worked_out["annotations"]
+        assert "file_name" not in worked_out
+        assert (first["joints"], first["keypoints_cam"]) == (second["joints"], second["keypoints_cam"])
+        assert coco_mask.iou([first["segmentation"]], [second["segmentation"]], [0])[0, 0] > 0.99
