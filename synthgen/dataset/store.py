@@ -90,9 +90,9 @@ class Dataset:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Held while writing the JSON files at the top, so any partial one that is there was left by a dead run."""
+        """Held while writing the top JSON and HTML files, so any partial one that is there was left by a dead run."""
         with FileLock(self.folder / LOCK_FILE):
-            for stale in self.folder.glob(".partial-*.json"):
+            for stale in (*self.folder.glob(".partial-*.json"), *self.folder.glob(".partial-*.html")):
                 stale.unlink(missing_ok=True)
             yield
 

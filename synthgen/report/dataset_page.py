@@ -28,6 +28,11 @@ BoxSizes = Sequence[Sequence[float]]
 
 def write_report(dataset: Dataset, compare: Mapping[str, BoxSizes] | None = None) -> Path:
     """`compare` holds other sets, by name, whose box sizes are drawn beside the dataset's."""
+    with dataset.locked():
+        return _write_report(dataset, compare)
+
+
+def _write_report(dataset: Dataset, compare: Mapping[str, BoxSizes] | None) -> Path:
     totals = {split: Counter[str]() for split in dataset.splits}
     drops: Counter[str] = Counter()
     for scene in dataset.finished_scenes():
@@ -126,8 +131,8 @@ def _pictures(dataset: Dataset, frames: Sequence[FrameRecord]) -> tuple[list[Pic
         paths = [dataset.folder / str(frame.get(key)) for key in ("file_name", "mask_file")]
         if not all(path.is_file() for path in paths):  # a labels-only dataset
             continue
-        image = cv2.imdecode(np.fromfile(paths[0], np.uint8), cv2.IMREAD_COLOR)
-        ids = cv2.imdecode(np.fromfile(paths[1], np.uint8), cv2.IMREAD_UNCHANGED)
+        image: Any = cv2.imdecode(np.fromfile(paths[0], np.uint8), cv2.IMREAD_COLOR)
+        ids: Any = cv2.imdecode(np.fromfile(paths[1], np.uint8), cv2.IMREAD_UNCHANGED)
         if image is None or ids is None:
             continue
         image, animals = cv2.cvtColor(image, cv2.COLOR_BGR2RGB), frame["annotations"]

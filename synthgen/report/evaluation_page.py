@@ -28,7 +28,7 @@ WORST_FRAMES, WORST_ANIMALS, HEAT_MAPS = 9, 8, 6
 FRAME_PX, CLOSE_UP_PX = 640, 280
 CURVE_POINTS = 200
 PCK_CURVE_END = 0.25
-FOUND, MISSED, FALSE_ALARM = (40, 220, 90), (255, 220, 0), (255, 50, 50)
+FOUND, MISSED, FALSE_ALARM = (40, 220, 90), (40, 120, 255), (255, 50, 50)
 HEADLINE = ("map50", "map", "centre_ap", "precision", "recall", "pck05", "pck10", "oks_ap", "view", "view_within_one")
 
 

@@ -35,7 +35,8 @@ def draw_labels(
             _tint(canvas, annotation["segmentation"], colour)
     for annotation, colour in zip(annotations, colours, strict=True):
         x, y, width, height = annotation["bbox"]
-        cv2.rectangle(canvas, (round(x), round(y)), (round(x + width) - 1, round(y + height) - 1), colour, stroke)
+        corners = (round(x), round(y)), (round(x + width) - 1, round(y + height) - 1)
+        cv2.rectangle(canvas, *corners, colour, stroke + ("colour" in annotation))  # a chosen colour means something
         points = np.reshape(annotation.get("keypoints", []), (-1, 3))
         if len(points):
             radius = float(np.clip(max(width, height) / 70, stroke, 3.5 * stroke))

@@ -42,6 +42,8 @@ def export(
         raise UserError(f"--crop-scale does not go with --format {format_name}. Leave it out.")
     if ap10k and format_name not in ("coco", "yolo-pose", "dlc"):
         raise UserError(f"--format {format_name} has no keypoints. Leave --keypoints out.")
+    if data.resolve().is_relative_to(output.resolve()):
+        raise UserError(f"{output} holds the data that is being exported. Choose a new or empty folder with -o.")
     tally = Tally()
     source = _source(data, format_name, tally)
     source = replace(source, frames=_reported(source.frames, source.frame_count, on_frame))

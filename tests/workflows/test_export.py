@@ -234,6 +234,8 @@ def test_an_export_replaces_only_an_untouched_export(dataset, tmp_path):
     before = contents(tmp_path)
     with pytest.raises(UserError, match="kind: flight"):
         export(dataset.folder, "mot", tmp_path)
+    with pytest.raises(UserError, match="being exported"):
+        export(tmp_path / "train.json", "yolo", tmp_path)
     assert contents(tmp_path) == before
 
     for name, message in (("images/train/mine.jpg", "not from an export"), ("train.json", "has changed")):
