@@ -15,6 +15,7 @@ from synthgen.evaluation.summary import Evaluation, summarise
 from synthgen.models.results import predict_data, shared_categories
 from synthgen.models.run import Run
 from synthgen.report.evaluation_page import write_evaluation_page
+from synthgen.workflows.evaluate_lifter import studio_scores
 from synthgen.workflows.evaluate_tracks import flight_scores
 
 PAGE_MARK = b'<meta name="generator" content="synthgen">'
@@ -86,6 +87,9 @@ def evaluate(
     evaluation = summarise(scored.truth, detected, given, crop_tasks, threshold, without)
     if detected is not None:
         evaluation = replace(evaluation, scores=evaluation.scores | flight_scores(scored, detected, threshold))
+    if "pose" in crop_tasks:
+        estimates = given if detected is None else detected
+        evaluation = replace(evaluation, scores=evaluation.scores | studio_scores(run, scored, estimates or ()))
     notes = [_description(scored, evaluation), *(f"Not scored: {error}" for error in unreadable)]
     return Outcome(scored, evaluation, notes + _never_predicted(evaluation))
 

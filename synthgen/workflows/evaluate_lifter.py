@@ -18,8 +18,8 @@ from synthgen.report.page import write_page
 
 
 def studio_scores(run: Run, data: Labelled, results: Sequence[Row]) -> Scores:
-    """From the run's own estimates: the surest animal in each frame. Nothing without a lifter, poses and a studio."""
-    if not (run.card.lifter and "pose" in run.models and data.rendered and is_studio(data.source)):
+    """From the run's own estimates: the surest animal in each frame. Nothing without a lifter and a studio."""
+    if not (run.card.lifter and data.rendered and is_studio(data.source)):
         return {}
     surest = {one["image_id"]: one["keypoints"] for one in sorted(results, key=lambda one: one["score"])}
     species = {one["name"] for one in data.categories}
