@@ -7,7 +7,7 @@ import numpy as np
 
 from synthgen.animals.builtin import builtin_species
 from synthgen.animals.clip_roles import guess_role
-from synthgen.animals.clips import clip_on_the_spot, moves_from_file, moves_of, nearest_rotations
+from synthgen.animals.clips import clip_on_the_spot, in_rest_frame, moves_from_file, moves_of, nearest_rotations
 from synthgen.animals.generated_rig import generated_rig
 from synthgen.animals.keypoint_groups import keypoint_groups
 from synthgen.animals.model_cache import code_hash, read_cached
@@ -50,7 +50,12 @@ def read_prop(path: Path, blender: BlenderProcess) -> Mesh:
 
 
 def read_model(path: Path, blender: BlenderProcess, armature: str | None = None) -> Model:
-    return load_arrays(read_cached("read_model", path, blender, armature=armature)[0], Model)
+    return _load_model(read_cached("read_model", path, blender, armature=armature)[0])
+
+
+def _load_model(arrays: Path) -> Model:
+    model = load_arrays(arrays, Model)
+    return replace(model, motion=in_rest_frame(model.motion))
 
 
 def _baked_file(rig: RigFile, rig_path: Path, blender: BlenderProcess) -> Path:
@@ -60,7 +65,7 @@ def _baked_file(rig: RigFile, rig_path: Path, blender: BlenderProcess) -> Path:
     key = fingerprint(rig_path, *(rig.clips or ()), *inputs, code_hash(BAKING_CODE))
     baked = cache_dir("bakes") / f"{key}.npz"
     if not baked.exists():
-        model = load_arrays(readings.pop(rig.model)[0], Model)
+        model = _load_model(readings.pop(rig.model)[0])
         motions = {file: load_arrays(arrays, Motion) for file, (arrays, _) in readings.items()}
         lenders = {source: load_arrays(file, BakedAnimal) for source, file in lent.items()}
         save_arrays(baked, bake_model(rig, rig_path, model, motions, lenders))

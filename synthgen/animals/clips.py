@@ -1,6 +1,9 @@
 """Turns a model's takes into clips that play on the spot, in the body frame."""
 
+from dataclasses import replace
+
 import numpy as np
+from scipy.spatial.transform import Rotation
 from trimesh.registration import procrustes
 
 from synthgen.blender.model import Motion, Take
@@ -11,11 +14,35 @@ from synthgen.core.errors import UserError
 GAITS = ("walk", "trot", "gallop")
 MAX_SWAY = 0.3  # of the height; a body that strays further is travelling
 MAX_YAW_RAD = np.radians(25)
+UNIT_RATIOS = tuple(ratio**power for ratio in (1, 2.54, 10, 1 / 0.0254, 100, 1000) for power in (1, -1))
 
 
 def moves_of(take: Take, motion: Motion) -> Floats:
     """What each bone does to the vertices that it carries (F, B, 4, 4), in the model's world."""
     return take.world_from_bone @ np.linalg.pinv(motion.world_from_bone)
+
+
+def in_rest_frame(motion: Motion) -> Motion:
+    """Some exporters leave the bind pose in other axes or units than every take. This brings the takes to it."""
+    rest = motion.world_from_bone[:, :3, 3]
+    if len(rest) < 4 or not motion.takes:
+        return motion
+    fits = [procrustes(take.world_from_bone[0, :, :3, 3], rest, reflection=False)[0] for take in motion.takes]
+    scales = np.cbrt([np.linalg.det(fit) for fit in fits])
+    if not np.all(scales > 0):
+        return motion
+    turns_rad = Rotation.from_matrix([fit[:3, :3] / scale for fit, scale in zip(fits, scales, strict=True)]).magnitude()
+    oddness = np.maximum(turns_rad / np.radians(70), np.abs(np.log(scales)) / np.log(1.8))
+    if oddness.min() < 1:  # one take may well start on its side, but not all of them
+        return motion
+    fit = fits[int(np.argsort(oddness)[len(fits) // 2])]
+    right_angles = Rotation.create_group("O").as_matrix()
+    exact = np.eye(4)
+    exact[:3, :3] = right_angles[(right_angles * fit[:3, :3]).sum(axis=(1, 2)).argmax()]
+    exact[:3, :3] *= min(UNIT_RATIOS, key=lambda ratio: abs(np.log(ratio / np.median(scales))))
+    start = np.median([take.world_from_bone[0, :, :3, 3].mean(axis=0) for take in motion.takes], axis=0)
+    exact[:3, 3] = rest.mean(axis=0) - exact[:3, :3] @ start
+    return replace(motion, takes=tuple(replace(t, world_from_bone=exact @ t.world_from_bone) for t in motion.takes))
 
 
 def moves_from_file(take: Take, source: Motion, target: Motion, weights: Floats) -> Floats:

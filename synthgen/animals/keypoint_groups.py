@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import nnls
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import KDTree
 from trimesh.triangles import closest_point
 
 from synthgen.animals.rig_file import KeypointEntry, RigFile
@@ -54,18 +55,20 @@ def _group(entry: KeypointEntry, model: Model, edges: csr_array, model_name: str
         if max(entry.indices) >= len(model.parts[name]):
             raise UserError(f'"{name}" has no vertex {max(entry.indices)}. Its last is {len(model.parts[name]) - 1}.')
         return np.unique(model.parts[name][list(entry.indices)])
+    if entry.vertices:
+        return np.unique(KDTree(model.mesh.vertices_m).query(entry.vertices)[1])
     if entry.bone:
         check(entry.bone, "deforming bone", list(model.motion.bone_names))
         position = model.motion.world_from_bone[model.motion.bone_names.index(entry.bone), :3, 3]
     else:
         position = np.array(entry.near)
-    distances = np.linalg.norm(model.mesh.vertices_m - position, axis=1)
-    if distances.min() > 0.25 * np.ptp(model.mesh.vertices_m, axis=0).max():
+    low, high = model.mesh.vertices_m.min(axis=0), model.mesh.vertices_m.max(axis=0)
+    if np.linalg.norm(position - position.clip(low, high)) > 0.1 * (high - low).max():
         raise UserError(
             f"{position.round(3).tolist()} is far from {model_name}. Use Blender's axes and the model's units."
         )
     if entry.count:
-        return np.argsort(distances, kind="stable")[: entry.count]
+        return np.argsort(np.linalg.norm(model.mesh.vertices_m - position, axis=1), kind="stable")[: entry.count]
     return group_around(position, model.mesh, edges)
 
 
@@ -79,7 +82,7 @@ def group_around(position: Floats, mesh: Mesh, edges: csr_array) -> Ints:
     corners = nearby[np.nanargmin(gaps)]
     along_skin = dijkstra(edges, directed=False, indices=corners, min_only=True)
     costs = np.clip(along_skin / 2, distances, 3 * distances)
-    reach = max(distances[corners].max(), 1e-9)
+    reach = max(distances[corners].max(), 0.04 * np.ptp(offsets, axis=0).max())
     candidates = np.flatnonzero(costs <= 4 * reach)
     candidates = np.union1d(candidates[:: 1 + len(candidates) // MAX_CANDIDATES], corners)
     # Least squares over shares: the mean's miss, a sum of 1, and a light pull towards close vertices.

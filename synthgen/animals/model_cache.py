@@ -14,7 +14,13 @@ from synthgen.core.errors import UserError
 from synthgen.core.files import PACKAGE_DIR, cache_dir, fingerprint, written_whole
 
 MAX_MODEL_BYTES = 2_000_000_000
-READER_CODE = ("core/mesh.py", "blender/model.py", "blender/open_model.py", "blender/read_*.py")
+READER_CODE = (
+    "core/mesh.py",
+    "blender/model.py",
+    "blender/open_model.py",
+    "blender/bake_materials.py",
+    "blender/read_*.py",
+)
 
 
 @cache

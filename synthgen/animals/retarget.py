@@ -67,9 +67,18 @@ def _counterparts(source: BakedAnimal, target: BakedAnimal) -> Floats:
     areas = np.linalg.norm(np.cross(corners_m[:, 1] - corners_m[:, 0], corners_m[:, 2] - corners_m[:, 0]), axis=1)
     nearest = KDTree(source.mesh.vertices_m).query(warp(corners_m.mean(axis=1)))[1]
     overlap = (target.weights[triangles].mean(axis=1).astype(float) ** 3 * areas[:, None]).T @ source.weights[nearest]
+    # A thigh must follow a thigh, even where the source lets its pelvis carry most of that skin.
+    overlap *= np.where(_sides(target)[:, None] == _sides(source), 1, 0.01)
     overlap[overlap.max(axis=1) == 0] = source.weights[source.keypoint_groups[MIDDLE]].mean(axis=0)
     shares = (overlap / overlap.max(axis=1, keepdims=True)) ** 3
     return shares / shares.sum(axis=1, keepdims=True)
+
+
+def _sides(animal: BakedAnimal) -> Floats:
+    """For each bone: +1 on the left, -1 on the right, 0 across the midline."""
+    y_m = animal.mesh.vertices_m[:, 1]
+    lean = y_m @ animal.weights / np.maximum(np.abs(y_m) @ animal.weights, 1e-9)
+    return np.sign(lean) * (np.abs(lean) > 0.7)
 
 
 def hinges(animal: BakedAnimal) -> list[tuple[int, int, Floats]]:

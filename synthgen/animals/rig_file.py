@@ -69,6 +69,8 @@ class KeypointEntry(Schema):
     """The object that `indices` count in, if the model has several."""
     near: Point | None = None
     """A position at rest, in Blender's axes and the model's units."""
+    vertices: Annotated[tuple[Point, ...], Field(min_length=1)] | None = None
+    """Vertices by their positions at rest, which unlike indices survive an export."""
     bone: Name | None = None
     """As `near`, at the head of this bone."""
     count: Annotated[int, Field(ge=1)] | None = None
@@ -76,8 +78,8 @@ class KeypointEntry(Schema):
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
-        if sum(way is not None for way in (self.group, self.indices, self.near, self.bone)) != 1:
-            raise ValueError("give exactly one of group, indices, near and bone.")
+        if sum(way is not None for way in (self.group, self.indices, self.vertices, self.near, self.bone)) != 1:
+            raise ValueError("give exactly one of group, indices, vertices, near and bone.")
         if self.count and not (self.near or self.bone):
             raise ValueError('"count" goes with near or bone.')
         if self.mesh and not self.indices:

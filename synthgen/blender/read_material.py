@@ -24,16 +24,12 @@ class Surface:
     uv_map: str = ""  # the default one if empty
     uv_transform: Floats | None = None  # (2, 3)
     colour_attribute: str | None = None  # the default one if empty
-    files: tuple[Path, ...] = ()
 
 
 def read_surface(material: Any, model_path: Path) -> Surface:
     if material is None:
         return Surface(Material("default", (0.8, 0.8, 0.8)), colour_attribute="")
-    output = material.node_tree.get_output_node("CYCLES") if material.use_nodes and material.node_tree else None
-    nodes = list(_upstream(output.inputs["Surface"])) if output else []
-    shaders = [node for kind in ("BSDF_PRINCIPLED", "BSDF_DIFFUSE", "EMISSION") for node in nodes if node.type == kind]
-    colour_socket = shaders[0].inputs[0] if shaders else None
+    nodes, colour_socket = _surface_nodes(material), colour_socket_of(material)
     sources = list(_upstream(colour_socket)) if colour_socket else [node for node in nodes if not _is_data(node)]
     picture = next((node for node in sources if node.type == "TEX_IMAGE" and node.image), None)
     mask = _mask_link(nodes)
@@ -50,7 +46,7 @@ def read_surface(material: Any, model_path: Path) -> Surface:
         texture[..., 3] = alpha[np.ix_(rows, columns)]
     elif texture is not None:
         texture[..., 3] = 255
-    roughness = shaders[0].inputs.get("Roughness") if shaders else None
+    roughness = colour_socket.node.inputs.get("Roughness") if colour_socket else None
     pictures = [node for node in (picture, mask.from_node if mask else None) if node]
     placing = list(_upstream(pictures[0].inputs["Vector"])) if pictures else []
     return Surface(
@@ -64,8 +60,34 @@ def read_surface(material: Any, model_path: Path) -> Surface:
         next((node.uv_map for node in placing if node.type == "UVMAP"), ""),
         next((_uv_transform(node) for node in placing if node.type == "MAPPING"), None),
         (painted.layer_name if painted.type == "VERTEX_COLOR" else painted.attribute_name) if painted else None,
-        tuple(_file_of(node.image) for node in pictures if node.image.source == "FILE" and not node.image.packed_file),
     )
+
+
+def colour_socket_of(material: Any) -> Any:
+    nodes = _surface_nodes(material)
+    shaders = [node for kind in ("BSDF_PRINCIPLED", "BSDF_DIFFUSE", "EMISSION") for node in nodes if node.type == kind]
+    return shaders[0].inputs[0] if shaders else None
+
+
+def is_procedural(material: Any) -> bool:
+    """Whether its colour is more than a product of a constant, one texture and the vertex colours."""
+    socket = colour_socket_of(material)
+    if socket is None or socket.node.type == "EMISSION":
+        return False
+    return _factor(socket) is None or sum(node.type == "TEX_IMAGE" for node in _upstream(socket)) > 1
+
+
+def require_textures(material: Any, model_path: Path) -> None:
+    socket = colour_socket_of(material)
+    for node in _upstream(socket) if socket else ():
+        if node.type == "TEX_IMAGE" and node.image:
+            _require_file(node.image, model_path)
+
+
+def _surface_nodes(material: Any) -> list[Any]:
+    tree = material.node_tree if material and material.use_nodes else None
+    output = tree.get_output_node("CYCLES") if tree else None
+    return list(_upstream(output.inputs["Surface"])) if output else []
 
 
 def _upstream(socket: Any) -> Iterator[Any]:
@@ -119,11 +141,17 @@ def _uv_transform(mapping: Any) -> Floats:
     return (np.linalg.pinv(matrix) if mapping.vector_type == "TEXTURE" else matrix)[:2]
 
 
+def texture_files() -> list[Path]:
+    """Those that have been read so far."""
+    unpacked = [image for image in bpy.data.images if image.source == "FILE" and not image.packed_file]
+    return [_file_of(image) for image in unpacked if image.has_data and _file_of(image).is_file()]
+
+
 def _file_of(image: Any) -> Path:
     return Path(bpy.path.abspath(image.filepath, library=image.library).replace("\\", "/")).resolve()
 
 
-def _pixels(image: Any, model_path: Path) -> Pixels:
+def _require_file(image: Any, model_path: Path) -> None:
     if image.source == "FILE" and not image.packed_file and not _file_of(image).is_file():
         name = _file_of(image).name
         beside = [file for file in (model_path.parent / name, model_path.parent / "textures" / name) if file.is_file()]
@@ -132,6 +160,10 @@ def _pixels(image: Any, model_path: Path) -> Pixels:
         image.filepath = str(beside[0])
     if 0 in image.size[:]:
         raise UserError(f'{model_path}: its texture "{image.name}" cannot be read. Save it again as PNG or JPEG.')
+
+
+def _pixels(image: Any, model_path: Path) -> Pixels:
+    _require_file(image, model_path)
     if max(image.size) > MAX_TEXTURE_PX:
         image.scale(*(max(1, side * MAX_TEXTURE_PX // max(image.size)) for side in image.size))
     width, height = image.size

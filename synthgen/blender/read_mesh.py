@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 from mathutils.kdtree import KDTree
 
+from synthgen.blender.bake_materials import bake_procedural
 from synthgen.blender.read_material import Surface, read_surface
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.errors import UserError
@@ -42,6 +43,8 @@ def read_parts(objects: list[Any], path: Path) -> list[Part]:
     count = sum(len(item.evaluated_get(graph).data.vertices) for item in objects)
     if count > MAX_VERTICES:
         raise UserError(f"{path}: it has {count:,} vertices, and the limit is {MAX_VERTICES:,}. Decimate it.")
+    bake_procedural(objects, path)
+    graph = bpy.context.evaluated_depsgraph_get()
     surfaces: dict[Any, Surface] = {}
     return [_read_part(item, graph, surfaces, path) for item in objects]
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from synthgen.blender.model import Model, Motion
 from synthgen.blender.open_model import open_model
+from synthgen.blender.read_material import texture_files
 from synthgen.blender.read_mesh import Part, join, read_parts
 from synthgen.blender.read_takes import find_takes, sample_take, stop_animation
 from synthgen.core.arrays import Floats, save_arrays
@@ -22,7 +23,7 @@ def read_prop(path: str, output: str) -> list[str]:
     files = open_model(Path(path))
     parts = read_parts(_visible_meshes(list(bpy.context.scene.objects)), Path(path))
     save_arrays(Path(output), join(parts, Path(path)))
-    return _names(files, parts)
+    return _names(files)
 
 
 def read_motion(path: str, output: str) -> list[str]:
@@ -32,7 +33,7 @@ def read_motion(path: str, output: str) -> list[str]:
     sample = _prepare_sampling(objects, Path(path))
     nodes = _with_ancestors([(item, bone.name) for item in objects if item.pose for bone in item.pose.bones])
     save_arrays(Path(output), sample(nodes))
-    return _names(files, [])
+    return _names(files)
 
 
 def read_model(path: str, output: str, armature: str | None = None) -> list[str]:
@@ -63,12 +64,11 @@ def read_model(path: str, output: str, armature: str | None = None) -> list[str]
     weights /= weights.sum(axis=1, keepdims=True)
     groups = {name: np.array(vertices) for name, vertices in members.items()}
     save_arrays(Path(output), Model(mesh, sample(nodes), weights, indices, groups))
-    return _names(files, parts)
+    return _names(files)
 
 
-def _names(files: list[Path], parts: list[Part]) -> list[str]:
-    textures = [file for part in parts for surface in part.surfaces for file in surface.files]
-    return sorted({str(file) for file in files + textures})
+def _names(files: list[Path]) -> list[str]:
+    return sorted({str(file) for file in files + texture_files()})
 
 
 def _visible_meshes(objects: list[Any]) -> list[Any]:

@@ -25,12 +25,18 @@ def command(
     """Find the keypoints and clip roles of a rigged quadruped.
 
     MODEL is a .glb, .gltf, .fbx or .blend file. This writes a rig file, a config that renders it, and a contact sheet
-    to check it by. Given a rig file in place of MODEL, it checks that file and draws its sheet again.
+    to check it by. Given a rig file in place of MODEL, it checks that file and draws its sheet again. Given -, it
+    checks a rig file on standard input, as YAML or JSON, and saves it.
     """
     from synthgen.blender.process import BlenderProcess
     from synthgen.core.arrays import to_plain
-    from synthgen.workflows.rig import YAML_SUFFIXES, draw_sheet, set_up_rig
+    from synthgen.workflows.rig import YAML_SUFFIXES, draw_sheet, save_rig, set_up_rig
 
+    if str(model) == "-":
+        if output is None:
+            raise click.UsageError("a rig file on standard input needs -o.")
+        save_rig(click.get_binary_stream("stdin").read(), output, overwrite)
+        return
     with BlenderProcess() as blender:
         if model.suffix.lower() in YAML_SUFFIXES:
             if species or height or output or armature:
@@ -47,6 +53,9 @@ def command(
         return
     click.echo(f"Rig file: {done.rig_path}\nContact sheet: {done.sheet_path}")
     click.echo("Clips: " + ", ".join(name if name == role else f"{name} ({role})" for name, role in done.roles.items()))
+    for name, loan in done.borrowed.items():
+        if loan.needed:
+            click.echo(f"It has no {name}, so it borrows that of the built-in {loan.lender}.")
     for reason in dict.fromkeys(done.guess.doubts.values()):
         names = [name for name, own in done.guess.doubts.items() if own == reason]
         click.echo(f"Unsure of {', '.join(names)}: {reason}.")

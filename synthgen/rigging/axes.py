@@ -4,6 +4,7 @@ import numpy as np
 from scipy.spatial import ConvexHull, KDTree
 
 from synthgen.core.arrays import Floats
+from synthgen.rigging.legs import Leg
 from synthgen.rigging.skin import Skin
 
 
@@ -47,15 +48,14 @@ def _up(skin: Skin, frame: Floats) -> Floats:
     """Of the ways to rest the paired bones' skin on a floor, the one that is most like standing on legs."""
     paired = skin.sides()[skin.bones] != 0
     limbs = skin.points[paired if paired.mean() > 0.02 else slice(None)][::10, ::2]
-    body = skin.points[::10, ::2]
-    hull = ConvexHull(limbs)
+    body, trunk = skin.points[::10, ::2], skin.points[~paired][::10, ::2]
+    hull, size = ConvexHull(limbs), np.ptp(body, axis=0).max()
     scores = []
     for ends, up in zip(limbs[hull.simplices], -hull.equations[:, :2], strict=True):
         along = np.array([up[1], -up[0]])
         floor, (first, last) = ends[0] @ up, np.sort(ends @ along)
-        heights, size = body @ up - floor, np.ptp(body, axis=0).max()
-        under_belly = np.abs(body @ along - (first + last) / 2) < 0.1 * (last - first)
-        clearance = heights[under_belly].min(initial=size) / np.ptp(heights)
+        under_belly = np.abs(trunk @ along - (first + last) / 2) < 0.1 * (last - first)
+        clearance = (trunk[under_belly] @ up - floor).min(initial=size) / np.ptp(body @ up)
         balanced = first < body.mean(axis=0) @ along < last
         limbs_below = (body.mean(axis=0) - limbs.mean(axis=0)) @ up / size
         low = limbs[limbs @ up - floor < 0.15 * size] @ along
@@ -67,8 +67,9 @@ def _up(skin: Skin, frame: Floats) -> Floats:
     return np.array([x, 0, z])
 
 
-def forwardness(skin: Skin, paws: Floats, paw_tracks: list[Floats]) -> float:
-    """Above 0 if the head is at +X; beyond 1 either way, the signs agree. Tracks are the paws (F, 4, 3) in each take."""
+def forwardness(skin: Skin, legs: list[Leg], paw_tracks: list[Floats]) -> float:
+    """Above 0 if the head is at +X; beyond 1 either way, the signs agree. Tracks are the paws (F, 4, 3) by take."""
+    paws = np.array([leg.paw for leg in legs])
     ends = paws[:2, 0].mean(), paws[2:, 0].mean()
     height = np.ptp(skin.points[:, 2])
     body = skin.points[~skin.hair]
@@ -78,6 +79,10 @@ def forwardness(skin: Skin, paws: Floats, paw_tracks: list[Floats]) -> float:
     votes = [np.log((len(overhangs[0]) + 50) / (len(overhangs[1]) + 50)), np.log((details[0] + 5) / (details[1] + 5))]
     if min(map(len, overhangs)):
         votes.append(3 * (overhangs[0][:, 2].mean() - overhangs[1][:, 2].mean()) / height)
+    # Toes point forward, and a hind leg leans back from the stifle to the hock.
+    stature = np.quantile(skin.points[:, 2], 0.8)
+    x = np.array([[leg.centre_at(share * stature)[0] for share in (0.02, 0.12, 0.3, 0.5)] for leg in legs]) / stature
+    votes += [20 * (x[:, 0] - x[:, 1]).mean(), 12 * (x[:, 3] - x[:, 2]).mean()]
     # A foot travels forward through the air, and back along the ground.
     swept, bounds = 0.0, 1e-3 * height**2
     for track in paw_tracks:

@@ -32,8 +32,9 @@ def guess_rig(model: Model) -> Guess:
     axes, origin = find_stance(loose)
     moves = [moves_of(take, model.motion) for take in model.motion.takes]
     skin = loose.moved(axes, origin)
-    paws = np.array([leg.paw for leg in find_legs(skin)])
-    vote = forwardness(skin, paws, [_tracks(paws, skin, model, take) @ axes.T for take in moves])
+    legs = find_legs(skin)
+    paws = np.array([leg.paw for leg in legs])
+    vote = forwardness(skin, legs, [_tracks(paws, skin, model, take) @ axes.T for take in moves])
     if vote < 0:
         axes = axes * [[-1], [-1], [1]] + 0.0
         skin = loose.moved(axes, origin)
@@ -94,7 +95,7 @@ def _find_points(
     rump = outline_of(skin.points[~skin.hair & ~tail[skin.bones]], 0.1 * half_width)
     head, head_bones = find_head(skin, points["back_front"])
     for found, unsure in (
-        tail_points(skin, tail, rump, points["back_end"], rear, half_width),
+        tail_points(skin, legs, tail, rump, points["back_end"], rear, half_width),
         head_points(skin, model.mesh, head, head_bones),
     ):
         points |= found

@@ -42,7 +42,10 @@ def find_legs(skin: Skin) -> list[Leg]:
                 raise UserError(f"it has no {word} {name} leg near the ground. Its rest pose must be standing.")
             sole = own[own[:, 2] < own[:, 2].min() + 0.05 * back_height]
             paw = np.quantile(sole, [0.02, 0.98], axis=0).mean(axis=0)
-            found[f"{word}_{name}"] = Leg(bones, own, paw)
+            # A skirt of hair may hang from the leg's bones along the whole flank.
+            reach = np.append(skin.pivots[bones, 0], paw[0])
+            near = np.abs(own[:, 0] - own[:, 0].clip(reach.min(), reach.max())) < 0.13 * back_height
+            found[f"{word}_{name}"] = Leg(bones, own[near], paw)
     return [found[name] for name in LEGS]
 
 
@@ -66,21 +69,22 @@ def leg_points(
     bends = 0.3 + np.minimum(bends_rad[leg.bones], 0.3) / 0.3 * 0.7
     doubts = {}
 
-    def joint(name: str, expected: float, below: float, above: float) -> Floats:
+    def joint(name: str, expected: float, below: float, above: float, lowest: float = 0) -> Floats:
         misses = (pivots[:, 2] - expected) / np.where(pivots[:, 2] < expected, below, above)
-        scores = np.exp(-2 * misses**2) * bends * on_limb * (np.abs(misses) < 1)
+        scores = np.exp(-2 * misses**2) * bends * (1 + on_limb) * (np.abs(misses) < 1) * (pivots[:, 2] > lowest)
         if scores.max() > 0:
             return pivots[scores.argmax()]
         doubts[name] = "no joint of the rig is near it, so it is placed by usual proportions"
         return leg.centre_at(expected)
 
+    belly = max(belly, 0.38 * back)  # a fleece or a skirt of hair hangs lower than the chest
     depth = back - belly
     elbow = belly + 0.1 * depth
-    thigh = joint("thigh", elbow if front else belly + 0.17 * depth, 0.4 * depth, 0.28 * depth)
     if front:  # cats and dogs carry the wrist low, hoofed animals half way up
-        knee = joint("knee", 0.47 * elbow, 0.32 * elbow, 0.25 * elbow)
+        knee = joint("knee", 0.47 * elbow, 0.32 * elbow, 0.27 * elbow)
     else:
         knee = joint("knee", 0.63 * elbow, 0.3 * elbow, 0.27 * elbow)
+    thigh = joint("thigh", elbow if front else belly + 0.17 * depth, 0.4 * depth, 0.28 * depth, knee[2] + 0.08 * back)
     # Artists set joints off centre to steer the bend.
-    thigh = (thigh + leg.centre_at(thigh[2])) / 2
+    thigh = thigh + np.clip((leg.centre_at(thigh[2]) - thigh) / 2, -0.03 * back, 0.03 * back)
     return {"paw": leg.paw, "knee": leg.centre_at(knee[2]), "thigh": thigh}, doubts

@@ -2,17 +2,32 @@
 
 import math
 import textwrap
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import yaml
 
+from synthgen.animals.clips import GAITS
 from synthgen.animals.rig_file import AXES, FORMAT_VERSION
 from synthgen.core.animal import ROLES
 from synthgen.core.arrays import Floats
 from synthgen.rigging.guess import Guess
 
-BORROWED_FROM = "horse"
+
+@dataclass(frozen=True)
+class Loan:
+    role: str
+    lender: str
+    needed: bool  # else only offered
+
+
+def loans(guess: Guess, roles: dict[str, str]) -> dict[str, Loan]:
+    """By clip name, for the gaits that a model lacks. Not every species trots."""
+    paw, wrist, elbow = (guess.points[f"left_front_{joint}"] @ guess.up for joint in ("paw", "knee", "thigh"))
+    lender = "cougar" if wrist - paw < 0.33 * (elbow - paw) else "horse"  # a low wrist goes with paws, not hooves
+    lacking = [role for role in GAITS if role not in roles.values()]
+    return {f"borrowed_{role}" if role in roles else role: Loan(role, lender, role != "trot") for role in lacking}
 
 
 def _plain(value: Any) -> str:
@@ -52,17 +67,15 @@ def rig_text(
         f"height: {height_m}  # metres from the ground to back_front, which is {guess.height:.4g} in the model's units",
         f"facing: {_plain(axis_name(guess.facing))}{unsure('facing')}",
         f"up: {_plain(axis_name(guess.up))}",
-        "# Optional: licence and credit, for the dataset's report; coats, a list of other textures for the main material.",
+        "# Optional: licence and credit, for the report; coats, a list of other textures for the main material.",
         "",
         f"# Roles: {', '.join(ROLES)}. An `other` clip is used only where a config names it.",
         "clips:",
         *(f"  {_plain(name)}: {role}" for name, role in roles.items()),
     ]
-    for role in ("walk", "trot", "gallop"):
-        if role not in roles.values():
-            line = f"{role if role not in roles else f'borrowed_{role}'}: {{role: {role}, from: {BORROWED_FROM}}}"
-            # Not every species trots, so that one is only offered.
-            lines.append(f"  # {line}" if role == "trot" else f"  {line}  # the model has none of its own")
+    for name, loan in loans(guess, roles).items():
+        line = f"{name}: {{role: {loan.role}, from: {loan.lender}}}"
+        lines.append(f"  {line}  # the model has none of its own" if loan.needed else f"  # {line}")
     lines += [
         "",
         "# Positions at rest, in Blender's axes and the model's units. Left is the animal's left.",

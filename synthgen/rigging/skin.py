@@ -69,8 +69,12 @@ class Skin:
             depths[bone] = depths[parent] + 1 if parent >= 0 else 0
         size = np.ptp(self.points, axis=0).max()
         apart = np.linalg.norm((self.pivots[:, None] - self.pivots * MIRROR) * [0.5, 1, 1], axis=2)
-        alike = (self.shares[:, None] < 3 * self.shares + 1e-3) & (self.shares < 3 * self.shares[:, None] + 1e-3)
-        twins = (apart < 0.02 * size) | ((apart < 0.2 * size) & alike & (depths[:, None] == depths))
+        # In an uneven pose, twins still have the same length, skin and place in the hierarchy.
+        lengths = np.linalg.norm(self.pivots - self.pivots[self.parents], axis=1) * (self.parents >= 0)
+        alike = (np.abs(lengths[:, None] - lengths) < 0.003 * size + 0.04 * lengths) & (depths[:, None] == depths)
+        alike &= np.abs(self.shares[:, None] - self.shares) < 0.25 * (self.shares[:, None] + self.shares) + 2e-4
+        loose = np.where(self.parents >= 0, self.shares[self.parents], 0) == 0  # such as a foot on an IK target
+        twins = (apart < 0.02 * size) | ((apart < 0.2 * size) & (alike | (loose[:, None] & loose)))
         return (sides * (twins & (sides[:, None] * sides < 0)).any(axis=1)).astype(int)
 
 

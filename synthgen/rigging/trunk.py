@@ -94,7 +94,7 @@ def back_points(outline: Outline, elbows: Floats, stifles: Floats, back: float, 
 
 
 def tail_points(
-    skin: Skin, tail: Bools, outline: Outline, croup: Floats, rear: float, half_width: float
+    skin: Skin, legs: list[Leg], tail: Bools, outline: Outline, croup: Floats, rear: float, half_width: float
 ) -> tuple[dict[str, Floats], dict[str, str]]:
     base = outline.nearest(np.array([rear, 0, croup[2]]), outline.edge[:, 0] > rear - 0.1 * half_width)
     base -= 0.08 * half_width * UP
@@ -102,7 +102,7 @@ def tail_points(
     doubts = {}
     if len(points) < 10:
         doubts["tail_end"] = "the tail has no bones of its own"
-        points = skin.points[(skin.points[:, 0] < base[0]) & (np.abs(skin.points[:, 1]) < 0.3 * half_width)]
+        points = skin.of(~(legs[2].bones | legs[3].bones))
         points = np.vstack([points[points[:, 0] < rear], base])
     return {"tail_base": base, "tail_end": _far_end(points, base)}, doubts
 

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from synthgen import schema
 from synthgen.animals.bake import bake, bake_model, read_model
-from synthgen.animals.rig_file import RigFile
+from synthgen.animals.rig_file import FORMAT_VERSION, RigFile
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.errors import UserError
 from synthgen.core.files import written_whole
 from synthgen.rigging.contact_sheet import contact_sheet
 from synthgen.rigging.guess import Guess, guess_rig
-from synthgen.rigging.rig_text import axis_name, config_text, rig_text, rounded_points
+from synthgen.rigging.rig_text import Loan, axis_name, config_text, loans, rig_text, rounded_points
+from synthgen.workflows.config_form import refuse_existing, save_yaml
 
 YAML_SUFFIXES = (".yaml", ".yml")
 
@@ -22,6 +23,7 @@ YAML_SUFFIXES = (".yaml", ".yml")
 class SetUp:
     guess: Guess
     roles: dict[str, str]  # of the model's own clips
+    borrowed: dict[str, Loan]
     rig_path: Path
     config_path: Path
     sheet_path: Path
@@ -39,9 +41,7 @@ def set_up_rig(
     if rig_path.suffix.lower() not in YAML_SUFFIXES:
         raise UserError(f"{rig_path}: the rig file's name must end in .yaml.")
     config_path, sheet_path = rig_path.with_suffix(".config.yaml"), sheet_path_of(rig_path)
-    for path in (rig_path, config_path, sheet_path):
-        if path.exists() and not overwrite:
-            raise UserError(f"{path} exists, and was left as it is. Choose another name, or add --overwrite.")
+    refuse_existing([rig_path, config_path, sheet_path], overwrite)
     model = read_model(model_path, blender, armature)
     try:
         guess = guess_rig(model)
@@ -60,7 +60,15 @@ def set_up_rig(
         with written_whole(path) as partial:
             partial.write_text(text, encoding="utf-8")
     draw_sheet(rig_path, blender, guess.doubts)
-    return SetUp(guess, roles, rig_path, config_path, sheet_path)
+    return SetUp(guess, roles, loans(guess, roles), rig_path, config_path, sheet_path)
+
+
+def save_rig(text: bytes, rig_path: Path, overwrite: bool) -> None:
+    """Check a rig file that another program sends as JSON or YAML, and save it."""
+    refuse_existing([rig_path], overwrite)
+    data = schema.parse_yaml(text, rig_path)
+    schema.validate(RigFile, data, rig_path)
+    save_yaml({"format_version": FORMAT_VERSION} | data, rig_path)
 
 
 def sheet_path_of(rig_path: Path) -> Path:

@@ -27,10 +27,10 @@ clips:
 keypoints:
   left_back_paw: {near: [0.061, 0.485, 0.024]}
   left_back_knee: {near: [0.07, 0.493, 0.372]}
-  left_back_thigh: {near: [0.08, 0.392, 0.551]}
+  left_back_thigh: {near: [0.08, 0.381, 0.551]}
   right_back_paw: {near: [-0.061, 0.485, 0.024]}
   right_back_knee: {near: [-0.07, 0.491, 0.372]}
-  right_back_thigh: {near: [-0.08, 0.393, 0.551]}
+  right_back_thigh: {near: [-0.08, 0.381, 0.551]}
   right_front_paw: {near: [-0.073, -0.271, 0.024]}
   right_front_knee: {near: [-0.074, -0.248, 0.285]}
   right_front_thigh: {near: [-0.085, -0.228, 0.559]}

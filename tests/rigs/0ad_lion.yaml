@@ -22,16 +22,16 @@ clips:
 keypoints:
   left_back_paw: {near: [0.168, 0.634, 0.02]}
   left_back_knee: {near: [0.168, 0.702, 0.352]}
-  left_back_thigh: {near: [0.145, 0.509, 0.661]}
+  left_back_thigh: {near: [0.145, 0.526, 0.661]}
   right_back_paw: {near: [-0.168, 0.634, 0.02]}
-  right_back_knee: {near: [-0.168, 0.702, 0.352]}
-  right_back_thigh: {near: [-0.137, 0.509, 0.661]}
+  right_back_knee: {near: [-0.167, 0.702, 0.352]}
+  right_back_thigh: {near: [-0.137, 0.526, 0.661]}
   right_front_paw: {near: [-0.184, -0.382, 0.029]}
   right_front_knee: {near: [-0.184, -0.296, 0.373]}
-  right_front_thigh: {near: [-0.178, -0.345, 0.615]}
+  right_front_thigh: {near: [-0.178, -0.335, 0.615]}
   left_front_paw: {near: [0.185, -0.382, 0.029]}
   left_front_knee: {near: [0.184, -0.296, 0.373]}
-  left_front_thigh: {near: [0.178, -0.345, 0.615]}
+  left_front_thigh: {near: [0.178, -0.332, 0.615]}
   tail_end: {near: [0.0, 1.669, 0.886]}
   tail_base: {near: [0.0, 0.646, 0.955]}
   right_ear_tip: {near: [-0.137, -0.759, 1.192]}  # UNSURE: no ear stands out from the head
@@ -44,8 +44,8 @@ keypoints:
   neck_start: {near: [0.0, -0.299, 0.845]}
   neck_end: {near: [0.0, -0.706, 1.018]}
   skull: {near: [0.0, -0.774, 1.259]}
-  body_middle: {near: [0.0, 0.162, 1.025]}
-  back_end: {near: [0.0, 0.491, 1.038]}
+  body_middle: {near: [0.0, 0.163, 1.025]}
+  back_end: {near: [0.0, 0.494, 1.038]}
   back_front: {near: [0.0, -0.167, 1.075]}
 
 # The bones were read as these chains.

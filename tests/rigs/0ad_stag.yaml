@@ -27,10 +27,10 @@ clips:
 keypoints:
   left_back_paw: {near: [0.07, 0.561, 0.028]}
   left_back_knee: {near: [0.082, 0.57, 0.431]}
-  left_back_thigh: {near: [0.092, 0.454, 0.637]}
+  left_back_thigh: {near: [0.092, 0.441, 0.637]}
   right_back_paw: {near: [-0.071, 0.561, 0.029]}
   right_back_knee: {near: [-0.082, 0.569, 0.431]}
-  right_back_thigh: {near: [-0.092, 0.454, 0.637]}
+  right_back_thigh: {near: [-0.092, 0.441, 0.637]}
   right_front_paw: {near: [-0.085, -0.313, 0.029]}
   right_front_knee: {near: [-0.085, -0.287, 0.33]}
   right_front_thigh: {near: [-0.101, -0.266, 0.647]}

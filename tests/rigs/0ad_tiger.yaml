@@ -25,30 +25,30 @@ clips:
 keypoints:
   left_back_paw: {near: [0.097, 0.365, 0.02]}
   left_back_knee: {near: [0.096, 0.521, 0.208]}
-  left_back_thigh: {near: [0.096, 0.36, 0.492]}
+  left_back_thigh: {near: [0.096, 0.355, 0.492]}
   right_back_paw: {near: [-0.097, 0.365, 0.02]}
   right_back_knee: {near: [-0.096, 0.519, 0.208]}
-  right_back_thigh: {near: [-0.096, 0.361, 0.492]}
+  right_back_thigh: {near: [-0.096, 0.355, 0.492]}
   right_front_paw: {near: [-0.096, -0.439, 0.018]}
-  right_front_knee: {near: [-0.085, -0.361, 0.082]}
-  right_front_thigh: {near: [-0.107, -0.34, 0.392]}
+  right_front_knee: {near: [-0.085, -0.358, 0.082]}
+  right_front_thigh: {near: [-0.107, -0.336, 0.392]}
   left_front_paw: {near: [0.096, -0.44, 0.018]}
-  left_front_knee: {near: [0.085, -0.359, 0.082]}
-  left_front_thigh: {near: [0.107, -0.34, 0.392]}
+  left_front_knee: {near: [0.085, -0.358, 0.082]}
+  left_front_thigh: {near: [0.107, -0.336, 0.392]}
   tail_end: {near: [-0.001, 1.012, 0.148]}
   tail_base: {near: [0.0, 0.509, 0.873]}
   right_ear_tip: {near: [-0.167, -0.858, 0.93]}
   right_ear_base: {near: [-0.122, -0.842, 0.869]}
   left_ear_tip: {near: [0.169, -0.857, 0.928]}
   left_ear_base: {near: [0.122, -0.841, 0.869]}
-  right_eye: {near: [-0.053, -0.991, 0.718]}  # UNSURE: no eye stands out clearly in the mesh or the texture
-  left_eye: {near: [0.053, -0.991, 0.718]}  # UNSURE: no eye stands out clearly in the mesh or the texture
+  right_eye: {near: [-0.083, -0.963, 0.722]}  # UNSURE: no eye stands out clearly in the mesh or the texture
+  left_eye: {near: [0.083, -0.963, 0.722]}  # UNSURE: no eye stands out clearly in the mesh or the texture
   nose: {near: [-0.001, -1.076, 0.589]}
   neck_start: {near: [0.0, -0.475, 0.715]}
   neck_end: {near: [0.0, -0.73, 0.74]}
   skull: {near: [0.0, -0.858, 0.905]}
-  body_middle: {near: [0.0, 0.029, 0.926]}
-  back_end: {near: [0.0, 0.36, 0.945]}
+  body_middle: {near: [0.0, 0.026, 0.926]}
+  back_end: {near: [0.0, 0.355, 0.945]}
   back_front: {near: [0.0, -0.302, 0.907]}
 
 # The bones were read as these chains.

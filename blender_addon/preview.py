@@ -1,0 +1,66 @@
+"""Shows a planned scene in the viewport."""
+
+from pathlib import Path
+
+import bpy
+from bpy import props
+
+from . import animal, config, scenes
+from .program import run
+from .settings import Action, Settings, home_of, work_dir
+
+
+def write_config(context: bpy.types.Context, settings: Settings, name: str) -> Path:
+    animal.write_rig(context, settings)
+    path = work_dir(settings) / f"{name}.yaml"
+    config.check(settings, "--overwrite", "-o", path)
+    return path
+
+
+class Preview(Action, bpy.types.Operator):
+    """Show one of the dataset's scenes with its cameras, in a scene of its own"""
+
+    bl_idname = "synthgen.preview"
+    bl_label = "Preview"
+
+    another: props.BoolProperty(name="Another", description="Move on to the next scene", options={"SKIP_SAVE"})
+
+    def act(self, context: bpy.types.Context, settings: Settings) -> None:
+        scenes.require_object_mode(context)
+        path, number = write_config(context, settings, "preview"), settings.scene_number + self.another
+        model = path.with_suffix(".glb")
+        found = run("preview", path, f"--scene={number}", "--overwrite", "--json", "-o", model)
+        settings.scene_number = number
+        with scenes.renewed_scene(context, home_of(context), "preview_scene", "synthgen preview") as scene:
+            bpy.ops.import_scene.gltf(filepath=str(model))
+        for item in scene.objects:
+            item.select_set(False)
+        scene.render.resolution_x, scene.render.resolution_y = found["size_px"]
+        scene.camera = next(iter(_cameras(scene)), None)
+        scenes.frame(context, [item for item in scene.objects if "#" in item.name], camera=True)
+
+
+def _cameras(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    """In the order of their views."""
+    cameras = [item for item in scene.objects if item.type == "CAMERA" and scenes.OURS in item]
+    return sorted(cameras, key=lambda item: item.name.rpartition(" ")[2].partition(".")[0].zfill(9))
+
+
+class NextCamera(Action, bpy.types.Operator):
+    """Look through the preview's next camera"""
+
+    bl_idname = "synthgen.next_camera"
+    bl_label = "Next Camera"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return context.scene == home_of(context).synthgen.preview_scene and bool(_cameras(context.scene))
+
+    def act(self, context: bpy.types.Context, settings: Settings) -> None:
+        cameras = _cameras(context.scene)
+        shown = cameras.index(context.scene.camera) if context.scene.camera in cameras else -1
+        context.scene.camera = cameras[(shown + 1) % len(cameras)]
+        scenes.frame(context, [], camera=True)
+
+
+CLASSES = (Preview, NextCamera)

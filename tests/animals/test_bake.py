@@ -1,0 +1,247 @@
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import yaml
+from scipy.spatial import KDTree
+
+from synthgen.animals.bake import bake, read_model, read_prop, rig_inputs
+from synthgen.animals.clips import in_rest_frame, moves_of
+from synthgen.animals.model_writer import write_animal
+from synthgen.animals.rig_file import load_rig
+from synthgen.blender.process import BlenderProcess
+from synthgen.core.errors import UserError
+from synthgen.rigging.skin import spread_dots
+from tests import box_animal
+from tests.box_animal import PHASES, PLACINGS, POINTS, rig_of
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("modèles 1")
+    made = subprocess.run([sys.executable, box_animal.__file__, folder], capture_output=True, text=True)
+    assert made.returncode == 0, made.stderr
+    return folder
+
+
+@pytest.fixture(scope="module")
+def blender():
+    with BlenderProcess() as process:
+        yield process
+
+
+@pytest.fixture
+def rig(models, tmp_path):
+    def write(model, points=None, name="rig.yaml", **keys):
+        content = rig_of(models / model) | keys
+        content["keypoints"] |= points or {}
+        (tmp_path / name).write_text(yaml.safe_dump(content, allow_unicode=True), encoding="utf-8")
+        return tmp_path / name
+
+    return write
+
+
+def posed(animal, name, phase):
+    return animal.skin(animal.chain(next(clip for clip in animal.clips if clip.name == name).at(phase)))
+
+
+def gap(first, second):
+    """Between two clouds of vertices, in whatever order."""
+    return max(KDTree(first).query(second)[0].max(), KDTree(second).query(first)[0].max())
+
+
+def assert_walks_as_in_blender(animal, models):
+    for phase, theirs in zip(PHASES, np.load(models / "walk.npy"), strict=True):
+        assert gap(posed(animal, "walk", phase), theirs) < 0.001
+
+
+@pytest.mark.parametrize(
+    "model", ["plain.glb", "plain.fbx", "plain.blend", "turned_cm.fbx", "y_up.blend", "y_up_cm.glb"]
+)
+def test_any_format_units_and_axes_give_the_same_animal(model, rig, models, blender):
+    animal = bake(rig(model), blender)
+    assert len(animal.mesh.vertices_m) == 12 * 8  # seams are merged, and no floor or bone shape came along
+    expected = [POINTS[name] for name in animal.skeleton.names]
+    assert animal.keypoints(animal.mesh.vertices_m) == pytest.approx(np.array(expected), abs=0.02)
+    assert [clip.name for clip in animal.clips] == ["a_wag", "walk"]
+    assert [clip.duration_s for clip in animal.clips] == pytest.approx([1, 1], abs=1e-3)
+    assert_walks_as_in_blender(animal, models)  # so the earlier clip's tail has left no trace
+    assert gap(posed(animal, "a_wag", 0), animal.mesh.vertices_m) > 0.2
+    assert np.linalg.det(animal.body_from_bone) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("model", ["parts.blend", "parts.glb"])
+def test_separate_meshes_with_modifiers_under_an_empty_are_one_animal(model, rig, models, blender):
+    animal = bake(rig(model), blender)
+    for phase, theirs in zip(PHASES, np.load(models / "parts.npy"), strict=True):
+        assert gap(posed(animal, "walk", phase), theirs @ np.linalg.inv(PLACINGS["parts"]).T) < 0.001
+
+
+@pytest.mark.parametrize("model", ["on_root.blend", "on_root.glb", "on_object.blend", "on_object.glb"])
+def test_travel_and_turning_are_taken_out(model, rig, models, blender):
+    animal = bake(rig(model), blender)
+    assert_walks_as_in_blender(animal, models)
+    assert gap(posed(animal, "walk", 0), posed(animal, "walk", 1)) < 0.001
+    assert gap(posed(animal, "turn", 1), animal.mesh.vertices_m) < 0.01
+
+
+@pytest.mark.parametrize("model, file", [("plain.fbx", "walk_only.fbx"), ("turned_cm.fbx", "walk_only.glb")])
+def test_a_clip_may_be_in_another_file(model, file, rig, models, blender):
+    path = rig(model, clips={"walk": {"role": "walk", "file": str(models / file)}})
+    assert_walks_as_in_blender(bake(path, blender), models)
+    assert rig_inputs(path) == [path, models / model, models / file]
+
+
+def test_a_model_without_clips_gets_its_rest_pose(rig, blender):
+    animal = bake(rig("still.glb"), blender)
+    assert [(clip.name, clip.role) for clip in animal.clips] == [("rest", "idle")]
+    assert posed(animal, "rest", 0.3) == pytest.approx(animal.mesh.vertices_m, abs=1e-5)
+
+
+def test_takes_are_brought_to_a_bind_pose_in_other_axes_and_units(models, blender):
+    motion = read_model(models / "plain.glb", blender).motion
+    elsewhere = np.eye(4)
+    elsewhere[:3, :3] = PLACINGS["y_up_cm"]
+    takes = tuple(replace(take, world_from_bone=elsewhere @ take.world_from_bone) for take in motion.takes)
+    mended = in_rest_frame(replace(motion, takes=takes))
+    assert moves_of(mended.takes[1], mended) == pytest.approx(moves_of(motion.takes[1], motion), abs=0.02)
+
+
+def test_each_way_to_give_a_keypoint(rig, blender):
+    points = {
+        "nose": {"group": "Muzzle"},
+        "skull": {"indices": [16, 23]},
+        "left_horn": {"near": [1.3, 0.2, 1.5], "count": 1},
+        "right_horn": {"vertices": [[1.2, -0.12, 1.46], [0.7, -0.12, 1.46]]},
+        "dock": {"bone": "tail"},
+    }
+    animal = bake(rig("plain.blend", points, flip_pairs=[["left_horn", "right_horn"]]), blender)
+    found = dict(zip(animal.skeleton.names, animal.keypoints(animal.mesh.vertices_m), strict=True))
+    expected = [(1.2, 0, 1.35), (0.95, 0, 1.35), (1.2, 0.12, 1.46), (0.95, -0.12, 1.46), (-0.65, 0, 0.95)]
+    assert np.array([found[name] for name in points]) == pytest.approx(np.array(expected), abs=0.005)
+    assert animal.skeleton.flip_order[animal.skeleton.index("left_horn")] == animal.skeleton.index("right_horn")
+
+
+@pytest.mark.parametrize("model", ["textured.gltf", "textured.fbx", "textured.blend"])
+def test_textures_keep_their_way_up_and_their_holes(model, rig, models, blender, tmp_path):
+    mesh = bake(rig(model), blender).mesh
+    assert mesh.smooth and mesh.materials[0].cutout
+    assert mesh.materials[0].texture[:, :, 3].tolist() == [[0, 255], [255, 255]]
+    assert mesh.materials[0].texture[:, 1, :3].tolist() == [[0, 0, 255], [255, 0, 0]]
+    assert models / "coat é.png" in rig_inputs(rig(model))
+
+
+@pytest.mark.parametrize("model", ["textured.gltf", "textured.blend"])
+def test_a_missing_texture_is_named_even_after_a_good_reading(model, models, blender, tmp_path):
+    shutil.copytree(models, tmp_path / "moved")
+    read_model(tmp_path / "moved" / model, blender)
+    (tmp_path / "moved" / "coat é.png").unlink()
+    with pytest.raises(UserError, match=r"coat é\.png is missing"):
+        read_model(tmp_path / "moved" / model, blender)
+
+
+def test_colours_and_flat_shading(rig, blender):
+    plain = bake(rig("plain.fbx"), blender).mesh
+    assert not plain.smooth and not plain.materials[0].cutout  # although its alpha is 0
+    assert plain.materials[0].colour == pytest.approx((0.5, 0.25, 0.125))
+    painted = spread_dots(bake(rig("painted.glb"), blender).mesh, 50).colours
+    assert painted == pytest.approx(np.tile([0.1, 0.6, 0.2], (50, 1)), abs=0.01)
+
+
+def test_a_procedural_coat_becomes_a_texture(rig, blender):
+    mesh = bake(rig("procedural.blend"), blender).mesh
+    dots = spread_dots(mesh, 2000)
+    assert np.mean((dots.colours[:, 0] > 0.5) == (dots.on(mesh.vertices_m, mesh.triangles)[:, 2] > 0.305)) > 0.99
+
+
+def test_a_blend_files_python_is_never_run(rig, models, blender):
+    animal = bake(rig("scripted.blend"), blender)
+    assert not list(models.glob("* ran"))
+    tail_end = animal.skeleton.index("tail_end")
+    assert abs(animal.keypoints(posed(animal, "walk", 0.25))[tail_end, 1]) > 0.3  # a simple driver still works
+
+
+def test_a_second_bake_starts_no_blender_and_a_changed_model_does(rig, models, blender, tmp_path):
+    shutil.copy(models / "plain.glb", tmp_path / "mine.glb")
+    path = rig(tmp_path / "mine.glb")
+    bake(path, blender)
+    with BlenderProcess() as idle:
+        assert len(bake(path, idle).clips) == 2
+        assert idle.pid is None
+    shutil.copy(models / "still.glb", tmp_path / "mine.glb")
+    assert len(bake(path, blender).clips) == 1
+
+
+def test_a_prop_keeps_its_own_size(models, blender):
+    assert np.ptp(read_prop(models / "statue.glb", blender).vertices_m, axis=0) == pytest.approx([2.35, 0.42, 1.46])
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
+@pytest.mark.parametrize("model", ["parts.blend", "textured.gltf", "painted.glb"])
+def test_a_written_animal_reads_back_the_same(model, suffix, rig, blender, tmp_path):
+    animal = bake(rig(model), blender)
+    write_animal(animal, tmp_path / f"turned_cm{suffix}", blender)
+    points = {name: {"near": (box_animal.TURNED @ point).tolist()} for name, point in POINTS.items()}
+    again = bake(rig(tmp_path / f"turned_cm{suffix}", points), blender)
+    for clip in animal.clips:
+        assert gap(posed(again, clip.name, 0.5), posed(animal, clip.name, 0.5)) < 0.001
+    if suffix == ".glb" or model != "painted.glb":  # Blender's FBX importer wires no vertex colours into materials
+        colours = [spread_dots(one.mesh, 5000).colours.mean(axis=0) for one in (again, animal)]
+        assert colours[0] == pytest.approx(colours[1], abs=0.03)
+
+
+@pytest.mark.parametrize(
+    "model, points, keys, message",
+    [
+        ("absent.glb", None, {}, r"rig\.yaml, model: there is no file .*absent\.glb"),
+        ("walk.npy", None, {}, "a model must be one of"),
+        ("statue.glb", None, {}, "it has no armature"),
+        ("unskinned.blend", None, {}, "no mesh follows the armature"),
+        ("plain.glb", None, {"armature": "Rig"}, '"Rig" is not one of its armatures. It has: Armature'),
+        ("plain.glb", None, {"clips": {"run": "gallop"}}, r'clips\.run: "run" is not a clip.*It has: a_wag, walk'),
+        ("plain.glb", None, {"clips": {"walk": "wlak"}}, 'Did you mean "walk"'),
+        ("plain.glb", None, {"clips": {"run": {"role": "gallop", "from": "hrose"}}}, 'Did you mean "horse"'),
+        ("plain.glb", {"nose": {"group": "Snout"}}, {}, r'keypoints\.nose: "Snout" is not a vertex group'),
+        ("plain.glb", {"nose": {"bone": "jaw"}}, {}, '"jaw" is not a deforming bone'),
+        ("plain.glb", {"nose": {"indices": [1], "mesh": "Head"}}, {}, '"Head" is not a mesh.*It has: Body'),
+        ("plain.blend", {"nose": {"indices": [96]}}, {}, "no vertex 96. Its last is 95"),
+        ("parts.glb", {"nose": {"indices": [1]}}, {}, "has several meshes"),
+        ("plain.glb", {"nose": {"near": [120, 0, 135]}}, {}, "is far from plain.glb"),
+        ("plain.glb", {"nose": {}}, {}, "exactly one of"),
+        ("plain.glb", None, {"facing": "-x"}, "facing: back_front is not ahead"),
+        ("plain.glb", None, {"up": "-z"}, "up: back_front is not above"),
+        ("plain.glb", None, {"facing": "z"}, "must be different axes"),
+        ("plain.glb", None, {"coats": ["bay.jpg"]}, r"coats\[0\]: there is no file"),
+        ("plain.glb", None, {"format_version": 2, "wings": 2}, "version 2.*Upgrade"),
+    ],
+)
+def test_a_mistake_gets_one_clear_error(model, points, keys, message, rig, blender):
+    with pytest.raises(UserError, match=message):
+        bake(rig(model, points, **keys), blender)
+
+
+def test_swapped_sides_are_refused(rig, blender):
+    mirrored = {name: {"near": [x, -y, z]} for name, (x, y, z) in POINTS.items()}
+    with pytest.raises(UserError, match="left paws are on the animal's right"):
+        bake(rig("plain.glb", mirrored), blender)
+
+
+@pytest.mark.parametrize("model", ["plain.glb", "plain.fbx", "plain.blend", "textured.gltf"])
+@pytest.mark.parametrize("share", [0, 0.5])
+def test_a_truncated_model_is_refused(model, share, models, blender, tmp_path):
+    content = (models / model).read_bytes()
+    (tmp_path / model).write_bytes(content[: int(share * len(content))])
+    with pytest.raises(UserError, match=f"{model}: Blender 4.2 cannot read this file") as error:
+        read_model(tmp_path / model, blender)
+    assert "\n" not in str(error.value)
+
+
+def test_a_rig_file_as_people_type_it(rig):
+    path = rig("plain.glb", facing="+x", clips={"walk": "walk"})
+    clean = load_rig(path)
+    text = path.read_text(encoding="utf-8").replace("+x", "X").replace("walk: walk", "walk: Walk")
+    path.write_text(text.replace("nose", "Nose").replace("height", "Height"), encoding="utf-8-sig", newline="\r\n")
+    assert load_rig(path) == clean
