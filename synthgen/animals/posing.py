@@ -1,5 +1,7 @@
 """Poses a baked animal in its own frame: a clip, then bends of neck, head, tail and ears."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 
@@ -10,6 +12,7 @@ from synthgen.core.plan import Bends
 
 FORWARD, LEFT, UP = np.eye(3)
 MAX_GRAZING_PITCH_RAD = 2.0
+MAX_NECK_REACH = 0.35
 
 
 def rotation(axis: Floats, angle_rad: float) -> Floats:
@@ -41,6 +44,9 @@ def bend(animal: BakedAnimal, anatomy: Anatomy, clip_bones: Floats, bends: Bends
     nod = rotation(UP, bends.head_yaw) @ rotation(LEFT, bends.head_pitch) @ rotation(FORWARD, bends.head_roll)
     turn_about(bones, anatomy.head_bones, points_m[POINT["neck_end"]], head_scale * nod)
     _curl(bones, anatomy.neck_bones, anatomy.head_bones, bends.neck_pitch, UP, bends.neck_yaw)
+    reach_m = bends.neck_reach * anatomy.height_m * (0.4 * FORWARD - UP)
+    bones[anatomy.neck_bones, :3, 3] += np.outer(np.linspace(0, 1, len(anatomy.neck_bones) + 2)[1:-1], reach_m)
+    bones[anatomy.head_bones, :3, 3] += reach_m
     # A hanging tail swings about the spine, and a level one about the vertical.
     tail = points_m[POINT["tail_end"]] - points_m[POINT["tail_base"]]
     swing_axis = np.array([-tail[2], 0, tail[0]]) / max(np.hypot(tail[0], tail[2]), 1e-9)
@@ -68,9 +74,11 @@ def grazing_bends(animal: BakedAnimal, anatomy: Anatomy, clip_bones: Floats) -> 
     ]
     noses_m = np.array([posed_points(animal, anatomy, bend(animal, anatomy, clip_bones, b)) for b in options])
     forward_m, _, up_m = noses_m[:, POINT["nose"]].T
-    # A short neck would gain its last centimetres by curling under the chest.
+    # A short neck would gain its last centimetres by curling under the chest. It stretches instead.
     tucked_m = np.maximum(points_m[POINT["left_front_thigh"], 0] + 0.35 * anatomy.height_m - forward_m, 0)
-    return options[int(np.argmin(np.maximum(up_m, 0.06 * anatomy.height_m) + tucked_m))]
+    short_m = np.maximum(up_m - 0.06 * anatomy.height_m, 0)
+    best = int(np.argmin(short_m + tucked_m))
+    return replace(options[best], neck_reach=min(float(short_m[best]) / anatomy.height_m, MAX_NECK_REACH))
 
 
 def sample_bends(rng: Generator, behaviour: str, variation: float, base: Bends) -> Bends:
@@ -84,6 +92,7 @@ def sample_bends(rng: Generator, behaviour: str, variation: float, base: Bends) 
     return Bends(
         neck_pitch=base.neck_pitch + free * within(-0.45, 0.6),
         neck_yaw=base.neck_yaw + 1.0 * free**0.5 * look,
+        neck_reach=base.neck_reach,
         head_pitch=base.head_pitch + free**0.5 * within(-0.4, 0.35),
         head_yaw=base.head_yaw + free * (0.45 * look + within(-0.35, 0.35)),
         head_roll=base.head_roll + within(-0.2, 0.2),

@@ -14,6 +14,7 @@ from synthgen.core.plan import Pose
 HeightAt = Callable[[Floats], Floats]
 
 PLANTED_BELOW = 0.015  # of the animal's height
+STEPS_ABOVE = 0.003  # the same for one that moves, or a low swing would be dragged
 SIDEWAYS_LEAN = 0.3  # an animal across a slope stays nearly upright, and bends its uphill legs
 
 
@@ -24,7 +25,15 @@ class Stance:
     planted: tuple[bool, ...]  # per leg
 
 
-def stand(animal: BakedAnimal, anatomy: Anatomy, bones_body: Floats, pose: Pose, height_at: HeightAt) -> Stance:
+def stand(
+    animal: BakedAnimal,
+    anatomy: Anatomy,
+    bones_body: Floats,
+    footing_body: Floats | None,
+    pose: Pose,
+    height_at: HeightAt,
+) -> Stance:
+    """`footing_body` are other posed bones, which say where on the ground the hooves go."""
     lying = pose.behaviour == "lie"
     size = np.cbrt(abs(np.linalg.det(bones_body[0] @ animal.bone_from_body[0])))
     height_m = size * anatomy.height_m
@@ -40,9 +49,10 @@ def stand(animal: BakedAnimal, anatomy: Anatomy, bones_body: Floats, pose: Pose,
     lifts_m = np.ones(4)
     if not lying:
         # Artists' feet sink or hover. Only a running animal may have all four in the air.
-        flat_m = np.minimum.reduceat(animal.skin(bones_body, soles)[:, 2], sole_starts)
+        stepping = footing_body if footing_body is not None and pose.speed_m_s else bones_body
+        flat_m = np.minimum.reduceat(animal.skin(stepping, soles)[:, 2], sole_starts)
         floor_m = 0.0 if pose.behaviour in ("trot", "gallop", "other") else max(flat_m.min(), 0.0)
-        lifts_m = np.maximum(flat_m - floor_m - PLANTED_BELOW * height_m, 0)
+        lifts_m = np.maximum(flat_m - floor_m - (STEPS_ABOVE if pose.speed_m_s else PLANTED_BELOW) * height_m, 0)
 
         # A straight leg cannot reach further, so the body comes down to the hoof with the widest gap.
         gaps_m = np.minimum.reduceat(clearances_m(soles), sole_starts) - lifts_m
@@ -52,8 +62,12 @@ def stand(animal: BakedAnimal, anatomy: Anatomy, bones_body: Floats, pose: Pose,
         drop_m = max(gaps_m.mean(), (gaps_m - slack_m).max() - 0.015 * height_m)
         bones[:, 2, 3] -= drop_m
         world_from_body[2, 3] -= drop_m
+        paws = [leg.points[2] for leg in anatomy.legs]
         joints_m, gaps_m = joints_m - drop_m * UP, gaps_m - drop_m
-        moves_m = _onto_arc(joints_m[:, 2], world_from_body, pose.curvature_per_m) - np.outer(gaps_m, UP)
+        hooves_m = posed_points(animal, anatomy, bones_body)[paws, :2]
+        placed_m = hooves_m if footing_body is None else posed_points(animal, anatomy, footing_body)[paws, :2]
+        moves_m = (_onto_arc(placed_m, pose.curvature_per_m) - hooves_m) @ world_from_body[:3, :2].T
+        moves_m[:, 2] -= gaps_m
         for leg, leg_joints_m, move_m in zip(anatomy.legs, joints_m, moves_m, strict=True):
             _reach(bones, leg, leg_joints_m, move_m, world_from_body[:3, 0], stretch_m=0.015 * height_m)
         # What is left comes from the hoof's tilt and from blended weights.
@@ -87,10 +101,10 @@ def _follow_slope(pose: Pose, height_m: float, sideways_lean: float, height_at: 
     return world_from_body
 
 
-def _onto_arc(hooves_world_m: Floats, world_from_body: Floats, curvature_per_m: float) -> Floats:
-    """Moves that bend a straight gait round a turn, so that planted hooves stay put while the body swings."""
-    x_m, y_m, _ = ((hooves_world_m - world_from_body[:3, 3]) @ world_from_body[:3, :3]).T
-    return curvature_per_m * np.column_stack([-x_m * y_m, x_m**2 / 2]) @ world_from_body[:3, :2].T
+def _onto_arc(hooves_body_m: Floats, curvature_per_m: float) -> Floats:
+    """Bend a straight gait round a turn, so that planted hooves stay put while the body swings."""
+    x_m, y_m = hooves_body_m.T
+    return hooves_body_m + curvature_per_m * np.column_stack([-x_m * y_m, x_m**2 / 2])
 
 
 def _reach(bones: Floats, leg: Leg, joints_m: Floats, move_m: Floats, forward: Floats, stretch_m: float) -> None:

@@ -30,7 +30,7 @@ def measure_strides(animal: BakedAnimal, anatomy: Anatomy, grazing: Sequence[Ben
             animal.skin(bend(animal, anatomy, animal.chain(clip.at(phase)), bends), sample)[:, :2]
             for clip, lowered in zip(animal.clips, grazing, strict=True)
             if clip.role not in ("lie", "other") or len(animal.clips) == 1
-            for bends in {Bends(), lowered, Bends(neck_pitch=lowered.neck_pitch / 2)}
+            for bends in {Bends(), lowered, Bends(neck_pitch=lowered.neck_pitch / 2, neck_reach=lowered.neck_reach / 2)}
             for phase in np.linspace(0, 1, 6, endpoint=False)
         ]
         + [animal.mesh.vertices_m[:, :2]]

@@ -68,6 +68,7 @@ class Bends:
 
     neck_pitch: float = 0.0
     neck_yaw: float = 0.0
+    neck_reach: float = 0.0  # a stretch towards the ground, as a share of the height
     head_pitch: float = 0.0
     head_yaw: float = 0.0
     head_roll: float = 0.0
@@ -77,11 +78,15 @@ class Bends:
 
 
 @dataclass(frozen=True)
-class Fade:
-    """A clip on its way out."""
-
+class Moment:
     clip: int
     phase: float
+
+
+@dataclass(frozen=True)
+class Fade(Moment):
+    """A clip on its way out."""
+
     share: float
 
 
@@ -94,6 +99,7 @@ class Pose:
     phase: float
     bends: Bends = Bends()
     fade: Fade | None = None
+    footing: Moment | None = None  # a walk that places the hooves, so that stopping and starting move none
     speed_m_s: float = 0.0  # along the heading
     curvature_per_m: float = 0.0  # of its path; positive to the left
 

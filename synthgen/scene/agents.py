@@ -24,7 +24,7 @@ CALM_AFTER_S = 4.0
 BACKING_S = 1.5
 TIGHTEST_TURN = 1.6  # a radius, in heights
 SIDEWAYS_M_S2 = 4.0
-STEERING_PER_M_S = 0.5  # how fast the path's curvature can change
+STEERING_PER_M_S = 0.3  # how fast the path's curvature can change
 
 
 @dataclass(frozen=True)
@@ -167,7 +167,7 @@ class Agents:
         self.positions_m = np.where(blocked[:, None], self.positions_m, positions_m)
         self.headings_rad = np.where(blocked, self.headings_rad, headings_rad)
         # One that is stuck backs off for a moment; by chance, so that two do not mirror each other.
-        retreats = (advance_m > 0) & (self._rng.uniform(size=len(blocked)) < 2 * step_s)
+        retreats = (advance_m > 0) & (self._rng.uniform(size=len(blocked)) < 0.5 * step_s)
         self._backing_s = np.where(blocked, retreats * BACKING_S, self._backing_s)
         self.speeds_m_s = np.where(blocked, 0.0, self.speeds_m_s)
 

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from synthgen.animals.bank import Body
 from synthgen.animals.clips import GAITS
 from synthgen.animals.posing import sample_bends
-from synthgen.core.plan import Animal, Bends, Fade, Pose
+from synthgen.core.plan import Animal, Bends, Fade, Moment, Pose
 from synthgen.scene.behaviours import Activity, ways_to
 from synthgen.scene.draws import pick
 
@@ -68,7 +68,7 @@ class Player:
             self._share = max(self._share - step_s / (GRAZING_FADE_S if slow else FADE_S), 0)
         elif wanted is not self._now:
             self._before, self._now, self._share = self._now, wanted, 1 - 1e-3
-        for clip in {self._now.clip, self._before.clip}:
+        for clip in {one.clip for one in (self._now, self._before, *self._gaits[:1])}:
             stride_m = self._strides_m[clip]
             self._phases[clip] += covered_m / stride_m if stride_m else step_s / max(self._clips[clip].duration_s, 1e-3)
         if changed:
@@ -79,6 +79,8 @@ class Player:
         assert self._now
         clip, fading = self._now.clip, self._before.clip
         fade = Fade(fading, self._phases[fading] % 1, self._share) if self._share else None
+        stands = not self._strides_m[clip] or (fade and not self._strides_m[fading])
+        footing = Moment(self._gaits[0].clip, self._phases[self._gaits[0].clip] % 1) if stands and self._gaits else None
         return Pose(
             position_m,
             heading_rad,
@@ -87,6 +89,7 @@ class Player:
             self._phases[clip] % 1,
             self._bends,
             fade,
+            footing,
             speed_m_s,
             curvature,
         )

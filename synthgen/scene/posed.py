@@ -32,19 +32,24 @@ class PosedAnimal:
 
 
 @lru_cache(maxsize=4)
-def bones_in_body(body: Body, animal: Animal, clip: int, phase: float, bends: Bends, fade: Fade | None) -> Floats:
+def bones_in_body(
+    body: Body, animal: Animal, clip: int, phase: float, bends: Bends | None, fade: Fade | None
+) -> Floats:
     baked = body.baked
     local = baked.clips[clip].at(phase)
     if fade:
         local = blend(local, baked.clips[fade.clip].at(fade.phase), fade.share)
-    bones = bend(baked, body.anatomy, baked.chain(local), bends, animal.head_scale)
+    bones = baked.chain(local)
+    if bends:
+        bones = bend(baked, body.anatomy, bones, bends, animal.head_scale)
     return np.diag([*animal.scale, 1.0]) @ bones
 
 
 @lru_cache(maxsize=512)
 def pose_animal(body: Body, animal: Animal, pose: Pose, terrain: Terrain) -> PosedAnimal:
     bones_body = bones_in_body(body, animal, pose.clip, pose.phase, pose.bends, pose.fade)
-    stance = stand(body.baked, body.anatomy, bones_body, pose, terrain.height_at)
+    footing = pose.footing and bones_in_body(body, animal, pose.footing.clip, pose.footing.phase, None, None)
+    stance = stand(body.baked, body.anatomy, bones_body, footing, pose, terrain.height_at)
     vertices_m = body.baked.skin(stance.bones_world).astype(np.float32)
     columns_m = np.ascontiguousarray(vertices_m.T)
     low_m, high_m = columns_m.min(axis=1), columns_m.max(axis=1)

@@ -77,7 +77,7 @@ def test_a_model_without_a_grazing_clip_grazes(shared):
     animals = posed_animals(plan_scene(config, library, 0), library)
     noses = [one.keypoints_world_m[POINT["nose"], 2] / one.keypoints_world_m[POINT["back_end"], 2] for one in animals]
     assert min(noses) > 0
-    assert np.median(noses) < 0.3
+    assert np.median(noses) < 0.15
 
 
 def test_a_herd_of_250_is_whole_and_no_two_poses_repeat():
