@@ -14,6 +14,7 @@ from synthgen.core.skeleton import VIEWPOINTS
 from synthgen.dataset.store import Dataset
 from synthgen.report.overlay import draw_view, square_around
 from synthgen.report.page import Bars, Picture, histogram, inline, write_page
+from synthgen.report.previews import previews
 
 SAMPLED_ANIMALS = 10_000
 SAMPLED_SCENES = 400
@@ -57,6 +58,7 @@ def _write_report(dataset: Dataset, compare: Mapping[str, BoxSizes] | None) -> P
             "frames with no animal": f"{total['empty']:,}",
             "frames dropped": f"{drops.total():,}",
         },
+        videos=previews(dataset, frames),
         frames=shown,
         close_ups=close_ups,
         sampled=len(animals) if len(animals) < total["animals"] else 0,

@@ -29,7 +29,11 @@ FRAME_PX, CLOSE_UP_PX = 640, 280
 CURVE_POINTS = 200
 PCK_CURVE_END = 0.25
 FOUND, MISSED, FALSE_ALARM = (40, 220, 90), (40, 120, 255), (255, 50, 50)
-HEADLINE = ("map50", "map", "centre_ap", "precision", "recall", "pck05", "pck10", "oks_ap", "view", "view_within_one")
+HEADLINE = (
+    *("map50", "map", "centre_ap", "precision", "recall"),
+    *("pck05", "pck10", "oks_ap", "view", "view_within_one"),
+    *("hota", "idf1", "mota"),
+)
 
 
 def write_evaluation_page(
