@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 
 import click
@@ -28,7 +29,7 @@ def command(config: str, settings: tuple[str, ...], output: Path | None, overwri
 
     refuse_existing([output] if output else [], overwrite)
     path = Path("config") if config == "-" else find_config(config)
-    data = schema.parse_yaml(click.get_binary_stream("stdin").read(), path) if config == "-" else schema.read_yaml(path)
+    data = schema.parse_yaml(sys.stdin.buffer.read(), path) if config == "-" else schema.read_yaml(path)
     checked = edited_config(data, path, settings)
     if output:
         save_yaml(stated_keys(checked), output)

@@ -1,5 +1,6 @@
 import json
 import shlex
+import sys
 from pathlib import Path
 
 import click
@@ -35,7 +36,7 @@ def command(
     if str(model) == "-":
         if output is None:
             raise click.UsageError("a rig file on standard input needs -o.")
-        save_rig(click.get_binary_stream("stdin").read(), output, overwrite)
+        save_rig(sys.stdin.buffer.read(), output, overwrite)
         return
     with BlenderProcess() as blender:
         if model.suffix.lower() in YAML_SUFFIXES:

@@ -242,7 +242,4 @@ def _eye_spot(skin: Skin, mesh: Mesh, close: Bools, expected: Floats, face: Floa
     likely = np.array(scores) * np.exp(-((misses[near] / 0.3) ** 2) - (off_line / 0.11) ** 2)
     eye = points[near[likely.argmax()]]
     rivals = likely[np.linalg.norm(points[near] - eye, axis=1) > 0.08 * length]
-    if likely.max() > 0.08 and rivals.max(initial=0) < 0.6 * likely.max():
-        return eye, True
-    likely *= np.exp(-((misses[near] / 0.1) ** 2))  # among stripes and spots, proportions are the better guide
-    return points[near[likely.argmax()]] if likely.max() > 0.05 else None, False
+    return (eye, bool(rivals.max(initial=0) < 0.6 * likely.max())) if likely.max() > 0.08 else (None, False)

@@ -80,11 +80,10 @@ def test_roles_from_motion_when_names_say_nothing(blender):
     assert found == {role: "idle" if role == "alert" else role for role in found}
 
 
-def check_borrowed_gallop(target, blender):
-    horse = built_in("horse", blender)
-    gallop = next(clip for clip in horse.clips if clip.role == "gallop")
-    poses = poses_of(retarget(gallop, horse, target), target)
-    ours, theirs = keypoint_tracks(poses, target), keypoint_tracks(poses_of(gallop, horse), horse)
+def check_borrowed_gallop(target, lender):
+    gallop = next(clip for clip in lender.clips if clip.role == "gallop")
+    poses = poses_of(retarget(gallop, lender, target), target)
+    ours, theirs = keypoint_tracks(poses, target), keypoint_tracks(poses_of(gallop, lender), lender)
     rest = target.keypoints(target.mesh.vertices_m)
     height = rest[target.skeleton.index("back_front"), 2]
     for paw in PAWS:
@@ -98,12 +97,15 @@ def check_borrowed_gallop(target, blender):
 
 
 def test_a_cat_borrows_a_gallop(blender):
-    check_borrowed_gallop(built_in("tiger", blender), blender)
+    check_borrowed_gallop(built_in("tiger", blender), built_in("horse", blender))
 
 
-@pytest.mark.parametrize("name", ["quaternius_zebra", "quaternius_horse", "0ad_tiger", "fox"])
-def test_artists_rigs_borrow_a_gallop(name, shared, blender):
-    check_borrowed_gallop(bake(RIGS / f"{name}.yaml", blender), blender)
+@pytest.mark.parametrize(
+    "name, lender",
+    [("quaternius_zebra", "horse"), ("quaternius_horse", "horse"), ("0ad_tiger", "tiger"), ("fox", "tiger")],
+)
+def test_artists_rigs_borrow_a_gallop(name, lender, shared, blender):
+    check_borrowed_gallop(bake(RIGS / f"{name}.yaml", blender), built_in(lender, blender))
 
 
 def test_the_command_writes_a_rig_a_config_and_a_sheet_and_overwrites_nothing(blender, tmp_path):

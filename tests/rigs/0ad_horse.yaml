@@ -54,8 +54,8 @@ keypoints:
   right_ear_base: {near: [-0.069, -1.163, 1.992]}
   left_ear_tip: {near: [0.095, -1.173, 2.103]}
   left_ear_base: {near: [0.068, -1.163, 1.988]}
-  right_eye: {near: [-0.106, -1.289, 1.887]}  # UNSURE: no eye stands out clearly in the mesh or the texture
-  left_eye: {near: [0.104, -1.289, 1.887]}  # UNSURE: no eye stands out clearly in the mesh or the texture
+  right_eye: {near: [-0.101, -1.283, 1.896]}  # UNSURE: no eye stands out clearly in the mesh or the texture
+  left_eye: {near: [0.1, -1.283, 1.896]}  # UNSURE: no eye stands out clearly in the mesh or the texture
   nose: {near: [0.0, -1.512, 1.596]}
   neck_start: {near: [0.0, -0.7, 1.402]}
   neck_end: {near: [0.0, -1.061, 1.78]}

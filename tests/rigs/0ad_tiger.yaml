@@ -19,7 +19,7 @@ clips:
   idle_04: idle
   run: gallop
   walk: walk
-  # trot: {role: trot, from: horse}
+  # trot: {role: trot, from: cougar}
 
 # Positions at rest, in Blender's axes and the model's units. Left is the animal's left.
 keypoints:
@@ -41,8 +41,8 @@ keypoints:
   right_ear_base: {near: [-0.122, -0.842, 0.869]}
   left_ear_tip: {near: [0.169, -0.857, 0.928]}
   left_ear_base: {near: [0.122, -0.841, 0.869]}
-  right_eye: {near: [-0.083, -0.963, 0.722]}  # UNSURE: no eye stands out clearly in the mesh or the texture
-  left_eye: {near: [0.083, -0.963, 0.722]}  # UNSURE: no eye stands out clearly in the mesh or the texture
+  right_eye: {near: [-0.053, -0.991, 0.718]}  # UNSURE: no eye stands out clearly in the mesh or the texture
+  left_eye: {near: [0.053, -0.991, 0.718]}  # UNSURE: no eye stands out clearly in the mesh or the texture
   nose: {near: [-0.001, -1.076, 0.589]}
   neck_start: {near: [0.0, -0.475, 0.715]}
   neck_end: {near: [0.0, -0.73, 0.74]}

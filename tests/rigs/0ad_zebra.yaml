@@ -37,8 +37,8 @@ keypoints:
   right_ear_base: {near: [-0.067, -1.067, 1.595]}
   left_ear_tip: {near: [0.104, -1.145, 1.732]}
   left_ear_base: {near: [0.068, -1.068, 1.595]}
-  right_eye: {near: [-0.095, -1.228, 1.429]}  # UNSURE: no eye stands out clearly in the mesh or the texture
-  left_eye: {near: [0.095, -1.228, 1.429]}  # UNSURE: no eye stands out clearly in the mesh or the texture
+  right_eye: {near: [-0.121, -1.185, 1.45]}  # UNSURE: no eye stands out clearly in the mesh or the texture
+  left_eye: {near: [0.121, -1.185, 1.45]}  # UNSURE: no eye stands out clearly in the mesh or the texture
   nose: {near: [0.0, -1.412, 1.174]}
   neck_start: {near: [0.001, -0.637, 1.16]}
   neck_end: {near: [0.001, -0.944, 1.401]}

@@ -14,7 +14,7 @@ clips:
   survey: alert
   walk: walk
   rest: idle
-  # trot: {role: trot, from: horse}
+  # trot: {role: trot, from: cougar}
 
 # Positions at rest, in Blender's axes and the model's units. Left is the animal's left.
 keypoints:
