@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, ValidationInfo, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from synthgen import schema
 from synthgen.core.errors import UserError
 from synthgen.core.files import shipped_dir
+from synthgen.overrides import folder_path, name_or_path, with_overrides
 from synthgen.schema import AnyCase, Schema
 
 MAX_SIDE_PX = 8192
@@ -16,20 +17,6 @@ MAX_ANIMALS = 2500
 MAX_SCENES = 1_000_000
 MAX_VIEWS = 2000
 MAX_POSES = 500_000  # animals times frames, in one flight
-
-
-class _Typed(str):
-    """Text from the command line, where a path is relative to the working directory and not to the config."""
-
-
-def _name_or_path(value: Any, info: ValidationInfo) -> Any:
-    if not isinstance(value, str) or not (Path(value).suffix or "/" in value):
-        return value
-    return str(Path(value).expanduser().resolve() if isinstance(value, _Typed) else schema.beside_file(value, info))
-
-
-def _folder(value: Any, info: ValidationInfo) -> Any:
-    return _name_or_path(type(value)(f"{value}/"), info) if isinstance(value, str) else value
 
 
 def _pair(value: Any) -> Any:
@@ -64,8 +51,8 @@ State = Annotated[Literal["graze", "idle", "walk", "run"], AnyCase]
 Route = Annotated[Literal["spline", "survey", "orbit", "follow"], AnyCase]
 Coefficient = Annotated[float, Field(ge=-1, le=1)]
 Celsius = Annotated[float, Field(ge=-60, le=80)]
-NameOrPath = Annotated[str, BeforeValidator(_name_or_path)]
-Folder = Annotated[str, BeforeValidator(_folder)]
+NameOrPath = Annotated[str, BeforeValidator(name_or_path)]
+Folder = Annotated[str, BeforeValidator(folder_path)]
 
 
 class ImageConfig(Schema):
@@ -353,51 +340,16 @@ class Config(Schema):
         return self
 
 
-def find_config(name_or_path: str | Path) -> Path:
+def find_config(name: str | Path) -> Path:
     shipped = {path.stem: path for path in sorted(shipped_dir("configs").glob("*.yaml"))}
-    if Path(name_or_path).is_file():
-        return Path(name_or_path)
-    if str(name_or_path).lower() in shipped:
-        return shipped[str(name_or_path).lower()]
-    mend = schema.suggestion(str(name_or_path), shipped)
-    raise UserError(f"{name_or_path}: this is neither a file nor a shipped config. {mend}")
+    if Path(name).is_file():
+        return Path(name)
+    if str(name).lower() in shipped:
+        return shipped[str(name).lower()]
+    mend = schema.suggestion(str(name), shipped)
+    raise UserError(f"{name}: this is neither a file nor a shipped config. {mend}")
 
 
 def load_config(path: Path, settings: Sequence[str] = ()) -> Config:
     """Read a config, with `KEY=VALUE` overrides such as `herds.0.count=250`."""
     return schema.validate(Config, with_overrides(schema.read_yaml(path), settings), path)
-
-
-def with_overrides(data: Any, settings: Sequence[str]) -> Any:
-    for setting in settings:
-        key, equals, text = setting.partition("=")
-        if not equals:
-            raise UserError(f"--set {setting}: expected KEY=VALUE, as in herds.0.count=250.")
-        value = _mark_typed(schema.parse_yaml(text, f"--set {key}"))
-        data = _with_value(data, key.strip().lower().split("."), value, key)
-    return data
-
-
-def _mark_typed(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _mark_typed(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_mark_typed(item) for item in value]
-    return _Typed(value) if isinstance(value, str) else value
-
-
-def _with_value(data: Any, steps: list[str], value: Any, key: str) -> Any:
-    """A copy, since YAML anchors let two places share one object."""
-    if not steps:
-        return value
-    step = steps[0]
-    if isinstance(data, list):
-        if not step.isdecimal() or int(step) > len(data):
-            raise UserError(f'--set {key}: "{step}" is not a place in a list of {len(data)}. Count from 0.')
-        index = int(step)
-        return [*data[:index], _with_value([*data, None][index], steps[1:], value, key), *data[index + 1 :]]
-    if step.isdecimal():
-        raise UserError(f"--set {key}: the config has no list there. Set the whole list, as in KEY=[1, 2].")
-    mapping = data if isinstance(data, dict) else {}
-    spelling = next((name for name in mapping if str(name).lower() == step), step)
-    return mapping | {spelling: _with_value(mapping.get(spelling), steps[1:], value, key)}

@@ -8,10 +8,14 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
-    """Empty at the start of a run, and shared by its parallel workers so that each animal is baked once."""
+    """Empty at the start of a run, and shared by its parallel workers so that each animal is baked once.
+
+    Set SYNTHGEN_TEST_CACHE to keep it between runs.
+    """
     base = tmp_path_factory.getbasetemp()
+    fresh = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SYNTHGEN_CACHE", str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"))
+        patch.setenv("SYNTHGEN_CACHE", os.environ.get("SYNTHGEN_TEST_CACHE", str(fresh)))
         yield
 
 

@@ -9,7 +9,8 @@ import yaml
 
 from synthgen import schema
 from synthgen.blender.process import BlenderProcess
-from synthgen.config import Config, with_overrides
+from synthgen.config import Config
+from synthgen.overrides import with_overrides
 from synthgen.scene.library import load_library
 from synthgen.scene.posed import body_of, pose_animal
 from synthgen.scene.terrain import terrain_of

@@ -9,10 +9,11 @@ from pydantic import BaseModel
 
 from synthgen import schema
 from synthgen.assets.manifest import listings
-from synthgen.config import CAMERAS, Config, with_overrides
+from synthgen.config import CAMERAS, Config
 from synthgen.core.animal import ROLES
 from synthgen.core.errors import UserError
 from synthgen.core.files import written_whole
+from synthgen.overrides import with_overrides
 from synthgen.scene.biome import BIOMES_DIR
 
 

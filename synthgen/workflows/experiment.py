@@ -9,10 +9,10 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from synthgen.config import with_overrides
 from synthgen.core.errors import UserError
 from synthgen.core.files import shipped_dir
 from synthgen.models.settings import Settings
+from synthgen.overrides import with_overrides
 from synthgen.schema import RelativePath, Schema, read_yaml, suggestion, validate
 
 MAX_RUNS = 2000

@@ -87,7 +87,7 @@ def test_kills_and_a_crashed_blender_change_no_label(config, unbroken, tmp_path)
 
 
 def test_a_scene_that_cannot_be_made_is_named_and_the_rest_go_on(config, tmp_path):
-    crowded = ["--set=herds.0.count=[1, 30]", "--set=world.radius_m=2.5", "--set=scenes=5", "--set=seed=3"]
+    crowded = ["--set=herds.0.count=[1, 200]", "--set=world.radius_m=2.5", "--set=scenes=5", "--set=seed=3"]
     result = run(*SYNTHGEN, "render", config, "-o", tmp_path, *crowded, "--workers=1")
     failed = [scene for scene in range(5) if f"scene {scene}: herds[0]: only" in result.stderr]
     assert result.returncode == 1
