@@ -7,22 +7,21 @@ from typing import Any
 import bmesh
 import bpy
 from bpy import props
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from . import config, scenes
 from .program import Problem, run
 from .settings import Action, Keypoint, Settings, home_of, work_dir
 
 
-def _export(context: bpy.types.Context, settings: Settings) -> Path:
+def _export(context: bpy.types.Context, settings: Settings) -> tuple[Path, Matrix]:
     if not settings.armature:
         raise Problem("Pick the animal's armature.")
     scenes.require_object_mode(context)
     # Named after the file too, since the .blend files of one folder share it.
     name = bpy.path.clean_name(f"{Path(bpy.data.filepath).stem}_{settings.armature.name}".lstrip("_"))
     path = work_dir(settings) / f"{name}.glb"
-    scenes.export_animal(context, home_of(context), path)
-    return path
+    return path, scenes.export_animal(context, home_of(context), path)
 
 
 def _place_of(keypoint: Keypoint) -> Vector:
@@ -33,15 +32,15 @@ def _place_of(keypoint: Keypoint) -> Vector:
 
 
 def _rounded(place: Any) -> list[float]:
-    return [float(f"{value:.6g}") for value in place]
+    return [float(f"{round(value, 6):.6g}") + 0 for value in place]
 
 
-def _entry(keypoint: Keypoint) -> dict[str, Any]:
+def _entry(keypoint: Keypoint, moved: Matrix) -> dict[str, Any]:
     place = _place_of(keypoint)
     vertices = json.loads(keypoint.vertices or "[]")
     if vertices and (place - Vector(keypoint.guessed)).length == 0:
-        return {"vertices": vertices}
-    return {"near": _rounded(place)}
+        return {"vertices": [_rounded(moved @ Vector(vertex)) for vertex in vertices]}
+    return {"near": _rounded(moved @ place)}
 
 
 def write_rig(context: bpy.types.Context, settings: Settings, adopt: bool = False) -> None:
@@ -51,13 +50,18 @@ def write_rig(context: bpy.types.Context, settings: Settings, adopt: bool = Fals
     herds = herds or (current["herds"][:1] if adopt else [])
     if not herds:
         return
+    if settings.armature != settings.guessed_for:
+        raise Problem("The markers belong to another armature. Guess the keypoints again.")
     if not any(clip.use for clip in settings.clips):
         raise Problem("Tick at least one clip.")
-    model = _export(context, settings)
+    model, placing = _export(context, settings)
     clips = {c.name: {"role": c.role, "from": c.lender} if c.lender else c.role for c in settings.clips if c.use}
     rig = {"model": model.name, "species": settings.species, "height": round(settings.height, 4)}
-    rig |= json.loads(settings.axes) | {"clips": clips}
-    rig["keypoints"] = {keypoint.name: _entry(keypoint) for keypoint in settings.keypoints}
+    # The artist may have moved the armature since, and the markers stayed with their copy of the mesh.
+    moved = placing @ settings.placing.inverted_safe()
+    axes = {name: (moved.to_3x3() @ Vector(axis)).normalized() for name, axis in json.loads(settings.axes).items()}
+    rig |= {name: _rounded(axis) for name, axis in axes.items()} | {"clips": clips}
+    rig["keypoints"] = {keypoint.name: _entry(keypoint, moved) for keypoint in settings.keypoints}
     path = model.with_suffix(".yaml")
     run("rig", "-", "--overwrite", "-o", path, send=rig)
     if any(herd["animal"] != str(path) for herd in herds):
@@ -88,12 +92,14 @@ class Guess(Action, bpy.types.Operator):
         return self.execute(context)
 
     def act(self, context: bpy.types.Context, settings: Settings) -> None:
-        home, model = home_of(context), _export(context, settings)
+        home, (model, placing) = home_of(context), _export(context, settings)
         config.current(settings)
         options = (f"--species={settings.species}", f"--height={settings.height:.4f}", "--overwrite", "--json")
         found = run("rig", model, *options, "-o", model.with_suffix(".guessed.yaml"))
         guess = found["guess"]
         settings.axes = json.dumps({axis: _rounded(guess[axis]) for axis in ("facing", "up")})
+        settings.placing = placing
+        settings.guessed_for = settings.armature
         settings.clips.clear()
         for name, role in found["roles"].items():
             clip = settings.clips.add()
@@ -140,7 +146,10 @@ class Assign(Action, bpy.types.Operator):
         for item in context.view_layer.objects:
             if item.type == "MESH" and item.mode == "EDIT":
                 vertices = bmesh.from_edit_mesh(item.data).verts
-                places += [item.matrix_world @ vertex.co for vertex in vertices if vertex.select]
+                placing = item.matrix_world
+                if scenes.OURS not in item and settings.armature:
+                    placing = settings.placing @ settings.armature.matrix_world.inverted_safe() @ placing
+                places += [placing @ vertex.co for vertex in vertices if vertex.select]
         if not places:
             raise Problem("Select some of the animal's vertices in Edit Mode.")
         keypoint = settings.keypoints[settings.keypoint]

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
+from mathutils import Matrix
 
 from .program import Problem
 
@@ -66,54 +67,60 @@ def meshes_of(armature: bpy.types.Object, home: bpy.types.Scene) -> list[bpy.typ
     return [item for item in family if item.type == "MESH" and not item.hide_render and item not in shapes]
 
 
-def export_animal(context: bpy.types.Context, home: bpy.types.Scene, path: Path) -> None:
+@contextmanager
+def _visiting(home: bpy.types.Scene, scene: bpy.types.Scene) -> Iterator[list[bpy.types.Object]]:
+    """Lend the animal to another scene, and put back whatever evaluating it there changes. Yields its meshes."""
     armature = home.synthgen.armature
-    meshes = meshes_of(armature, home)
+    meshes, members = meshes_of(armature, home), {}
     if not meshes:
         raise Problem(f'No mesh follows "{armature.name}". Parent the animal to it With Automatic Weights.')
-    shown, scene = context.scene, bpy.data.scenes.new("synthgen export")
-    scene.render.fps, scene.render.fps_base = home.render.fps, home.render.fps_base
-    scene.frame_current = home.frame_current
-    members = set()
     for item in (armature, *meshes):
         while item:
-            members.add(item)
+            members[item.name] = item
             item = item.parent
-    for item in sorted(members, key=lambda item: item.name):
-        scene.collection.objects.link(item)
-    # The exporter plays every action, and leaves the pose at rest.
-    posed = [*members, *armature.pose.bones]
     channels = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
-    pose = [(holder, name, getattr(holder, name)[:]) for holder in posed for name in channels]
+    holders = [*members.values(), *armature.pose.bones]
+    pose = [(holder, name, getattr(holder, name)[:]) for holder in holders for name in channels]
+    position = armature.data.pose_position
+    scene.render.fps, scene.render.fps_base = home.render.fps, home.render.fps_base
+    scene.frame_current = home.frame_current
+    for item in members.values():
+        scene.collection.objects.link(item)
     try:
-        show(context, scene)
-        bpy.ops.export_scene.gltf(
-            filepath=str(path), use_active_scene=True, export_apply=True, export_all_influences=True, export_morph=False
-        )
+        yield meshes
+    finally:
+        for item in members.values():
+            scene.collection.objects.unlink(item)
+        armature.data.pose_position = position
+        for holder, name, value in pose:
+            setattr(holder, name, value)
+
+
+def export_animal(context: bpy.types.Context, home: bpy.types.Scene, path: Path) -> Matrix:
+    """Returns where the armature stands in the file."""
+    shown, scene = context.scene, bpy.data.scenes.new("synthgen export")
+    try:
+        with _visiting(home, scene):
+            home.synthgen.armature.data.pose_position = "POSE"  # at rest, every clip would stand still
+            show(context, scene)
+            placing = home.synthgen.armature.evaluated_get(context.evaluated_depsgraph_get()).matrix_world.copy()
+            options = {"export_apply": True, "export_all_influences": True, "export_morph": False}
+            bpy.ops.export_scene.gltf(filepath=str(path), use_active_scene=True, export_current_frame=True, **options)
+            return placing
     except RuntimeError as error:
         raise Problem(f"Blender could not export the animal: {str(error).strip()[-300:]}") from None
     finally:
         show(context, shown)
         bpy.data.scenes.remove(scene)
-        for holder, name, value in pose:
-            setattr(holder, name, value)
 
 
 def rest_copies(context: bpy.types.Context, home: bpy.types.Scene, scene: bpy.types.Scene) -> None:
     """The animal's meshes at rest and unrigged, for markers to sit on."""
-    armature = home.synthgen.armature
-    meshes, position = meshes_of(armature, home), armature.data.pose_position
-    for item in meshes:
-        scene.collection.objects.link(item)
-    armature.data.pose_position = "REST"
-    try:
+    with _visiting(home, scene) as meshes:
+        home.synthgen.armature.data.pose_position = "REST"
         graph = context.evaluated_depsgraph_get()
         for item in meshes:
             evaluated = item.evaluated_get(graph)
             copy = bpy.data.objects.new(f"{item.name} at rest", bpy.data.meshes.new_from_object(evaluated))
             copy.data.transform(evaluated.matrix_world)
             scene.collection.objects.link(copy)
-    finally:
-        armature.data.pose_position = position
-        for item in meshes:
-            scene.collection.objects.unlink(item)

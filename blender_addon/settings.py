@@ -75,7 +75,9 @@ class Settings(bpy.types.PropertyGroup):
         min=0.01,
         max=10,
     )
+    guessed_for: props.PointerProperty(type=bpy.types.Object)
     axes: props.StringProperty()  # JSON: facing and up
+    placing: props.FloatVectorProperty(size=(4, 4), subtype="MATRIX")  # of the armature, when markers were made
     rig_path: props.StringProperty()  # as the config names it
     keypoints: props.CollectionProperty(type=Keypoint)
     keypoint: props.IntProperty(name="Keypoint", description="Click one to select its marker", update=_select_marker)

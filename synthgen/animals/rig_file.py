@@ -49,7 +49,7 @@ class ClipEntry(Schema):
     role: Annotated[str, AnyCase, AfterValidator(_known_role)]
     file: RelativePath | None = None
     """Another file that holds this clip, on the same bones."""
-    source: Annotated[Name, AfterValidator(_species_or_path)] | None = Field(None, alias="from")
+    source: Annotated[Name, AfterValidator(_species_or_path)] | None = Field(default=None, alias="from")
     """A built-in species or another rig file to borrow the clip from."""
     clip: Name | None = None
     """The clip's name where it comes from, if that differs."""

@@ -94,7 +94,7 @@ def _mute_python_drivers() -> None:
     """Blender works out simple expressions without Python, so those stay."""
     for block in bpy.data.user_map():
         for owner in (block, getattr(block, "node_tree", None)):
-            animation = getattr(owner, "animation_data", None)
+            animation: Any = getattr(owner, "animation_data", None)
             for curve in list(animation.drivers) if animation else ():
                 if curve.driver.type == "SCRIPTED" and not curve.driver.is_simple_expression:
                     animation.drivers.remove(curve)

@@ -80,7 +80,7 @@ def forwardness(skin: Skin, legs: list[Leg], paw_tracks: list[Floats]) -> float:
     if min(map(len, overhangs)):
         votes.append(3 * (overhangs[0][:, 2].mean() - overhangs[1][:, 2].mean()) / height)
     # Toes point forward, and a hind leg leans back from the stifle to the hock.
-    stature = np.quantile(skin.points[:, 2], 0.8)
+    stature = float(np.quantile(skin.points[:, 2], 0.8))
     x = np.array([[leg.centre_at(share * stature)[0] for share in (0.02, 0.12, 0.3, 0.5)] for leg in legs]) / stature
     votes += [20 * (x[:, 0] - x[:, 1]).mean(), 12 * (x[:, 3] - x[:, 2]).mean()]
     # A foot travels forward through the air, and back along the ground.

@@ -6,7 +6,7 @@ import numpy as np
 
 from synthgen.animals.clips import moves_of
 from synthgen.blender.model import Model
-from synthgen.core.arrays import Bools, Floats
+from synthgen.core.arrays import Bools, Floats, Ints
 from synthgen.core.skeleton import LEGS, ZEBRAPOSE
 from synthgen.rigging.axes import find_stance, forwardness
 from synthgen.rigging.head import find_head, head_points
@@ -73,7 +73,7 @@ def _bends_rad(model: Model, moves: list[Floats]) -> Floats:
 
 def _find_points(
     skin: Skin, model: Model, bends_rad: Floats
-) -> tuple[dict[str, Floats], dict[str, str], dict[str, Floats]]:
+) -> tuple[dict[str, Floats], dict[str, str], dict[str, Ints]]:
     legs = find_legs(skin)
     belly = belly_height(skin, legs)
     middle, span = np.mean([leg.paw[0] for leg in legs]), legs[0].paw[0] - legs[2].paw[0]
@@ -82,7 +82,8 @@ def _find_points(
     outline = outline_of(skin.points[~skin.hair], 0.1 * half_width)
     back = outline.top_at(middle)[2]
 
-    points, doubts = {}, {}
+    points: dict[str, Floats] = {}
+    doubts: dict[str, str] = {}
     for name, leg in zip(LEGS, legs, strict=True):
         found, unsure = leg_points(skin, leg, "front" in name, belly, back, bends_rad)
         points |= {f"{name}_{joint}": point for joint, point in found.items()}
@@ -105,8 +106,8 @@ def _find_points(
     return points, doubts, _chains(skin, legs, head_bones, tail, points)
 
 
-def _chains(skin: Skin, legs: list[Leg], head: Bools, tail: Bools, points: dict[str, Floats]) -> dict[str, Floats]:
-    def outwards(bones: Bools, start: Floats) -> Floats:
+def _chains(skin: Skin, legs: list[Leg], head: Bools, tail: Bools, points: dict[str, Floats]) -> dict[str, Ints]:
+    def outwards(bones: Bools, start: Floats) -> Ints:
         indices = np.flatnonzero(bones & (skin.shares > 0))
         return indices[np.argsort(np.linalg.norm(skin.centres[indices] - start, axis=1))]
 

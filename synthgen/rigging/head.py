@@ -62,7 +62,8 @@ def head_points(skin: Skin, mesh: Mesh, head: int, bones: Bools) -> tuple[dict[s
     half_width = float(np.quantile(np.abs(cheeks[:, 1] - midline), 0.7))
     cranium = pivot + 0.2 * length * axis
 
-    found, doubts = {"nose": nose}, {}
+    found = {"nose": nose}
+    doubts: dict[str, str] = {}
     for word, side in SIDES.items():
         ear = _ear_from_bones(skin, bones & (skin.sides() == side), nose, length)
         if ear is None:

@@ -32,8 +32,8 @@ def find_legs(skin: Skin) -> list[Leg]:
         low = points[points[:, 2] < 0.25 * back_height, 0]
         if len(low) < 20 or np.ptp(low) < 0.25 * back_height:
             raise UserError("it does not stand on four legs with bones of their own. Its rest pose must be standing.")
-        ends = np.quantile(low, [0.95, 0.05])
-        for end, other, name in ((*ends, "front"), (*ends[::-1], "back")):
+        ahead, behind = np.quantile(low, [0.95, 0.05])
+        for end, other, name in ((ahead, behind, "front"), (behind, ahead, "back")):
             offsets = (centres[:, 0] - end) / (end - other)
             bones = (sides == side) & (offsets > -0.5) & (centres[:, 2] < back_height)
             bones &= (offsets < 0.3) | (centres[:, 2] < 0.3 * back_height)  # not a hanging ear

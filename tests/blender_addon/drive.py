@@ -110,12 +110,16 @@ def main(zip_path, model, program, folder):
     bpy.ops.extensions.package_install_files(filepath=zip_path, repo="user_default", enable_on_install=True)
     bpy.context.preferences.addons[MODULE].preferences.program = program
     bpy.ops.import_scene.gltf(filepath=model, disable_bone_shape=True)
+    bpy.data.objects["Armature"].location = (1, 3, 0.5)
     bpy.context.scene.frame_set(7)
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "my work.blend"))
-    seen["before"] = artists_work()
     settings = bpy.context.scene.synthgen
     run("load_config", filepath=str(folder / "loaded" / "config.yaml"))
+    seen["before"] = artists_work()
     set_up_animal(settings, seen)
+    seen["after_guess"] = artists_work()
+    settings.armature.location.x += 2
+    seen["moved"] = artists_work()
     edit_config(settings, folder, seen)
     preview(seen)
     render(seen)

@@ -77,14 +77,14 @@ def test_the_zip_needs_only_what_blender_bundles(zip_path):
     assert outside == {"bpy", "bpy_extras", "bmesh", "mathutils"}
 
 
-def test_markers_and_clips_reach_the_rig_file(seen, folder):
+def test_markers_and_clips_reach_the_rig_file_and_follow_a_moved_armature(seen, folder):
     assert sorted(seen["markers"]) == sorted(ZEBRAPOSE.names)
     assert seen["roles"] == {"graze": "graze", "idle": "idle", "walk": "walk", "gallop": "gallop"}
     rig = load_rig(Path(load_config(folder / "saved.yaml").herds[0].animal))
     assert (rig.species, rig.height) == ("--my pony é", 1.1)
     assert {name: clip.role for name, clip in rig.clips.items()} == {"idle": "idle", "walk": "trot", "gallop": "gallop"}
-    assert rig.keypoints["nose"].near == pytest.approx(seen["nose"], abs=1e-4)
-    assert rig.keypoints["tail_end"].vertices == (pytest.approx(seen["tail_end"], abs=1e-4),)
+    assert rig.keypoints["nose"].near == pytest.approx(np.add(seen["nose"], [2, 0, 0]), abs=1e-4)
+    assert rig.keypoints["tail_end"].vertices == (pytest.approx(np.add(seen["tail_end"], [2, 0, 0]), abs=1e-4),)
 
 
 def test_a_loaded_config_is_saved_with_its_edits_and_nothing_else_changed(folder):
@@ -123,6 +123,6 @@ def test_a_cancelled_render_resumes_to_a_dataset(seen, folder):
 
 
 def test_the_artists_scene_is_as_it_was(seen):
-    assert seen["after"] == seen["before"]
+    assert seen["after_guess"] == seen["before"] and seen["after"] == seen["moved"]
     assert seen["scenes"] == ["Scene", "synthgen keypoints", "synthgen preview"]
     assert not seen["left_behind"]
