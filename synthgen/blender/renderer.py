@@ -112,7 +112,7 @@ def shoot(camera: dict[str, Any], folder: str) -> float:
     bproc.utility.reset_keyframes()
     bpy.context.scene.camera.rotation_euler = (0, 0, 0)
     bproc.camera.add_camera_pose(np.linalg.inv(view.cam_from_world) @ OPENGL_FROM_OPENCV)
-    _stage.set_focal_length(view.focal_px)
+    _stage.prepare_shot(view.focal_px)
     bproc.renderer.render(folder, "colour", output_key=None, load_keys=set(), return_data=False, verbose=True)
     with Path(folder, "colour0000.exr").open("rb") as file:
         stamp = re.search(rb"\.render_time\0string\0.{4}([\d:.]+)", file.read(8192), re.DOTALL)

@@ -55,11 +55,12 @@ class Stage:
         self._kept: dict[str, bpy.types.Mesh] = {}
         self._scenery: list[bpy.types.Object] = []
         self._figures: list[bpy.types.Object] = []
+        self._retired: list[bpy.types.Object] = []
         self._ground_material: bpy.types.Material | None = None
         self._sun = _linked(bpy.data.lights.new("sun", "SUN"))
 
     def set_scenery(self, scenery: Scenery) -> None:
-        old = self._scenery + self._figures
+        self._retired += self._scenery + self._figures
         ground = _linked(_bare_mesh(scenery.ground.mesh))
         self._ground_material = materials.ground_material(scenery.ground, self._air)
         ground.data.materials.append(self._ground_material)
@@ -72,13 +73,17 @@ class Stage:
         emitted_share = EMITTED_SKYLIGHT if self._draft else 0.0
         self._air.set(scenery.lighting, materials.ground_albedo(scenery.ground), emitted_share)
         self._set_sky(scenery.lighting, emitted_share)
-        _remove(old)
 
     def set_figures(self, figures: Figures) -> None:
-        old, self._figures = self._figures, [self._posed(figure) for figure in figures.figures]
-        _remove(old)
+        self._retired += self._figures
+        self._figures = [self._posed(figure) for figure in figures.figures]
 
-    def set_focal_length(self, focal_px: float) -> None:
+    def prepare_shot(self, focal_px: float) -> None:
+        # Nothing may be created between freeing and rendering: Cycles would take a new image for a freed one.
+        if self._retired:
+            bpy.data.batch_remove(self._retired)
+            bpy.data.orphans_purge(do_recursive=True)
+            self._retired = []
         assert self._ground_material
         self._ground_material.node_tree.nodes[materials.FOCAL_NODE].outputs[0].default_value = focal_px
 
@@ -157,9 +162,3 @@ def _linked(data: bpy.types.ID) -> bpy.types.Object:
     created = bpy.data.objects.new("object", data)
     bpy.context.scene.collection.objects.link(created)
     return created
-
-
-def _remove(objects: list[bpy.types.Object]) -> None:
-    """Called once their successors exist: Cycles would take a new image under a freed name for the old one."""
-    bpy.data.batch_remove(objects)
-    bpy.data.orphans_purge(do_recursive=True)

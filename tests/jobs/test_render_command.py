@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import signal
 import socket
 import subprocess
@@ -87,7 +88,7 @@ def test_kills_and_a_crashed_blender_change_no_label(config, unbroken, tmp_path)
 
 
 def test_a_scene_that_cannot_be_made_is_named_and_the_rest_go_on(config, tmp_path):
-    crowded = ["--set=herds.0.count=[1, 200]", "--set=world.radius_m=2.5", "--set=scenes=5", "--set=seed=3"]
+    crowded = ["--set=herds.0.count=[1, 200]", "--set=world.radius_m=2.5", "--set=scenes=5", "--set=seed=1"]
     result = run(*SYNTHGEN, "render", config, "-o", tmp_path, *crowded, "--workers=1")
     failed = [scene for scene in range(5) if f"scene {scene}: herds[0]: only" in result.stderr]
     assert result.returncode == 1
@@ -149,6 +150,8 @@ def test_a_ray_cluster_survives_the_loss_of_a_node(config, unbroken, tmp_path, m
         port = free.getsockname()[1]
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # keeps Ray on the loopback address, on Linux too
+    monkeypatch.setenv("RAY_AUTH_MODE", "token")
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
     monkeypatch.setenv("RAY_health_check_period_ms", "1000")
     start = [str(Path(sys.executable).with_name("ray")), "start", "--block", "--node-ip-address=127.0.0.1"]
     start += ["--num-cpus=1", "--num-gpus=0", "--disable-usage-stats", "--object-store-memory=100000000"]

@@ -169,10 +169,14 @@ def test_depth_normals_and_heat_line_up_with_the_mask(stage):
 
 
 def test_a_picture_does_not_depend_on_the_scenes_before(stage):
-    plan = stage.arranged([(0, 0, 40)], [from_south(8, 300)])
-    first = stage.picture(stage.shoot(plan)[0]["file_name"])
-    stage.maker.make(1)
-    assert np.array_equal(first, stage.picture(stage.shoot(plan)[0]["file_name"]))
+    """Cycles, keeping its data between renders, easily puts an earlier animal's coat on a later one."""
+    plan = stage.arranged([(-2, 0, 40), (0, 0, 40), (2, 0, 40)], [from_south(8, 200)])
+    plans = [
+        replace(plan, animals=tuple(replace(one, coat_seed=one.coat_seed + step) for one in plan.animals))
+        for step in range(4)
+    ]
+    forward, backward = ([stage.picture(stage.shoot(one)[0]["file_name"]) for one in plans[::way]] for way in (1, -1))
+    assert np.array_equal(forward, backward[::-1])
 
 
 def test_labels_follow_distortion_rolling_shutter_and_blur():
