@@ -27,6 +27,7 @@ DETECTORS = click.Choice(get_args(get_args(Detector)[0]), case_sensitive=False)
 )
 @click.option("--minutes", type=float, help=f"Plan all tasks to fit in this time. [default: {DEFAULT_MINUTES:g}]")
 @click.option("--real", multiple=True, type=PATH, help="Labelled photos to mix in.")
+@click.option("--unlabelled", type=PATH, help="A folder of photos for the models to label and then learn from.")
 @click.option("--init", type=PATH, help="A run to fine-tune.")
 @click.option("--val", type=PATH, help="Score and calibrate on this, and hold nothing else out.")
 @click.option("--keypoint-map", type=PATH, help="A YAML file of `their_name: our_name`.")
@@ -51,6 +52,7 @@ def command(
     data: tuple[Path, ...],
     output: Path | None,
     real: tuple[Path, ...],
+    unlabelled: Path | None,
     init: Path | None,
     val: Path | None,
     keypoint_map: Path | None,
@@ -66,12 +68,15 @@ def command(
     lifts = "lifter" in chosen["tasks"]
     if leave_out and not lifts:
         raise click.UsageError("--leave-out is for --task lifter.")
+    if unlabelled and lifts:
+        raise click.UsageError("--unlabelled is not for --task lifter. Add the lifter to the run afterwards.")
     chosen["tasks"] = [task for task in chosen["tasks"] if task != "lifter"]
     settings = validate(
         Settings, {key: value for key, value in chosen.items() if value is not None}, Path("The options")
     )
     from synthgen.models.device import rank
-    from synthgen.workflows.train import Listener, default_output, only_dataset, train
+    from synthgen.models.training import Listener
+    from synthgen.workflows.train import default_output, only_dataset, train
     from synthgen.workflows.train_lifter import train_with_lifter
 
     if not data and not (real and init):
@@ -79,7 +84,7 @@ def command(
     output = output or default_output((*real, *data)[0])
     with _progress() as (progress, notice):
         arguments = data, output, settings, real, val, init, keypoint_map, Listener(progress, notice)
-        card = train_with_lifter(*arguments, leave_out) if lifts else train(*arguments)
+        card = train_with_lifter(*arguments, leave_out) if lifts else train(*arguments, unlabelled)
     if rank() > 0:
         return
     for model in filter(None, (*card.models.values(), card.lifter)):

@@ -54,6 +54,7 @@ class Lesson:
     settings: Settings
     seconds: float | None
     earlier: Run | None = None  # has a model for this task, to start from
+    unlabelled: tuple[Path, ...] = ()
 
 
 def describe_model(lesson: Lesson) -> ModelCard:

@@ -14,22 +14,18 @@ from synthgen.core.errors import UserError
 from synthgen.core.files import written_whole
 from synthgen.dataset.labelled import Row
 from synthgen.dataset.store import DESKTOP_LITTER, HEADER_FILE
-from synthgen.models.assessment import assess
 from synthgen.models.backbone import check_backbone
-from synthgen.models.card import CARD_FILE, Card, ModelCard, read_card, weights_file, write_card
+from synthgen.models.card import CARD_FILE, Card, ModelCard, read_card
 from synthgen.models.device import agreed, rank
-from synthgen.models.layers import Network
-from synthgen.models.networks import save_tensors
 from synthgen.models.run import Run
 from synthgen.models.settings import DEFAULT_MINUTES, TASKS, Settings
-from synthgen.models.training import Lesson, Listener, learn
-from synthgen.workflows.train_data import Division, check_names, divide, summary
+from synthgen.models.training import Lesson, Listener
+from synthgen.workflows.train_data import Division, check_names, divide, summary, unlabelled_photos
+from synthgen.workflows.train_stages import learn_in_stages, with_model
 
 WORK_FOLDER = ".training"
 # How the minutes are shared. Viewpoint needs few, and it reuses the pose model's features.
 TIME_SHARES = {"detector": 1.0, "pose": 1.0, "viewpoint": 0.15}
-# With --real and no --init, this share of a task's time goes into renders alone, which gives the score "before".
-RENDERS_FIRST_SHARE = 0.4
 LABELS_OF_TASK = {"detector": "boxes", "pose": "keypoints", "viewpoint": "viewpoints"}
 # These change where the work is done, and not what is asked for.
 FREE_SETTINGS = {"tasks", "cache_gb"}
@@ -59,6 +55,7 @@ def train(
     init: Path | None = None,
     keypoint_map: Path | None = None,
     listener: Listener = Listener(),  # noqa: B008
+    unlabelled: Path | None = None,
 ) -> Card:
     """The same call again resumes. A model that the run already has is never replaced."""
     listener = replace(listener, notice=cache(listener.notice)) if rank() == 0 else Listener()
@@ -69,6 +66,14 @@ def train(
     refuse_other_content(output)
     division = divide(data, real, val, keypoint_map, settings)
     lessons = _lessons(division, settings, earlier, listener)
+    if unlabelled:
+        lessons = [replace(one, unlabelled=unlabelled_photos(unlabelled, one.validation)) for one in lessons]
+        if lessons[0].task != "detector" and not (earlier and "detector" in earlier.models):
+            raise UserError(
+                "--unlabelled needs a detector to find the animals. Train one too, or give one with --init."
+            )
+        if not all(one.data or one.earlier for one in lessons):
+            raise UserError("--unlabelled needs a model to start from. Give DATA with labels for each task, or --init.")
     requests = {lesson.task: _request(lesson) for lesson in lessons}
 
     work = output / WORK_FOLDER
@@ -84,11 +89,12 @@ def train(
                 listener.notice(f"Resuming the {lesson.task} model.")
             with written_whole(work / f"{lesson.task}.json") as partial:
                 partial.write_text(json.dumps(requests[lesson.task]))
-            model, network = _learn_and_compare(lesson, work, listener)
-            card = _with_model(output, card, model.model_copy(update={"request": requests[lesson.task]}), network)
+            detector = Run(output) if "detector" in card.models else earlier
+            model, network = learn_in_stages(lesson, work, detector, listener)
+            card = with_model(output, card, model.model_copy(update={"request": requests[lesson.task]}), network)
         for task, model in earlier.card.models.items() if earlier else ():
             if earlier and task not in card.models:
-                card = _with_model(output, card, model, earlier.network(task))
+                card = with_model(output, card, model, earlier.network(task))
         agreed(0)
         unfinished = {path.stem for path in work.glob("*.json")} - set(card.requests)
     if rank() == 0 and not unfinished:
@@ -128,45 +134,12 @@ def _refuse_other_network(old: ModelCard, settings: Settings) -> None:
             raise UserError(f"The --init run's {old.task} has the {name} {getattr(old, name)}. Leave out --{name}.")
 
 
-def _learn_and_compare(lesson: Lesson, work: Path, listener: Listener) -> tuple[ModelCard, Network]:
-    """Where photos are added to a model, it is scored on the same held-out photos before and after."""
-    task, photos = lesson.task, lesson.validation if lesson.validation and not lesson.validation.rendered else None
-    before, minutes_before = None, 0.0
-    if photos and lesson.real and lesson.data and not lesson.earlier:
-        folder = work / f"{task}-before"
-        if not (folder / CARD_FILE).exists():
-            seconds = lesson.seconds and RENDERS_FIRST_SHARE * lesson.seconds
-            first = replace(lesson, real=(), seconds=seconds)
-            _with_model(folder, Card(), *learn(first, folder.name, work, listener))
-        seconds = lesson.seconds and (1 - RENDERS_FIRST_SHARE) * lesson.seconds
-        lesson = replace(lesson, earlier=Run(folder), seconds=seconds)
-        before, minutes_before = read_card(folder).models[task].scores, read_card(folder).models[task].minutes
-    elif photos and lesson.earlier and rank() == 0:
-        listener.progress(task, 0.0, "scoring the --init run")
-        before = assess(lesson.earlier, task, photos, listener.notice)[1]
-    model, network = learn(lesson, task, work, listener)
-    kind = "rendered images" if not photos else "photos"
-    scored_on = lesson.validation and f"held-out {kind} of {lesson.validation.source}"
-    update = {"scores_before": before, "scored_on": scored_on, "minutes": round(model.minutes + minutes_before, 2)}
-    return model.model_copy(update=update), network
-
-
-def _with_model(folder: Path, card: Card, model: ModelCard, network: Network) -> Card:
-    """The weights are written first: a model exists once the card names it."""
-    card = card.model_copy(update={"models": card.models | {model.task: model}})
-    if rank() == 0:
-        folder.mkdir(exist_ok=True)
-        save_tensors(weights_file(folder, model.task), network.state_dict())
-        write_card(folder, card)
-    agreed(0)
-    return card
-
-
 def _request(lesson: Lesson) -> Row:
     return {
         **lesson.settings.model_dump(mode="json", exclude=FREE_SETTINGS),
         "data": [summary(one) for one in lesson.data],
         "real": [summary(one) for one in lesson.real],
+        "unlabelled": [{"source": str(one.parent), "photos": len(lesson.unlabelled)} for one in lesson.unlabelled[:1]],
         "init": lesson.earlier and lesson.earlier.models[lesson.task].request,
     }
 

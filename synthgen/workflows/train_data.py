@@ -9,6 +9,7 @@ from pathlib import Path
 from synthgen.core.errors import UserError
 from synthgen.dataset.labelled import ANY_SPECIES, Labelled, Row, share_of, split_off
 from synthgen.dataset.naming import no_match, plain
+from synthgen.dataset.photos import PHOTO_SUFFIXES, files_under
 from synthgen.dataset.read_data import check_map_is_used, load_data
 from synthgen.models.card import ModelCard
 from synthgen.models.settings import Settings
@@ -56,6 +57,16 @@ def _train_and_val(data: Labelled, holdout: float, seed: int) -> tuple[Labelled,
     trainable = data.subset(image["id"] for image in data.images if image.get("split", "train") == "train")
     own_val = data.in_split("val")
     return (trainable, own_val) if own_val.images else split_off(trainable, holdout, seed)
+
+
+def unlabelled_photos(folder: Path, validation: Labelled | None) -> tuple[Path, ...]:
+    """Those that a model will be scored on are left out."""
+    scored = {validation.path_of(image).resolve() for image in validation.images} if validation else set()
+    photos = tuple(path for path in files_under(folder, PHOTO_SUFFIXES) if path.resolve() not in scored)
+    if not photos:
+        cause = "holds no photos, or only those for validation" if folder.is_dir() else "is not a folder"
+        raise UserError(f"{folder} {cause}. --unlabelled takes a folder of photos.")
+    return photos
 
 
 def check_names(task: str, part: Division, earlier: ModelCard | None, notice: Callable[[str], None]) -> None:

@@ -15,8 +15,10 @@ from synthgen.core.errors import UserError
 from synthgen.models import fitting
 from synthgen.models.card import read_card
 from synthgen.models.onnx_export import export_onnx
+from synthgen.models.self_labels import agreed_boxes
 from synthgen.models.settings import Settings
-from synthgen.workflows.train import Listener, train
+from synthgen.models.training import Listener
+from synthgen.workflows.train import train
 from tests.made_up_dataset import made_up_dataset
 
 QUICK = {"epochs": 2, "input_px": 56, "batch": 4}
@@ -190,3 +192,24 @@ def test_a_newer_or_damaged_run_is_refused(run, tmp_path):
 def test_importing_the_package_loads_nothing_else():
     code = "import sys, synthgen; sys.exit(bool({'numpy', 'torch'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_only_boxes_that_the_mirror_image_confirms_become_labels():
+    def found(x, score, category="zebra"):
+        return {"category": category, "bbox": [x, 10, 20, 20], "score": score}
+
+    seen = [found(10, 0.9), found(50, 0.9), found(100, 0.4), found(140, 0.9)]
+    mirrored = [found(168, 0.7), found(80, 0.4), found(40, 0.9, "horse")]
+    labels = agreed_boxes(seen, mirrored, 200, 0.5)
+    assert [one["bbox"] for one in labels if not one["iscrowd"]] == [[11, 10, 20, 20]]
+    assert {one["bbox"][0] for one in labels if one["iscrowd"]} == {50, 100, 140}
+
+
+def test_a_self_trained_run_is_not_called_synthetic_only(run, renders, tmp_path):
+    folder, notices = photos(tmp_path / "mine", renders), []
+    (folder / "broken.jpg").write_bytes(b"")
+    arguments = {"init": run, "unlabelled": folder, "listener": Listener(notice=notices.append)}
+    card = train([renders], tmp_path / "adapted", Settings(**QUICK), **arguments)
+    assert [model.synthetic_only for model in card.models.values()] == [False] * 3
+    assert card.models["pose"].request["unlabelled"][0]["photos"] == 2
+    assert "broken.jpg" in notices[0] and "in 1 photos" in notices[1]
