@@ -22,8 +22,8 @@ class Take:
 
     scene: int
     species: str
-    body: str
-    clip: str
+    body: str  # such as horse/mare
+    clip: str  # such as horse/walk: another rig's walk is another clip
     body_length_m: float  # from the nose to the base of the tail, at rest
     image_ids: tuple[int, ...]
     times_s: Floats  # (T,)
@@ -62,7 +62,7 @@ def read_takes(dataset: Dataset, split: str | None = None) -> Iterator[Take]:
                 scene=record["scene"],
                 species=dataset.header.categories[labels[0]["category_id"] - 1],
                 body=labels[0]["body"],
-                clip=labels[0]["clip"],
+                clip=f"{labels[0]['body'].split('/')[0]}/{labels[0]['clip']}",
                 body_length_m=labels[0]["body_length_m"],
                 image_ids=tuple(frame["id"] for frame in frames),
                 times_s=np.array([frame["time_s"] for frame in frames]),

@@ -119,7 +119,7 @@ def _training_takes(studios: Sequence[Dataset], leave_out: Sequence[str]) -> lis
     takes = [take for one in studios for take in {take.scene: take for take in read_takes(one, "train")}.values()]
 
     def names(take: Take) -> set[str]:
-        return {name.lower() for name in (take.clip, take.body, *take.body.split("/"))}
+        return {name.lower() for name in (take.clip, take.body, *take.clip.split("/"), *take.body.split("/"))}
 
     known, unwanted = set().union(*map(names, takes)), {name.strip().lower() for name in leave_out}
     for name in sorted(unwanted - known) if takes else ():

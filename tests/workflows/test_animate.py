@@ -1,0 +1,249 @@
+"""From studio renders to a trained lifter, its scores, and an animated file."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+import yaml
+from click.testing import CliRunner
+
+from synthgen.animals.builtin import builtin_species
+from synthgen.animals.clip_roles import keypoint_tracks
+from synthgen.animals.generated_rig import generated_rig
+from synthgen.animals.stick_figure import headings_rad, turned
+from synthgen.blender.model import WORLD_FROM_BODY, Motion
+from synthgen.blender.process import BlenderProcess
+from synthgen.cli import main
+from synthgen.core.arrays import load_arrays
+from synthgen.core.camera import look_along
+from synthgen.dataset.photos import Video
+from synthgen.dataset.takes import open_studio, read_takes
+from synthgen.evaluation.joints import pa_mpjpe
+from synthgen.models.card import read_card
+from synthgen.models.lifter import Lifted, Lifter
+from synthgen.models.run import Run
+from synthgen.models.settings import Settings
+from synthgen.models.training import Listener
+from synthgen.report.video import write_video
+from synthgen.workflows.animate import Options, animate, upright_joints
+from synthgen.workflows.train_lifter import train_with_lifter
+
+FPS = 12
+
+
+def synthgen(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)))
+
+
+def succeeds(*arguments):
+    result = synthgen(*arguments)
+    assert result.exit_code == 0, result.output or result.exception
+    return result
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("studio é")
+
+
+@pytest.fixture(scope="module")
+def rig():
+    return generated_rig(builtin_species()["zebra"], 0)
+
+
+def rendered(folder, rig, scenes, image, camera):
+    herd = {"animal": str(rig), "clips": ["walk", "trot", "gallop", "graze"]}
+    config = {"scenes": scenes, "image": image, "herds": [herd], "cameras": [{"kind": "studio", "fps": FPS} | camera]}
+    folder.with_suffix(".yaml").write_text(yaml.safe_dump(config | {"split": {"val": 0.5}, "world": {"radius_m": 20}}))
+    succeeds("render", folder.with_suffix(".yaml"), "-o", folder, "--workers", 1)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def motions(folder, rig):
+    return rendered(folder / "motions", rig, 20, {"size": [160, 120], "pixels": False}, {"views": 3, "frames": 8})
+
+
+@pytest.fixture(scope="module")
+def pictures(folder, rig):
+    return rendered(folder / "pictures", rig, 2, {"size": [96, 72], "quality": "draft"}, {"views": 4, "frames": 4})
+
+
+@pytest.fixture(scope="module")
+def run(folder, motions, pictures):
+    """A lifter that has learned something, and then a detector and a pose model that have not."""
+    succeeds(
+        "train", motions, "--task", "lifter", "--epochs", 50, "--batch", 6, "--leave-out", "Trot", "-o", folder / "run"
+    )
+    shutil.copytree(folder / "run", folder / "lifter alone")
+    succeeds("train", pictures, "--epochs", 1, "--input-px", 56, "--batch", 4, "-o", folder / "run")
+    return folder / "run"
+
+
+def test_the_lifter_beats_the_mean_pose_on_new_scenes_and_says_what_its_input_was(run, folder, motions):
+    result = succeeds("eval", folder / "lifter alone", motions, "--json")
+    scores = json.loads(result.stdout)
+    assert scores["pa_mpjpe"] < 0.8 * scores["pa_mpjpe_mean_pose"]
+    assert scores["pa_mpjpe"] < scores["mpjpe"]
+    assert "pa_mpjpe_unseen_clips" in scores
+    assert "pa_mpjpe_unseen_bodies" not in scores
+    assert "not estimates" in result.stderr
+    assert "assumed errors" in result.stderr
+    assert {clip.split("/")[1] for clip in read_card(run).lifter.clips} <= {"walk", "gallop", "graze"}
+
+
+def test_with_pictures_the_score_rests_on_the_runs_own_estimates(run, pictures, monkeypatch):
+    def scores():
+        return json.loads(succeeds("eval", run, pictures, "--given-boxes", "--json").stdout)
+
+    untrained = scores()
+    frames = {
+        image_id: points
+        for take in read_takes(open_studio(pictures), "val")
+        for image_id, points in zip(take.image_ids, take.points_px, strict=True)
+    }
+    answers = iter({"keypoints": (frames[image_id] * [1, 1, 0.4]).ravel().tolist()} for image_id in sorted(frames))
+    monkeypatch.setattr(Run, "describe", lambda self, boxed, *_: [next(answers) for _ in boxed])
+    assert scores()["pa_mpjpe"] < 0.5 * untrained["pa_mpjpe"]
+
+
+def test_the_errors_of_the_runs_pose_model_are_measured_on_the_data_that_it_was_trained_on(run, motions, tmp_path):
+    succeeds("train", motions, "--task", "lifter", "--init", run, "--epochs", 1, "-o", tmp_path)
+    card = read_card(tmp_path)
+    assert card.lifter.pose_errors["animals"] == 16
+    assert card.lifter.pose_errors != read_card(run).lifter.pose_errors
+    assert card.models == read_card(run).models
+    assert (tmp_path / "pose.safetensors").read_bytes() == (run / "pose.safetensors").read_bytes()
+
+
+def test_a_stopped_lifter_resumes_to_the_same_weights_and_is_then_never_replaced(motions, tmp_path, monkeypatch):
+    def train(name, epochs=3, listener=None):
+        train_with_lifter(
+            [motions], tmp_path / name, Settings(epochs=epochs, batch=10), listener=listener or Listener()
+        )
+        return (tmp_path / name / "lifter.safetensors").read_bytes()
+
+    def stop_halfway(task, done, note):
+        if done >= 0.5:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("synthgen.models.lifter_training.CHECKPOINT_EVERY_S", 0)
+    with pytest.raises(KeyboardInterrupt):
+        train("stopped", listener=Listener(stop_halfway))
+    notices = []
+    whole = train("whole")
+    assert train("stopped", listener=Listener(notice=notices.append)) == whole
+    assert notices == ["Resuming the lifter."]
+    assert train("whole") == whole
+    assert (
+        "epochs 3, not 4"
+        in synthgen("train", motions, "--task", "lifter", "--epochs", 4, "-o", tmp_path / "whole").output
+    )
+    assert sorted(path.name for path in (tmp_path / "whole").iterdir()) == [
+        "card.json",
+        "lifter.safetensors",
+        "pose_errors.npz",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--leave-out", "trott"], 'Did you mean "trot"'),
+        (["--unfreeze", 2], "--unfreeze does nothing for a lifter"),
+        (["--task", "pose"], "needs pictures"),
+    ],
+)
+def test_a_bad_request_for_a_lifter_makes_no_run(motions, tmp_path, options, message):
+    assert message in synthgen("train", motions, "--task", "lifter", "-o", tmp_path / "run", *options).output
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("frames", [1, 5, 16, 45])
+def test_a_track_of_any_length_is_lifted_alike_at_any_size_and_in_a_mirror(run, motions, frames):
+    lifter, take = Lifter.of(Run(run)), next(read_takes(open_studio(motions)))
+    points_px = take.points_px[np.arange(frames) % 8] * [1, 1, 0.4]
+    points_px[2:4] = 0
+    joints = lifter.lift(points_px).joints_cam
+    assert joints.shape == (frames, 27, 3)
+    assert lifter.lift(points_px * [9, 9, 1] + [300, 20, 0]).joints_cam == pytest.approx(joints, abs=1e-3)
+    flip = Run(run).skeleton.flip_order
+    assert lifter.lift(points_px[:, flip] * [-1, 1, 1]).joints_cam[:, flip] * [-1, 1, 1] == pytest.approx(
+        joints, abs=1e-3
+    )
+
+
+@pytest.mark.parametrize(("azimuth_deg", "elevation_deg"), [(90, 0), (-30, 20), (200, 70)])
+def test_joints_are_stood_upright_and_the_camera_is_found_again(motions, azimuth_deg, elevation_deg):
+    joints_m = next(read_takes(open_studio(motions))).joints_world_m.astype(float)
+    joints_m = turned(joints_m, -headings_rad(joints_m))
+    camera = look_along(np.zeros(3), np.radians(azimuth_deg + 180), np.radians(elevation_deg), 0, 1, (1, 1))
+    lifted = Lifted(camera.to_camera(joints_m), camera.to_camera(np.tile([0.0, 0, 1], (8, 1))))
+    found_m, cameras_deg = upright_joints(lifted, np.ones(8, bool), FPS)
+    assert found_m == pytest.approx(joints_m, abs=1e-6)
+    assert (cameras_deg - [azimuth_deg, elevation_deg] + 180) % 360 == pytest.approx(180)
+
+
+@pytest.fixture
+def filmed(motions, tmp_path, monkeypatch):
+    """A video, in whose frames but the first the run sees a studio take and a speck. Returns it and those joints."""
+    take = next(read_takes(open_studio(motions), "val"))
+    video = tmp_path / "walk é.mp4"
+    write_video(video, (np.full((120, 160, 3), 25 * frame, np.uint8) for frame in range(8)), FPS)
+
+    def detect(self, image, *_):
+        boxes = [[0, 0, 12, 9], [20, 10, 120, 100]][: 1 + (image.mean() > 12)]
+        return [{"category": "zebra", "bbox": box, "score": 1.0} for box in boxes]
+
+    def describe(self, boxed, *_):
+        points_px = (take.points_px[round(image.mean() / 25)] * [1, 1, 0.4] for image, _ in boxed)
+        return [{"keypoints": points.ravel().tolist()} for points in points_px]
+
+    monkeypatch.setattr(Run, "_detect", detect)
+    monkeypatch.setattr(Run, "describe", describe)
+    return video, take.joints_world_m[1:]
+
+
+@pytest.mark.parametrize(("suffix", "fps"), [(".fbx", None), (".glb", None), (".FBX", 29.97)])
+def test_blender_finds_the_joints_of_the_fit_in_the_file(run, rig, filmed, tmp_path, suffix, fps):
+    (video, truth_m), output = filmed, tmp_path / "new" / f"zèbre{suffix}"
+    made = animate(run, video, output, Options(animal=str(rig), fps=fps, preview=False))
+    fit, animal = made.fit, made.fit.joints.animal
+    assert made.frames == range(1, 8)
+    assert pa_mpjpe(keypoint_tracks(fit.bones_at(fit.times_s), animal), truth_m).mean() < 0.12
+
+    with BlenderProcess() as blender:
+        blender.call("read_model.read_motion", path=output, output=tmp_path / "motion.npz")
+    motion = load_arrays(tmp_path / "motion.npz", Motion)
+    (take,) = motion.takes
+    assert take.duration_s == pytest.approx(6 / (fps or FPS), abs=1e-3)
+    found_m = take.world_from_bone[..., :3, 3][:, [motion.bone_names.index(name) for name in animal.bone_names]]
+    fitted_m = (WORLD_FROM_BODY @ fit.bones_at(np.linspace(0, take.duration_s, len(found_m))))[..., :3, 3]
+    assert np.ptp(fitted_m, axis=0).max() > 0.05, "it moves"
+    assert np.linalg.norm(found_m - fitted_m, axis=-1).max() < 0.01
+
+
+def test_the_command_writes_a_preview_and_replaces_nothing_unasked(run, rig, filmed, tmp_path):
+    arguments = "animate", run, filmed[0], "--animal", rig, "-o", tmp_path / "walk é.glb"
+    assert "from frame 2 to 8" in succeeds(*arguments).output
+    frames = [pixels for _, pixels in Video.open(tmp_path / "walk é.preview.mp4").frames()]
+    assert [round(pixels[-3:, :3].mean() / 25) for pixels in frames] == list(range(1, 8))
+    assert frames[0].shape == (360, 480 + 2 * 360, 3)
+    assert (frames[0][:, 480:840] < 100).mean() > 0.01, "the zebra's stripes"
+    assert "--overwrite" in synthgen(*arguments).output
+
+
+def test_bad_input_to_animate_gets_one_message_and_writes_nothing(run, rig, folder, filmed, tmp_path):
+    video, output = filmed[0], tmp_path / "out.fbx"
+    for arguments, message in [
+        ((run, video, "-o", tmp_path / "out.obj"), "must end in .glb or .fbx"),
+        ((run, tmp_path / "absent.mp4", "-o", output), "no such file"),
+        ((folder / "lifter alone", video, "-o", output), "has no detector model"),
+        ((run, video, "-o", output, "--animal", "zebr"), 'Did you mean "zebra"'),
+        ((run, video, "-o", output, "--animal", next(rig.parent.glob("*.glb"))), "`synthgen rig` makes one"),
+        ((run, video, "-o", output, "--animal", rig, "--track", 9), "no track 9"),
+    ]:
+        result = synthgen("animate", *arguments)
+        assert (result.exit_code, message in result.output) == (1, True), result.output
+    assert list(tmp_path.iterdir()) == [video]
