@@ -1,8 +1,9 @@
-"""`eval` and `sweep` on real models, too briefly trained to be any good."""
+"""`eval`, `suggest` and `sweep` on real models, too briefly trained to be any good."""
 
 import csv
 import json
 import shutil
+import zipfile
 
 import pytest
 import yaml
@@ -10,12 +11,14 @@ from click.testing import CliRunner
 
 from synthgen.cli import main
 from synthgen.core.files import shipped_dir
+from synthgen.dataset.read_data import load_data
 from synthgen.evaluation.scores import score
 from synthgen.workflows.export import export
 from tests.made_up_dataset import made_up_dataset
 
 pytest.importorskip("torch")
 
+from synthgen.models.run import Run
 from synthgen.models.settings import Settings
 from synthgen.workflows.experiment import cells, load_experiment
 from synthgen.workflows.train import train
@@ -81,6 +84,28 @@ def test_eval_does_not_replace_a_users_page(run, data, tmp_path):
     (tmp_path / "mine.html").write_text("mine")
     assert synthgen("eval", run, data, "-o", tmp_path / "mine.html").exit_code == 1
     assert (tmp_path / "mine.html").read_text() == "mine"
+
+
+def test_suggest_writes_the_runs_predictions_for_new_photos_only(run, data, tmp_path):
+    photos = tmp_path / "été"
+    photos.mkdir()
+    for name, scene in {"=1+1.jpg": 0, "copy.jpg": 0, "labelled.jpg": 1}.items():
+        shutil.copy(data / f"scenes/00000{scene}/0001.jpg", photos / name)
+    (photos / "broken.jpg").write_text("not a photo")
+    result = synthgen(
+        "suggest", run, photos, "-o", photos / "next", "--labelled", data / "val.json", "--animal-px", 200
+    )
+    assert "broken.jpg" in result.stderr
+    (row,) = csv.DictReader((photos / "next/suggestions.csv").read_text().splitlines())
+    assert (row["image"], row["original"]) == ("0001__1_1.jpg", "'=1+1.jpg")
+
+    with zipfile.ZipFile(photos / "next/cvat.zip") as archive:
+        archive.extractall(tmp_path / "unzipped")
+    boxes, poses = (load_data(path) for path in sorted(tmp_path.glob("unzipped/annotations/*")))
+    predicted = Run(run).predict(boxes.path_of(boxes.images[0]), animal_px=200)
+    assert [one["bbox"] for one in boxes.annotations] == [one["bbox"] for one in predicted]
+    assert len(poses.annotations) == sum("keypoints" in one for one in predicted) > 0
+    assert {flag for one in poses.annotations for flag in one["keypoints"][2::3]} <= {0, 1, 2}
 
 
 def experiment_file(folder, **content):

@@ -85,6 +85,10 @@ class Tally:
         return kept
 
 
+def safe_stem(path: Path) -> str:
+    return "".join(letter if letter.isalnum() else "_" for letter in path.stem[:50])
+
+
 def save_jpeg(path: Path, image_rgb: Pixels) -> None:
     Image.fromarray(image_rgb).save(path, quality=JPEG_QUALITY)
 
@@ -156,7 +160,7 @@ def outside_source(data: Labelled) -> Source:
             for index in indices:
                 image = data.images[index]
                 animals = [converted(one, image) for one in data.by_image[image["id"]]]
-                stem = "".join(letter if letter.isalnum() else "_" for letter in Path(image["file_name"]).stem[:50])
+                stem = safe_stem(Path(image["file_name"]))
                 yield Frame(splits[index], f"{group:06d}", f"{index:06d}_{stem}", image, animals, data.path_of(image))
 
     names = tuple(one["name"] for one in categories)
