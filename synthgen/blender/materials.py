@@ -10,7 +10,6 @@ from synthgen.core.mesh import Material
 from synthgen.core.stage import COARSE_TILE_M, FINE_TILE_M, GROUND_MAP_M, GroundSurface, Lighting
 
 COAT_NODE = "coat"
-FOCAL_NODE = "focal"
 CORNER_COLOURS = "colour"
 
 
@@ -20,8 +19,9 @@ def new_image(pixels: Pixels | Floats) -> bpy.types.Image:
     is_float = pixels.dtype.kind == "f"
     image = bpy.data.images.new("image", width, height, alpha=True, float_buffer=is_float)
     image.alpha_mode = "CHANNEL_PACKED"
-    rgba = np.dstack([pixels, np.ones((height, width), np.float32)]) if is_float else pixels * np.float32(1 / 255)
-    image.pixels.foreach_set(np.ascontiguousarray(rgba[::-1], np.float32).ravel())
+    rows = pixels[::-1]
+    rgba = np.insert(rows, 3, 1, axis=-1) if is_float else np.multiply(rows, np.float32(1 / 255), order="C")
+    image.pixels.foreach_set(np.asarray(rgba, np.float32).ravel())
     return image
 
 
@@ -90,13 +90,27 @@ def ground_albedo(ground: GroundSurface) -> Floats:
     return share * linear_from_srgb(np.array(cover)) + (1 - share) * np.array(ground.soil_colour)
 
 
-def ground_material(ground: GroundSurface, air: Air) -> bpy.types.Material:
+def _pixel_size_m(tree: Tree, size_px: list[int]) -> Socket:
+    """A point's offset from the camera's axis in metres, over that in pixels.
+
+    Setting the focal length in the material would be plainer, but any such change makes Cycles upload the scene again.
+    """
+    coordinates = tree.node("TexCoord").outputs
+    extent_px = np.append(size_px, 0)
+    offset_m = tree.out("VectorMath", {0: coordinates["Camera"], 1: (1, 1, 0)}, operation="MULTIPLY")
+    offset_px = tree.out(
+        "VectorMath", {0: coordinates["Window"], 1: extent_px, 2: -extent_px / 2}, operation="MULTIPLY_ADD"
+    )
+    lengths = (tree.node("VectorMath", {0: one}, operation="LENGTH").outputs["Value"] for one in (offset_m, offset_px))
+    return tree.math("DIVIDE", *lengths)
+
+
+def ground_material(ground: GroundSurface, air: Air, size_px: list[int]) -> bpy.types.Material:
     material, tree = _blank()
     position = tree.node("NewGeometry").outputs["Position"]
     on_map = tree.out("VectorMath", {0: position, 1: (1 / GROUND_MAP_M,) * 3, 2: (0.5,) * 3}, operation="MULTIPLY_ADD")
     colour_map = tree.node("TexImage", {0: on_map}, image=new_image(ground.colour_map), extension="MIRROR")
-    distance = tree.node("LightPath").outputs["Ray Length"]
-    pixel_m = tree.math("DIVIDE", distance, tree.out("Value", name=FOCAL_NODE))
+    pixel_m = _pixel_size_m(tree, size_px)
 
     def tile(path: str, side_m: float, gone_at_m: float) -> Socket:
         """Cycles has no mipmaps, so detail fades to its mean as pixels outgrow it."""

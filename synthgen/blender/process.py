@@ -5,9 +5,13 @@ import os
 import shutil
 import subprocess
 import tempfile
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
+
+import psutil
 
 from synthgen.blender import host, worker
 from synthgen.core.errors import UserError
@@ -15,10 +19,31 @@ from synthgen.core.files import PACKAGE_DIR
 
 # A Blender 4.2 executable to use in place of the bpy module.
 BLENDER_VARIABLE = "SYNTHGEN_BLENDER"
+STALLED_AFTER_S = 600.0
 
 
 class BlenderFailure(Exception):
     """Blender crashed, or a call raised something unforeseen. The process is stopped; the next call starts another."""
+
+
+@contextmanager
+def _killed_if_stalled(pid: int) -> Iterator[None]:
+    """A render may take hours, but one that uses no CPU time at all has hung."""
+    answered = threading.Event()
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            blender, used_s = psutil.Process(pid), -1.0
+            while not answered.wait(STALLED_AFTER_S):
+                before_s, used_s = used_s, sum(blender.cpu_times()[:2])
+                if used_s - before_s < 0.001 * STALLED_AFTER_S:
+                    blender.kill()
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        answered.set()
 
 
 class BlenderProcess:
@@ -53,7 +78,8 @@ class BlenderProcess:
         with suppress(BrokenPipeError):
             request = json.dumps({"function": function, "arguments": arguments}, default=os.fspath)
             print(request, file=process.stdin, flush=True)
-        line = next((line for line in process.stdout if line.startswith(worker.REPLY_PREFIX)), None)
+        with _killed_if_stalled(process.pid):
+            line = next((line for line in process.stdout if line.startswith(worker.REPLY_PREFIX)), None)
         reply = json.loads(line.removeprefix(worker.REPLY_PREFIX)) if line else self._last_words(process.wait())
         if "user_error" in reply:
             raise UserError(reply["user_error"])

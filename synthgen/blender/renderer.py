@@ -37,7 +37,14 @@ _stage: Stage
 
 
 def start(
-    quality: str, samples: int | None, device: str, threads: int, normals: bool, albedo: bool, folder: str
+    quality: str,
+    size_px: list[int],
+    samples: int | None,
+    device: str,
+    threads: int,
+    normals: bool,
+    albedo: bool,
+    folder: str,
 ) -> None:
     global _stage
     chosen = QUALITIES[quality]
@@ -68,7 +75,7 @@ def start(
         scene.cycles.denoiser, scene.cycles.denoising_quality = "OPENIMAGEDENOISE", chosen.denoiser
         scene.cycles.denoising_prefilter = "FAST" if chosen.denoiser == "FAST" else "ACCURATE"
     _write_passes(normals, albedo, folder)
-    _stage = Stage(draft=quality == "draft")
+    _stage = Stage(quality == "draft", size_px)
 
 
 def _write_passes(normals: bool, albedo: bool, folder: str) -> None:
@@ -109,10 +116,10 @@ def shoot(camera: dict[str, Any], folder: str) -> float:
     centred = view.intrinsics - [[0, 0, 0.5], [0, 0, 0.5], [0, 0, 0]]  # BlenderProc's pixel centres are integers
     bproc.camera.set_intrinsics_from_K_matrix(centred, *view.size_px, NEAR_CLIP_M, FAR_CLIP_M)
     # Euler angles are chosen near the previous ones, which would make a picture depend on those before it.
-    bproc.utility.reset_keyframes()
     bpy.context.scene.camera.rotation_euler = (0, 0, 0)
-    bproc.camera.add_camera_pose(np.linalg.inv(view.cam_from_world) @ OPENGL_FROM_OPENCV)
-    _stage.prepare_shot(view.focal_px)
+    # The one keyframe is overwritten, since resetting keyframes makes Cycles upload the whole scene again.
+    bproc.camera.add_camera_pose(np.linalg.inv(view.cam_from_world) @ OPENGL_FROM_OPENCV, frame=0)
+    _stage.clear_retired()
     bproc.renderer.render(folder, "colour", output_key=None, load_keys=set(), return_data=False, verbose=True)
     with Path(folder, "colour0000.exr").open("rb") as file:
         stamp = re.search(rb"\.render_time\0string\0.{4}([\d:.]+)", file.read(8192), re.DOTALL)

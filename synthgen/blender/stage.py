@@ -48,22 +48,20 @@ def _bare_mesh(source: Mesh) -> bpy.types.Mesh:
 
 
 class Stage:
-    def __init__(self, draft: bool) -> None:
-        self._draft = draft
+    def __init__(self, draft: bool, size_px: list[int]) -> None:
+        self._draft, self._size_px = draft, size_px
         self._air = materials.Air()
         self._air.group.use_fake_user = True
         self._kept: dict[str, bpy.types.Mesh] = {}
         self._scenery: list[bpy.types.Object] = []
         self._figures: list[bpy.types.Object] = []
         self._retired: list[bpy.types.Object] = []
-        self._ground_material: bpy.types.Material | None = None
         self._sun = _linked(bpy.data.lights.new("sun", "SUN"))
 
     def set_scenery(self, scenery: Scenery) -> None:
         self._retired += self._scenery + self._figures
         ground = _linked(_bare_mesh(scenery.ground.mesh))
-        self._ground_material = materials.ground_material(scenery.ground, self._air)
-        ground.data.materials.append(self._ground_material)
+        ground.data.materials.append(materials.ground_material(scenery.ground, self._air, self._size_px))
         ground.is_shadow_catcher = scenery.ground.shadows_only
         self._scenery, self._figures = [ground], []
         if scenery.water:
@@ -78,14 +76,12 @@ class Stage:
         self._retired += self._figures
         self._figures = [self._posed(figure) for figure in figures.figures]
 
-    def prepare_shot(self, focal_px: float) -> None:
-        # Nothing may be created between freeing and rendering: Cycles would take a new image for a freed one.
+    def clear_retired(self) -> None:
+        """Call just before rendering. Cycles would take an image created after this for one that was freed."""
         if self._retired:
             bpy.data.batch_remove(self._retired)
             bpy.data.orphans_purge(do_recursive=True)
             self._retired = []
-        assert self._ground_material
-        self._ground_material.node_tree.nodes[materials.FOCAL_NODE].outputs[0].default_value = focal_px
 
     def _dressed(self, source: Mesh) -> bpy.types.Mesh:
         mesh = _bare_mesh(source)

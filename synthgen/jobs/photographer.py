@@ -38,6 +38,7 @@ class Photographer:
             self.blender.call(
                 "renderer.start",
                 quality=self._image.quality,
+                size_px=self._image.size,
                 samples=self._image.samples,
                 device=self._device,
                 threads=self._threads,

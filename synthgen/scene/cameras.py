@@ -159,7 +159,7 @@ def _pointed(
 
 def _is_free(position_m: Floats, around: Surroundings) -> bool:
     in_animal = (np.linalg.norm(around.centres_m - position_m, axis=1) < around.radii_m + CLEARANCE_M).any()
-    floor_m = around.terrain.height_at(position_m[:2])
+    floor_m = around.terrain.floor_at(position_m[:2])
     return not (in_animal or position_m[2] <= floor_m or around.obstacles.contain(position_m[None], CLEARANCE_M)[0])
 
 

@@ -78,7 +78,7 @@ def _water(plan: Plan, terrain: Terrain) -> Mesh | None:
     fan = np.array([(0, corner, corner + 1) for corner in range(1, len(rim) - 1)])
     discs_m = [
         np.column_stack([pond.centre_m + 1.35 * pond.radius_m * rim, np.full(len(rim), level_m)])
-        for pond, level_m in zip(plan.ground.ponds, terrain.water_levels_m, strict=True)
+        for pond, level_m in terrain.water
     ]
     triangles = np.vstack([fan + index * len(rim) for index in range(len(discs_m))])
     silt = as_colour(0.2 * np.array(plan.ground.soil_colour) + (0.01, 0.02, 0.02))
@@ -110,4 +110,4 @@ def _coat_size_px(animal: PosedAnimal, cameras: Sequence[Camera]) -> int:
         for camera in cameras
         if camera.sees(animal.centre_m, animal.radius_m)
     ]
-    return next((size for size in COAT_SIZES_PX if size >= 1.1 * max(seen_px, default=0)), COAT_SIZES_PX[-1])
+    return next((size for size in COAT_SIZES_PX if size >= 0.8 * max(seen_px, default=0)), COAT_SIZES_PX[-1])

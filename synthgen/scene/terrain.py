@@ -17,7 +17,7 @@ POND_REACH = 1.6  # banks included, in radii
 @dataclass(frozen=True, eq=False)
 class Terrain:
     heights_m: Floats  # [x line, y line]
-    water_levels_m: tuple[float, ...]  # per pond
+    water: tuple[tuple[Pond, float], ...]  # each with its level
 
     def height_at(self, points_m: Floats) -> Floats:
         """On the very triangles that are drawn, so that hooves touch what the picture shows."""
@@ -27,6 +27,11 @@ class Terrain:
         low, high = self.heights_m[i, j], self.heights_m[i + 1, j + 1]
         corner = self.heights_m[i + (u > v), j + (u <= v)]
         return low + (corner - low) * np.maximum(u, v) + (high - corner) * np.minimum(u, v)
+
+    def floor_at(self, point_m: Floats) -> float:
+        """The ground, or the water over it."""
+        over = [level for pond, level in self.water if np.hypot(*point_m - pond.centre_m) < POND_REACH * pond.radius_m]
+        return max([float(self.height_at(point_m)), *over])
 
     def slope_at(self, points_m: Floats) -> Floats:
         round_m = points_m[..., None, :] + np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])
@@ -59,15 +64,15 @@ def terrain_of(ground: Ground) -> Terrain:
     distance_m = np.linalg.norm(grid_m, axis=-1)
     heights_m = ground.relief_m * (waves(rng, grid_m, (110, 45, 18)) + 0.03 * waves(rng, grid_m, (6,)))
     heights_m += ground.hills_m * ((distance_m - 250) / 1500).clip(0, 1) * (waves(rng, grid_m, (2500, 900)) + 0.8)
-    levels_m = []
+    water = []
     for pond in ground.ponds:
         radii = _radii_from(pond, grid_m, rng)
         level_m = float(Terrain(heights_m, ()).height_at(np.array(pond.centre_m))) - 0.15
         basin_m = level_m + POND_DEPTH_M * (radii**2 - 1).clip(-1, 0.3)
         outside = ((radii - 1.1) / 1.5).clip(0, 1)
         heights_m = basin_m + (heights_m - basin_m) * outside**2 * (3 - 2 * outside)
-        levels_m.append(level_m)
-    return Terrain(heights_m, tuple(levels_m))
+        water.append((pond, level_m))
+    return Terrain(heights_m, tuple(water))
 
 
 def _radii_from(pond: Pond, points_m: Floats, rng: np.random.Generator) -> Floats:

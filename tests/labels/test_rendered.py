@@ -179,6 +179,15 @@ def test_a_picture_does_not_depend_on_the_scenes_before(stage):
     assert np.array_equal(forward, backward[::-1])
 
 
+def test_standard_quality_shows_stripes_and_has_the_same_labels(stage):
+    with opened("image.quality=standard", "light.hdri_share=1") as fine:
+        (standard,) = fine.shoot(fine.arranged([(0, 0, 40)], [from_south(8, 300)]))
+    (draft,) = stage.shoot(stage.arranged([(0, 0, 40)], [from_south(8, 300)]))
+    assert standard["annotations"] == draft["annotations"]
+    on_animal = fine.picture(standard["mask_file"]) > 0
+    assert np.ptp(np.percentile(fine.picture(standard["file_name"])[on_animal], [10, 90])) > 40
+
+
 def test_labels_follow_distortion_rolling_shutter_and_blur():
     flight = "kind: flight, views: 2, route: orbit, altitude_m: 4, pitch_deg: 25, fov_deg: 40, speed_m_s: 8"
     optics = "shutter_s: 0.02, readout_s: 0.06, distortion: [-0.4, 0, 0.02, 0, 0]"
