@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import animal, config, panels, preview, program, render, settings
+from . import animal, config, labels, panels, preview, program, render, settings
 
 CLASSES = [cls for module in (program, settings, config, animal, preview, render, panels) for cls in module.CLASSES]
 
@@ -11,10 +11,12 @@ def register() -> None:
     for cls in CLASSES:
         bpy.utils.register_class(cls)
     bpy.types.Scene.synthgen = bpy.props.PointerProperty(type=settings.Settings)
+    labels.register()
 
 
 def unregister() -> None:
     render.shut_down()
+    labels.unregister()
     del bpy.types.Scene.synthgen
     for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)

@@ -74,8 +74,8 @@ def write_rig(context: bpy.types.Context, settings: Settings, adopt: bool = Fals
 def _add_marker(scene: bpy.types.Scene, keypoint: Keypoint, size: float) -> None:
     marker = bpy.data.objects.new(keypoint.name, None)
     marker.location, marker.empty_display_size = keypoint.guessed, size
-    marker.empty_display_type = "CUBE" if keypoint.doubt else "SPHERE"
-    marker.show_name = marker.show_in_front = True
+    marker.empty_display_type = "SPHERE"
+    marker.show_in_front = True
     scene.collection.objects.link(marker)
     keypoint.marker = marker
 

@@ -9,7 +9,7 @@ import bpy
 from . import config
 from .program import Problem
 from .render import dataset_of, job
-from .settings import Field, Keypoint, Settings, home_of, notice
+from .settings import Field, Settings, home_of, notice
 
 UNITS = {"m": "(m)", "px": "(px)", "deg": "(°)", "s": "(s)", "mps": "(m/s)"}
 
@@ -107,20 +107,15 @@ class SYNTHGEN_PT_animal(Section, bpy.types.Panel):
         if not any(field.word == settings.rig_path for field in settings.fields if field.name.endswith(".animal")):
             layout.operator("synthgen.use_armature")
         layout.template_list("SYNTHGEN_UL_keypoints", "", settings, "keypoints", settings, "keypoint", rows=4)
-        if 0 <= settings.keypoint < len(settings.keypoints) and _unsure(settings.keypoints[settings.keypoint]):
+        if 0 <= settings.keypoint < len(settings.keypoints) and settings.keypoints[settings.keypoint].unsure:
             _paragraph(layout, context, f"Unsure: {settings.keypoints[settings.keypoint].doubt}.")
         layout.operator("synthgen.assign_vertices", icon="VERTEXSEL")
         layout.template_list("SYNTHGEN_UL_clips", "", settings, "clips", settings, "clip", rows=4)
 
 
-def _unsure(keypoint: Keypoint) -> bool:
-    """Until its marker is moved."""
-    return bool(keypoint.doubt and keypoint.marker) and keypoint.marker.location[:] == keypoint.guessed[:]
-
-
 class SYNTHGEN_UL_keypoints(bpy.types.UIList):
     def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, name: Any) -> None:
-        layout.label(text=item.name, icon="ERROR" if _unsure(item) else "VERTEXSEL" if item.vertices else "DOT")
+        layout.label(text=item.name, icon="ERROR" if item.unsure else "VERTEXSEL" if item.vertices else "DOT")
 
 
 class SYNTHGEN_UL_clips(bpy.types.UIList):

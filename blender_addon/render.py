@@ -12,7 +12,7 @@ from bpy import props
 
 from .preview import write_config
 from .program import Problem, cause_of, environment, find_program
-from .settings import Action, Settings, folder_of, notice
+from .settings import Action, Settings, folder_of, notice, redraw
 
 POLL_S = 0.5
 
@@ -49,10 +49,7 @@ def follow() -> float | None:
         job.process = None
         if status and not job.cancelled:
             notice.error = cause_of(job.log.read_text(encoding="utf-8", errors="replace"))
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            if area.type == "VIEW_3D":
-                area.tag_redraw()
+    redraw()
     return POLL_S if status is None else None
 
 

@@ -57,7 +57,7 @@ def frame(context: bpy.types.Context, objects: list[bpy.types.Object], camera: b
             if objects:
                 places = [item.matrix_world.translation for item in objects]
                 view.view_location = sum(places[1:], places[0].copy()) / len(places)
-                view.view_distance = 3.5 * max((place - view.view_location).length for place in places) or 10
+                view.view_distance = 3 * max((place - view.view_location).length for place in places) or 10
 
 
 def meshes_of(armature: bpy.types.Object, home: bpy.types.Scene) -> list[bpy.types.Object]:

@@ -46,6 +46,11 @@ class Keypoint(bpy.types.PropertyGroup):
     guessed: props.FloatVectorProperty(size=3)
     vertices: props.StringProperty()  # JSON positions, which count while the marker stays at their mean
 
+    @property
+    def unsure(self) -> bool:
+        """Until its marker is moved."""
+        return bool(self.doubt and self.marker) and self.marker.location[:] == self.guessed[:]
+
 
 def _select_marker(self: Any, context: bpy.types.Context) -> None:
     marker = self.keypoints[self.keypoint].marker if 0 <= self.keypoint < len(self.keypoints) else None
@@ -124,6 +129,13 @@ class Notice:
 notice = Notice()
 
 
+def redraw() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D":
+                area.tag_redraw()
+
+
 class Action:
     """An operator whose problems appear in the panel."""
 
@@ -137,6 +149,8 @@ class Action:
             notice.error = str(problem)
             self.report({"WARNING"}, notice.error)
             return {"CANCELLED"}
+        finally:
+            redraw()
         return {"FINISHED"}
 
 

@@ -139,7 +139,11 @@ def add_clips(armature):
 def save(path, **options):
     if path.suffix == ".blend":
         bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)
-    elif path.suffix == ".fbx":
+    elif path.suffix == ".fbx":  # its exporter would key the current pose into every clip
+        armature = bpy.data.objects["Armature"]
+        armature.animation_data_create().use_nla, armature.animation_data.action = False, None
+        for bone in armature.pose.bones:
+            bone.matrix_basis = Matrix()
         bpy.ops.export_scene.fbx(
             filepath=str(path), bake_anim_use_nla_strips=False, bake_anim_simplify_factor=0, **options
         )
@@ -171,13 +175,12 @@ def write_plain(folder):
     armature, body = add_animal()
     save(folder / "still.glb")
     add_clips(armature)
-    shader_of(body.data.materials[0]).inputs["Alpha"].default_value = 0
-    save(folder / "plain.fbx")
-    shader_of(body.data.materials[0]).inputs["Alpha"].default_value = 1
     add_boxes("Floor", [(None, (0, 0, -0.1), (9, 9, 0.1))])
     save(folder / "plain.blend")
     bpy.data.objects.remove(bpy.data.objects["Floor"])
     save(folder / "plain.glb")
+    shader_of(body.data.materials[0]).inputs["Alpha"].default_value = 0
+    save(folder / "plain.fbx")
     record(folder / "walk.npy", {armature: bpy.data.actions["Walk"]})
     bpy.data.actions.remove(bpy.data.actions["A_wag"])
     save(folder / "walk_only.fbx", object_types={"ARMATURE"})

@@ -1,7 +1,7 @@
 """The rig file: what a model file does not say about the animal in it."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
@@ -88,7 +88,7 @@ class KeypointEntry(Schema):
 
 
 class RigFile(Schema):
-    format_version: Literal[1] = 1
+    format_version: Annotated[int, Field(ge=1, le=FORMAT_VERSION)] = FORMAT_VERSION
     model: RelativePath
     armature: Name | None = None
     """Which armature is the animal, if the model has several."""

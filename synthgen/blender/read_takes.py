@@ -11,8 +11,8 @@ import numpy as np
 from synthgen.blender.model import Take
 from synthgen.core.arrays import Floats
 
-SAMPLES_PER_S = 30
-MIN_INTERVALS, MAX_INTERVALS = 24, 300
+SAMPLES_PER_S = 60
+MIN_INTERVALS, MAX_INTERVALS = 48, 600
 TRANSFORMS = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
 
 Actions = dict[Any, Any]  # the action that each object plays
@@ -123,12 +123,26 @@ def sample_take(name: str, actions: Actions, read_bones: Callable[[], Floats]) -
     ranges = np.array([_frame_range(action) for action in actions.values()])
     first, last = ranges[:, 0].min(), ranges[:, 1].max()
     duration_s = (last - first) * scene.render.fps_base / scene.render.fps
-    intervals = int(np.clip(round(duration_s * SAMPLES_PER_S), MIN_INTERVALS, MAX_INTERVALS)) if duration_s else 1
+    intervals = _intervals(actions, first, last, duration_s) if duration_s else 1
     samples = []
     for frame in np.linspace(first, last, intervals + 1):
         scene.frame_set(int(frame // 1), subframe=frame % 1)
         samples.append(read_bones())
     return Take(name, float(duration_s) or 1.0, np.array(samples))
+
+
+def _intervals(actions: Actions, first: float, last: float, duration_s: float) -> int:
+    """So that every key has a sample where keys are evenly spaced, since motion has corners there."""
+    densest = max(
+        (curve for action in actions.values() for curve in action.fcurves),
+        key=lambda c: len(c.keyframe_points),
+        default=None,
+    )
+    steps = np.diff([key.co.x for key in densest.keyframe_points]) if densest else np.array([])
+    step = steps[steps > 0.01].min(initial=last - first)
+    keyed = round((last - first) / (step if np.allclose(steps / step, np.round(steps / step), atol=0.02) else 1))
+    wanted = np.clip(duration_s * SAMPLES_PER_S, MIN_INTERVALS, MAX_INTERVALS / 2)
+    return min(max(keyed, 1) * int(np.ceil(wanted / max(keyed, 1))), MAX_INTERVALS)
 
 
 def _frame_range(action: Any) -> tuple[float, float]:

@@ -65,12 +65,18 @@ def head_points(skin: Skin, mesh: Mesh, head: int, bones: Bools) -> tuple[dict[s
     found = {"nose": nose}
     doubts: dict[str, str] = {}
     for word, side in SIDES.items():
-        ear = _ear_from_bones(skin, bones & (skin.sides() == side), nose, length)
+        paired = bones & (skin.sides() == side)
+        ear = _ear_from_bones(skin, paired, cranium, nose, length)
         if ear is None:
             *ear, doubt = _ear_from_shape(skin, mesh, cranium, nose, side, half_width)
             if doubt:
                 doubts |= {f"{word}_ear_tip": doubt, f"{word}_ear_base": doubt}
+        elif np.sum(paired & ~paired[skin.parents]) > 2:
+            doubts |= dict.fromkeys((f"{word}_ear_tip", f"{word}_ear_base"), "the face has many bones like an ear's")
         found[f"{word}_ear_base"], found[f"{word}_ear_tip"] = ear
+    tips = found["left_ear_tip"] - pivot, found["right_ear_tip"] - pivot
+    if np.linalg.norm(tips[0] - tips[1] * MIRROR) > 0.25 * length:
+        doubts = {name: "the two ears came out unlike" for name in found if "_ear_" in name} | doubts
     ears = (found["left_ear_base"] + found["right_ear_base"]) / 2
     face = _unit(nose - ears)
     brow = np.cross(face, LEFT)
@@ -94,8 +100,8 @@ def _surface_towards(points: Floats, start: Floats, direction: Floats, size: flo
     return _furthest(points[near], along[near], 0.03 * size)
 
 
-def _ear_from_bones(skin: Skin, paired: Bools, nose: Floats, length: float) -> list[Floats] | None:
-    """The base and the tip of the longest chain of paired bones at the back of the head."""
+def _ear_from_bones(skin: Skin, paired: Bools, cranium: Floats, nose: Floats, length: float) -> list[Floats] | None:
+    """The base and the tip of the most ear-like chain of paired bones."""
     chains = []
     for root in np.flatnonzero(paired):
         if skin.parents[root] >= 0 and paired[skin.parents[root]]:
@@ -105,8 +111,13 @@ def _ear_from_bones(skin: Skin, paired: Bools, nose: Floats, length: float) -> l
             reach = np.linalg.norm(points - skin.pivots[root], axis=1)
             # Antlers are longer than any ear.
             if 0.1 * length < reach.max():
-                fit = -abs(np.log(reach.max() / (0.4 * length)))
-                chains.append((fit, [skin.pivots[root], _furthest(points, reach, 0.04 * reach.max())]))
+                tip = _furthest(points, reach, 0.04 * reach.max())
+                # A face rig has many paired bones, but they lie along the head instead of leading away from it.
+                outwards = _unit(tip - skin.pivots[root]) @ _unit(tip - cranium)
+                high = (skin.pivots[root, 2] - cranium[2]) / length
+                fit = 2 * outwards + 2 * high - abs(np.log(reach.max() / (0.4 * length)))
+                if fit > 0:
+                    chains.append((fit, [skin.pivots[root], tip]))
     if not chains:
         return None
     pivot, tip = max(chains, key=lambda chain: chain[0])[1]

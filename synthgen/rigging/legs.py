@@ -59,6 +59,15 @@ def belly_height(skin: Skin, legs: list[Leg]) -> float:
     return float(np.quantile(chest[:, 2], 0.01))
 
 
+def _kinks_rad(pivots: Floats, paw: Floats) -> Floats:
+    """How sharply a leg at rest bends at each joint."""
+    order = np.argsort(-pivots[:, 2])
+    steps = np.diff(np.vstack([pivots[order], paw]), axis=0)
+    kinks = np.zeros(len(pivots))
+    kinks[order[1:]] = np.abs(np.diff(np.arctan2(steps[:, 0], -steps[:, 2])))
+    return kinks
+
+
 def leg_points(
     skin: Skin, leg: Leg, front: bool, belly: float, back: float, bends_rad: Floats
 ) -> tuple[dict[str, Floats], dict[str, str]]:
@@ -66,7 +75,8 @@ def leg_points(
     pivots = skin.pivots[leg.bones]
     on_limb = np.array([np.linalg.norm(leg.centre_at(pivot[2]) - pivot) for pivot in pivots]) < 0.15 * back
     # A twist bone starts in mid-limb, and gives itself away by never bending.
-    bends = 0.3 + np.minimum(bends_rad[leg.bones], 0.3) / 0.3 * 0.7
+    swings_rad = bends_rad[leg.bones] if front else np.maximum(bends_rad[leg.bones], _kinks_rad(pivots, leg.paw))
+    bends = 0.3 + np.minimum(swings_rad, 0.3) / 0.3 * 0.7
     doubts = {}
 
     def joint(name: str, expected: float, below: float, above: float, lowest: float = 0) -> Floats:

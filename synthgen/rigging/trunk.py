@@ -33,10 +33,11 @@ class Outline:
         return edge[(gaps < reach) & (np.linalg.norm(edge - edge[gaps.argmin()], axis=1) < reach)].mean(axis=0)
 
     def top_at(self, x: float) -> Floats:
-        """Of the lowest thick part, since antlers or a curled tail may hang over the back."""
+        """Of the highest thick part, since antlers or a curled tail may hang over the back."""
         column = self.filled[int(np.clip((x - self.corner[0]) / self.cell, 0, len(self.filled) - 1))]
         runs = [run[0] for run in ndimage.find_objects(ndimage.label(column)[0])] or [slice(0, 1)]
-        return np.array([x, 0, self.corner[2] + self.cell * max(runs, key=lambda run: run.stop - run.start).stop])
+        thick = 0.35 * max(run.stop - run.start for run in runs)
+        return np.array([x, 0, self.corner[2] + self.cell * max(r.stop for r in runs if r.stop - r.start > thick)])
 
     def far_side(self, start: Floats, angles_rad: Floats) -> Floats:
         """The end of the shortest cut through the body from a point on its edge. Angles turn from +X to +Z."""

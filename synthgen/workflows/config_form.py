@@ -62,7 +62,9 @@ def _fields(model: BaseModel, prefix: str, names: dict[str, list[str]]) -> Itera
 
 
 def _line(value: Any) -> str:
-    return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=1e9).strip()[1:-1]
+    return yaml.safe_dump([value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=1e9).strip()[
+        1:-1
+    ]
 
 
 def yaml_text(data: Any, folder: Path | None = None) -> str:

@@ -2,6 +2,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -66,8 +67,8 @@ def test_any_format_units_and_axes_give_the_same_animal(model, rig, models, blen
     assert len(animal.mesh.vertices_m) == 12 * 8  # seams are merged, and no floor or bone shape came along
     expected = [POINTS[name] for name in animal.skeleton.names]
     assert animal.keypoints(animal.mesh.vertices_m) == pytest.approx(np.array(expected), abs=0.02)
-    assert [clip.name for clip in animal.clips[:2]] == ["a_wag", "walk"]
-    assert [clip.duration_s for clip in animal.clips[:2]] == pytest.approx([1, 1], abs=1e-3)
+    assert [clip.name for clip in animal.clips] == ["a_wag", "walk"]
+    assert [clip.duration_s for clip in animal.clips] == pytest.approx([1, 1], abs=1e-3)
     assert_walks_as_in_blender(animal, models)  # so the earlier clip's tail has left no trace
     assert gap(posed(animal, "a_wag", 0), animal.mesh.vertices_m) > 0.2
     assert np.linalg.det(animal.body_from_bone) == pytest.approx(1)
@@ -93,6 +94,41 @@ def test_a_clip_may_be_in_another_file(model, file, rig, models, blender):
     path = rig(model, clips={"walk": {"role": "walk", "file": str(models / file)}})
     assert_walks_as_in_blender(bake(path, blender), models)
     assert rig_inputs(path) == [path, models / model, models / file]
+
+
+PLAY_IN_BLENDER = """
+import os, sys, bpy, numpy as np
+path, word, output = sys.argv[1:]
+bpy.ops.wm.read_homefile(use_empty=True)
+bpy.ops.import_scene.fbx(filepath=path) if path.endswith("fbx") else bpy.ops.import_scene.gltf(filepath=path)
+body = next(item for item in bpy.data.objects if item.type == "MESH" and item.find_armature())
+armature, action = body.find_armature(), next(a for a in bpy.data.actions if word in a.name.lower())
+armature.animation_data.action, poses = action, []
+for bone in armature.pose.bones:
+    bone.matrix_basis.identity()  # the importer has started another clip
+for armature.data.pose_position in ("REST", "POSE"):
+    frame = action.frame_range[0] + 0.37 * (action.frame_range[1] - action.frame_range[0])
+    bpy.context.scene.frame_set(int(frame), subframe=frame % 1)
+    shown = body.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    poses.append([shown.matrix_world @ vertex.co for vertex in shown.data.vertices])
+np.save(output, poses)
+os._exit(0)
+"""
+
+
+@pytest.mark.parametrize(
+    "name, clip", [("0ad_zebra", "run"), ("quaternius_zebra", "run"), ("quaternius_horse", "eating")]
+)
+def test_artists_models_pose_as_in_blender(name, clip, shared, blender, tmp_path):
+    path = Path(__file__).parents[1] / "rigs" / f"{name}.yaml"
+    rig, animal = load_rig(path), bake(path, blender)
+    command = [sys.executable, "-c", PLAY_IN_BLENDER, rig.model, clip, tmp_path / "poses.npy"]
+    subprocess.run(command, check=True, capture_output=True)
+    rest, moved = np.load(tmp_path / "poses.npy") @ rig.body_axes.T
+    scale = np.ptp(animal.mesh.vertices_m[:, 2]) / np.ptp(rest[:, 2])
+    theirs = (moved - rest.min(axis=0)) * scale + animal.mesh.vertices_m.min(axis=0)
+    assert gap(theirs, animal.mesh.vertices_m) > 0.1
+    assert gap(theirs, posed(animal, clip, 0.37)) < 0.001
 
 
 def test_a_model_without_clips_gets_its_rest_pose(rig, blender):

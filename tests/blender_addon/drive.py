@@ -41,7 +41,7 @@ def set_up_animal(settings, seen):
     seen["refusal"] = list(bpy.ops.synthgen.guess_keypoints()), notice().error
     settings.armature, settings.species, settings.height = bpy.data.objects["Armature"], "--my pony é", 1.1
     run("guess_keypoints")
-    seen["markers"] = [item.name for item in bpy.context.scene.objects if item.type == "EMPTY" and item.show_name]
+    seen["markers"] = [item.name for item in bpy.context.scene.objects if item.type == "EMPTY"]
     seen["roles"] = {clip.name: clip.role for clip in settings.clips if clip.use}
     settings.clips["graze"].use, settings.clips["walk"].role = False, "trot"
     settings.keypoints["nose"].marker.location.z += 0.02

@@ -74,7 +74,7 @@ def test_the_zip_needs_only_what_blender_bundles(zip_path):
     imported = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     imported |= {node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level}
     outside = {name.partition(".")[0] for name in imported} - sys.stdlib_module_names
-    assert outside == {"bpy", "bpy_extras", "bmesh", "mathutils"}
+    assert outside == {"blf", "bpy", "bpy_extras", "bmesh", "mathutils"}
 
 
 def test_markers_and_clips_reach_the_rig_file_and_follow_a_moved_armature(seen, folder):
