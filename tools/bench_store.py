@@ -1,4 +1,4 @@
-"""CPU time and peak memory of assembling, reporting on and exporting a large dataset's records.
+"""Time and peak memory of assembling, reporting on and exporting a large dataset's records.
 
     python tools/bench_store.py SCRATCH_FOLDER [--frames N]... [--animals N]
 
@@ -50,14 +50,14 @@ def build(folder, frames, animals):
 
 
 def run(step, folder):
-    start = time.process_time()
+    start = time.perf_counter()
     if step == "assemble":
         assemble(Dataset.open(folder))
     elif step == "report":
         write_report(Dataset.open(folder))
     else:
         export(folder, step, folder / "export")
-    return time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 @click.command(help=__doc__)

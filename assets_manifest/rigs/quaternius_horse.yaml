@@ -25,10 +25,10 @@ clips:
 keypoints:
   left_back_paw: {near: [0.422, 1.687, 0.078]}
   left_back_knee: {near: [0.4, 1.692, 1.325]}
-  left_back_thigh: {near: [0.414, 1.106, 2.202]}
+  left_back_thigh: {near: [0.414, 1.057, 2.202]}
   right_back_paw: {near: [-0.423, 1.685, 0.077]}
   right_back_knee: {near: [-0.399, 1.69, 1.325]}
-  right_back_thigh: {near: [-0.413, 1.106, 2.202]}
+  right_back_thigh: {near: [-0.413, 1.057, 2.202]}
   right_front_paw: {near: [-0.401, -1.464, 0.073]}
   right_front_knee: {near: [-0.401, -1.31, 1.178]}
   right_front_thigh: {near: [-0.359, -1.359, 2.363]}
@@ -47,7 +47,7 @@ keypoints:
   neck_start: {near: [0.002, -1.592, 3.335]}
   neck_end: {near: [0.002, -2.307, 4.009]}
   skull: {near: [0.002, -2.631, 4.562]}
-  body_middle: {near: [0.002, 0.001, 3.419]}
-  back_end: {near: [0.002, 1.106, 3.574]}
+  body_middle: {near: [0.002, -0.024, 3.419]}
+  back_end: {near: [0.002, 1.057, 3.574]}
   back_front: {near: [0.002, -1.105, 3.652]}
 

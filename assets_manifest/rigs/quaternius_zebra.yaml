@@ -24,10 +24,10 @@ keypoints:
   right_back_thigh: {near: [-0.79, 2.23, 3.14]}
   right_front_paw: {near: [-0.93, -2.28, 0.08]}
   right_front_knee: {near: [-0.93, -1.91, 1.68]}
-  right_front_thigh: {near: [-0.82, -1.84, 3.14]}
+  right_front_thigh: {near: [-0.82, -1.86, 3.14]}
   left_front_paw: {near: [0.93, -2.28, 0.08]}
   left_front_knee: {near: [0.93, -1.91, 1.68]}
-  left_front_thigh: {near: [0.67, -1.84, 3.14]}
+  left_front_thigh: {near: [0.73, -1.88, 3.14]}
   tail_end: {near: [0.02, 3.45, 2.09]}
   tail_base: {near: [0.0, 2.95, 4.87]}
   right_ear_tip: {near: [-0.63, -4.06, 7.03]}

@@ -139,10 +139,11 @@ def test_a_sweep_crosses_skips_and_resumes(data, tmp_path, monkeypatch):
     assert [(one["real_fraction"], bool(one["init"])) for one in requests] == [(1, False), (1, True), (0.75, True)]
     assert (tmp_path / "out/results.html").read_text().count("<polyline") == 4
 
-    monkeypatch.setattr("synthgen.workflows.train.learn", None)
+    written = {weights: weights.stat().st_mtime_ns for weights in tmp_path.glob("out/runs/*/*.safetensors")}
     monkeypatch.setattr("synthgen.workflows.sweep.evaluate", None)
     assert synthgen(*arguments).exit_code == 0
     assert (tmp_path / "out/results.csv").read_text() == table
+    assert [weights.stat().st_mtime_ns == time for weights, time in written.items()] == [True] * 3
 
 
 def test_a_sweep_never_scores_on_what_it_trains_on(data, tmp_path):

@@ -23,7 +23,7 @@ def write_cvat(frames: Sequence[Frame], species: Sequence[str], skeleton: Skelet
     for image_id, frame in enumerate(frames, 1):
         images.append(frame.record | {"id": image_id, "file_name": frame.save(folder / "images/default", frame.name)})
         for one in frame.annotations:
-            box = {"id": len(boxes) + 1, "image_id": image_id, "category_id": species.index(one["category"]) + 1}
+            box: Row = {"id": len(boxes) + 1, "image_id": image_id, "category_id": species.index(one["category"]) + 1}
             # With no segmentation, CVAT makes a rectangle.
             box |= {"bbox": one["bbox"], "area": one["bbox"][2] * one["bbox"][3], "iscrowd": 0, "segmentation": []}
             boxes.append(box)
