@@ -13,8 +13,8 @@ from synthgen.models.card import ModelCard
 from synthgen.models.warping import resized
 
 LOWEST_SCORE = 0.02
-# A tile's side and its overlap with the next, over the side of a training view.
-TILE_SHARE, OVERLAP_SHARE = 2.0, 0.4
+# Over the side of a training view: the whole image at its smallest, a tile, and a tile's overlap with the next.
+WHOLE_SHARE, TILE_SHARE, OVERLAP_SHARE = 4 / 3, 2.0, 0.4
 # A box this near to a tile's inner edge may be part of an animal, which the next tile sees whole.
 SEAM_PX = 4
 SAME_ANIMAL_OVERLAP = 0.55
@@ -51,7 +51,7 @@ class Level:
 
 def levels_for(size_px: tuple[int, int], card: ModelCard, stride_px: int, animal_px: float | None) -> list[Level]:
     """Coarsest first: from the whole image in one view, by steps of at most 2, to its own pixels or a little more."""
-    whole = card.input_px / max(size_px)
+    whole = WHOLE_SHARE * card.input_px / max(size_px)
     if animal_px:
         # Small enough to fit between two seams, however it is turned.
         zoom = min(card.animal_px[1], 0.6 * OVERLAP_SHARE * card.input_px) / animal_px
@@ -61,7 +61,7 @@ def levels_for(size_px: tuple[int, int], card: ModelCard, stride_px: int, animal
             )
         zooms = [max(zoom / 2, min(whole, zoom)), max(zoom, whole)]
     else:
-        finest = max(1.0, TILE_SHARE * whole)
+        finest = max(1.0, TILE_SHARE / WHOLE_SHARE * whole)
         zooms = np.geomspace(whole, finest, math.ceil(math.log2(finest / whole) - 1e-6) + 1).tolist()
     levels = {}
     for zoom in zooms:
@@ -77,12 +77,21 @@ def search(
     """Each animal once: corner boxes (N, 4) and scores (N, categories), the best first."""
     levels = levels_for((image.shape[1], image.shape[0]), card, stride_px, animal_px)
     found: list[tuple[Floats, Floats]] = []
-    for level in levels:
-        found.append(_search_level(image, level, find))
+    for index, level in enumerate(levels):
+        # Every other zoom is seen in a mirror. That costs nothing, and their errors then cancel more.
+        found.append(_search_level(image, level, find if (len(levels) - index) % 2 else _in_mirror(find)))
         if animal_px is None and len(found) >= 3 and _is_close_up(found, levels, card):
             break
     boxes, scores = _merged(found, levels, card)
     return boxes.clip(0, image.shape[1::-1] * 2), scores
+
+
+def _in_mirror(find: Find) -> Find:
+    def mirrored(tile: Pixels) -> tuple[Floats, Floats]:
+        boxes, scores = find(np.ascontiguousarray(tile[:, ::-1]))
+        return boxes[:, [2, 1, 0, 3]] * [-1, 1, -1, 1] + np.array([tile.shape[1], 0] * 2), scores
+
+    return mirrored
 
 
 def _spans(length_px: int, input_px: int, stride_px: int) -> Floats:
