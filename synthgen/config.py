@@ -89,7 +89,7 @@ class HerdConfig(Schema):
     spacing: Range[Annotated[float, Field(ge=0.3, le=100)]] = (0.6, 2.5)
     """The typical distance to a neighbour, in body lengths."""
     states: Annotated[dict[State, Positive], BeforeValidator(_weights), Field(min_length=1)] = Field(
-        {"graze": 4, "idle": 1.5, "walk": 4, "run": 0.5}
+        default={"graze": 4, "idle": 1.5, "walk": 4, "run": 0.5}
     )
     """Under a `flight`: how often a group takes to grazing, idling, walking and running."""
     flees_within_m: Annotated[float, Field(ge=0, le=1000)] = 25.0
@@ -138,7 +138,7 @@ class FlightCamera(CameraConfig):
     """Frames of the sequence."""
     fps: Annotated[float, Field(ge=0.1, le=240)] = 10.0
     """Frames a second."""
-    route: Annotated[Several[Route], Field(min_length=1)] = Field(["spline", "survey", "orbit", "follow"])
+    route: Annotated[Several[Route], Field(min_length=1)] = Field(default=["spline", "survey", "orbit", "follow"])
     """Each scene takes one: a `spline` over the herd, `survey` strips, an `orbit` round it, or `follow`."""
     altitude_m: Range[Annotated[float, Field(ge=3, le=1000)]] = (30.0, 100.0)
     """Above the ground. The drone climbs over trees."""
@@ -192,7 +192,9 @@ AnyCamera = Annotated[
 
 
 class WorldConfig(Schema):
-    biomes: Annotated[Several[NameOrPath], Field(min_length=1)] = Field(["savanna", "red_scrub", "pasture", "steppe"])
+    biomes: Annotated[Several[NameOrPath], Field(min_length=1)] = Field(
+        default=["savanna", "red_scrub", "pasture", "steppe"]
+    )
     """Each scene takes one: savanna, red_scrub, pasture, steppe, forest, snow, farmland, or a biome file."""
     radius_m: Annotated[float, Field(ge=1, le=1000)] = 90.0
     """Animals stand within this distance of the centre."""
@@ -212,20 +214,20 @@ class WorldConfig(Schema):
     """0 is the green season, 1 the dry season or autumn."""
     wet_share: Share = 0.1
     """The share of scenes with wet ground."""
-    textures: Several[NameOrPath] = Field([])
+    textures: Several[NameOrPath] = Field(default=[])
     """Your ground textures: asset names, files or folders."""
-    props: Several[NameOrPath] = Field([])
+    props: Several[NameOrPath] = Field(default=[])
     """Your static models, in metres: asset names, files or folders."""
     own_share: Share = 0.5
     """The share of scenes that use your textures, and of props that are yours, where you give some."""
-    backdrops: Several[Folder] = Field([])
+    backdrops: Several[Folder] = Field(default=[])
     """Your photos without animals, as files or folders. Animals and their shadows are drawn over them."""
     backdrop_share: Share = 0.3
     """The share of scenes on a backdrop, where you give some."""
 
 
 class LightConfig(Schema):
-    hdris: Several[NameOrPath] = Field(["forest", "sunrise", "sunset", "city"])
+    hdris: Several[NameOrPath] = Field(default=["forest", "sunrise", "sunset", "city"])
     """Panoramas: asset names, files or folders."""
     hdri_share: Share = 0.25
     """The share of scenes lit by one. The rest get a generated sky."""
@@ -302,14 +304,14 @@ class Config(Schema):
     """Up to 1,000,000. Raise it and run again to extend a dataset."""
     image: ImageConfig = ImageConfig()
     herds: Annotated[list[HerdConfig], Field(min_length=1, max_length=100)]
-    cameras: Annotated[list[AnyCamera], Field(min_length=1)] = Field([NearCamera(), AerialCamera()])
+    cameras: Annotated[list[AnyCamera], Field(min_length=1)] = Field(default=[NearCamera(), AerialCamera()])
     world: WorldConfig = WorldConfig()
     light: LightConfig = LightConfig()
     sensor: SensorConfig = SensorConfig()
     thermal: ThermalConfig = ThermalConfig()
     filter: FilterConfig = FilterConfig()
     split: SplitConfig = SplitConfig()
-    asset_folders: Several[Folder] = Field([])
+    asset_folders: Several[Folder] = Field(default=[])
     """Your own asset folders, whose entries can then be used by name."""
 
     @property

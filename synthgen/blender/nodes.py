@@ -16,8 +16,8 @@ class Tree:
         node = self.tree.nodes.new(kind if "Node" in kind else f"ShaderNode{kind}")
         for name, value in settings.items():
             setattr(node, name, value)
-        for name, value in (inputs or {}).items():
-            socket = node.inputs[name]
+        for key, value in (inputs or {}).items():
+            socket = node.inputs[key]
             if isinstance(value, bpy.types.NodeSocket):
                 self.tree.links.new(value, socket)
             else:

@@ -1,5 +1,6 @@
 """Where scenes are made: in worker processes on this machine, or on a Ray cluster."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -70,7 +71,7 @@ def ray_pool(job: Job, address: str, workers: int | None) -> Iterator[Pool]:
     import ray
 
     try:
-        ray.init(address, logging_level="ERROR", log_to_driver=False)
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ValueError) as error:
         raise UserError(
             f"--ray {address}: no cluster answers there ({error}). Start one with `ray start --head`."

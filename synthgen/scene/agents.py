@@ -10,11 +10,12 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial import KDTree
 
+from synthgen.config import State
 from synthgen.core.arrays import Bools, Floats, Ints
 from synthgen.scene.clearance import Clearance
 from synthgen.scene.draws import unit
 
-STATES = ("graze", "idle", "walk", "run")
+STATES: tuple[State, ...] = ("graze", "idle", "walk", "run")
 GRAZE, IDLE, WALK, RUN = range(4)
 NEIGHBOURS = 6  # an animal attends to its nearest few, however dense the herd
 OWN_CHANGES_PER_S = np.array([0.02, 0.05, 0.02, 0.12])  # out of each state

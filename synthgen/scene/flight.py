@@ -147,7 +147,7 @@ def _traits(
         acceleration_m_s2=rng.uniform(2, 4, count),
         perception_m=rng.uniform(10, 20, count),
         flees_within_m=rng.uniform(0.8, 1.2, count) * [herd.flees_within_m for herd in herds],
-        state_shares=np.array([[dict[str, float](herd.states).get(state, 0) for state in STATES] for herd in herds]),
+        state_shares=np.array([[herd.states.get(state, 0) for state in STATES] for herd in herds]),
         disc_offsets_m=sizes[:, None] * [body.strides.disc_offsets_m for body in bodies],
         disc_radius_m=sizes * [body.strides.disc_radius_m for body in bodies],
     )

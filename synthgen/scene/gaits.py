@@ -1,6 +1,6 @@
 """Turns an animal's speed and state into clips, which fade into each other. A gait advances with the ground covered."""
 
-from dataclasses import astuple
+from dataclasses import astuple, fields
 
 import numpy as np
 from numpy.random import Generator
@@ -26,7 +26,8 @@ def bend_values(bends: Bends) -> list[float]:
 
 def bends_from(values: list[float]) -> Bends:
     *angles, left, right = values
-    return Bends(*angles, ears=(left, right))  # type: ignore[misc]
+    names = (field.name for field in fields(Bends))
+    return Bends(**dict(zip(names, angles, strict=False)), ears=(left, right))
 
 
 class Player:

@@ -87,7 +87,7 @@ def _place_herd(
     while len(placed) < count:
         mood = dict(zip(ROLES, rng.gamma(0.8, size=len(ROLES)) + 1e-3, strict=True))
         heading_rad = rng.vonmises(herd_heading_rad, 1.0)
-        family_m = [rng.normal(0, min(spacing_m * np.sqrt(len(room.outlines)), room.radius_m / 2), 2)]
+        family_m: list[Floats] = [rng.normal(0, min(spacing_m * np.sqrt(len(room.outlines)), room.radius_m / 2), 2)]
         for _ in range(min(int(rng.integers(3, 14)), count - len(placed))):
             animal, pose = draw_individual(index, herd, stock, mood, rng)
             alignment = 8.0 if pose.behaviour in ("walk", "trot", "gallop") else 0.8

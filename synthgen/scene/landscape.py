@@ -63,7 +63,7 @@ def plan_props(world: WorldConfig, biome: Biome, library: Library, ground: Groun
     for group in ("trees", "bushes", "rocks", "clutter"):
         growth: Growth = getattr(biome, group)
         if wanted := getattr(world, group):
-            positions_m = _strew(rng, int(rng.integers(*wanted, endpoint=True)), 0, radius_m, growth, ground)
+            positions_m = _strew(rng, int(rng.integers(wanted[0], wanted[1] + 1)), 0, radius_m, growth, ground)
         else:
             density = log_uniform(rng, growth.per_hectare[0] + 1, growth.per_hectare[1] + 1) - 1
             positions_m = _strew(rng, round(density * np.pi * radius_m**2 / 1e4), 0, radius_m, growth, ground)
@@ -74,7 +74,7 @@ def plan_props(world: WorldConfig, biome: Biome, library: Library, ground: Groun
         count = len(positions_m)
         keys = [f"{name}/{variant}" for name in growth.shapes for variant in range(VARIANTS)]
         shapes = rng.choice(keys, count).tolist()
-        scales = np.exp(rng.uniform(*np.log(growth.scale), count))
+        scales = np.exp(rng.uniform(np.log(growth.scale[0]), np.log(growth.scale[1]), count))
         if library.props:
             for index in np.flatnonzero(rng.uniform(size=count) < world.own_share):
                 shapes[index], scales[index] = pick(rng, list(library.props)), rng.uniform(0.7, 1.3)

@@ -40,9 +40,8 @@ def plan_lens(config: FlightCamera, previous: Camera, camera: Camera, step_s: fl
 def _undistorted(points_px: Floats, camera: Camera, lens: Lens) -> Floats:
     k = camera.intrinsics
     points = np.asarray(points_px, float).reshape(-1, 1, 2)
-    return cv2.undistortPointsIter(points, k, np.array(lens.distortion, float), np.eye(3), k, EXACTLY).reshape(
-        points_px.shape
-    )
+    undistorted = cv2.undistortPointsIter(points, k, np.array(lens.distortion, float), np.eye(3), k, EXACTLY)
+    return np.asarray(undistorted, float).reshape(points_px.shape)
 
 
 def _distorted(points_px: Floats, camera: Camera, lens: Lens) -> Floats:

@@ -83,7 +83,7 @@ def load_library(config: Config, source: str, blender: BlenderProcess) -> Librar
 
     herds = []
     for index, (herd, found) in enumerate(zip(config.herds, animal_paths, strict=True)):
-        bodies = load_bodies(*found.values(), blender)
+        bodies = load_bodies(next(iter(found.values())), blender)
         with at(f"herds[{index}].clips"):
             herds.append(HerdStock(bodies, tuple(activities_of(body, herd) for body in bodies)))
         # A resumed run must notice a changed model or coat, and not only a changed rig file.

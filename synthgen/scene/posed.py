@@ -48,7 +48,7 @@ def bones_in_body(
 @lru_cache(maxsize=512)
 def pose_animal(body: Body, animal: Animal, pose: Pose, terrain: Terrain) -> PosedAnimal:
     bones_body = bones_in_body(body, animal, pose.clip, pose.phase, pose.bends, pose.fade)
-    footing = pose.footing and bones_in_body(body, animal, pose.footing.clip, pose.footing.phase, None, None)
+    footing = bones_in_body(body, animal, pose.footing.clip, pose.footing.phase, None, None) if pose.footing else None
     stance = stand(body.baked, body.anatomy, bones_body, footing, pose, terrain.height_at)
     vertices_m = body.baked.skin(stance.bones_world).astype(np.float32)
     columns_m = np.ascontiguousarray(vertices_m.T)

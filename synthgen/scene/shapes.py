@@ -75,7 +75,7 @@ def _branches(
     end_m = start_m + reach_m
     path_m = [start_m, start_m + reach_m / 2 + rng.normal(0, 0.05 * length_m, 3), end_m]
     parts = [_tube(rng, path_m, radius_m * np.array([1, 0.8, 0.65]), sides=3 + forks)]
-    tips = [end_m] if forks == 0 else []
+    tips: list[Floats] = [end_m] if forks == 0 else []
     turn = rng.uniform(0, 2 * np.pi)
     count = int(rng.integers(2, 5)) if forks else 0
     for fork in range(count):
