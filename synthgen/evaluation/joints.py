@@ -55,8 +55,8 @@ def joint_scores(
     }
     scores = {}
     for suffix, members in groups.items():
-        chosen = np.flatnonzero(members)
-        for name in errors_m[0] if len(chosen) else ():
+        chosen = np.flatnonzero(members).tolist()
+        for name in errors_m[0] if chosen else ():
             shares = np.concatenate([errors_m[index][name] / takes[index].body_length_m for index in chosen])
             scores[name + suffix] = round(float(shares.mean()), 4)
     for name in ("mpjpe", "pa_mpjpe"):

@@ -11,17 +11,18 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
+from synthgen.animals.clips import nearest_rotations
 from synthgen.animals.stick_figure import POINTS, ROOT, STARTS, size_of
 from synthgen.core.arrays import Floats
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import ZEBRAPOSE, Skeleton
 from synthgen.models.card import LifterCard, weights_file
-from synthgen.models.device import device
+from synthgen.models.device import device, mixed_precision
 from synthgen.models.layers import AttentionBlock, Network, Targets
 from synthgen.models.run import Run
 
 WINDOW = 16  # frames that are seen together
-WIDTH, REACHES = 192, (1, 2, 4)
+WIDTH = 192
 # A point with less confidence is dropped.
 LEAST_CONFIDENCE = 0.1
 WINDOWS_AT_ONCE = 256
@@ -52,49 +53,90 @@ class Block(nn.Module):
         return frames + self.mix(seen)
 
 
+class Stage(nn.Module):
+    """Adds what it is shown to the features, and from them corrects the pose and the turn of the body."""
+
+    def __init__(self, inputs: int, *blocks: nn.Module) -> None:
+        super().__init__()
+        self.intake, self.blocks = nn.Linear(inputs, WIDTH), nn.Sequential(*blocks)
+        self.norm, self.named_outputs = nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 4 * POINTS + 6)
+        nn.init.normal_(self.named_outputs.weight, std=0.01)
+
+    def forward(self, features: Tensor | float, shown: Tensor) -> tuple[Tensor, ...]:
+        with mixed_precision():
+            features = self.blocks((features + self.intake(shown).float())[:, None])[:, 0]
+        pose, trust, axes = self.named_outputs(self.norm(features)).split([3 * POINTS, POINTS, 6], dim=-1)
+        return features, 0.3 * pose.unflatten(-1, (POINTS, 3)), trust[..., None], axes.unflatten(-1, (2, 3))
+
+
 class LifterNetwork(Network):
-    """Its input is windows (B, T, 27, 3) of x, y and confidence, in pixels or any other unit."""
+    """From windows (B, T, 27, 3) of x, y and confidence, to joints in the body's axes and `cam_from_body`.
+
+    A first stage guesses both. The second is shown, in the body's axes, how far that guess lies from the points.
+    """
 
     backbone = None
     mean_poses: Tensor
 
     def __init__(self, species: int) -> None:
         super().__init__()
-        self.intake = nn.Linear(3 * POINTS, WIDTH)
-        blocks = (Block(0), *map(Block, REACHES), AttentionBlock(WIDTH), Block(0))
-        self.blocks = nn.Sequential(*blocks, nn.LayerNorm(WIDTH))
-        self.named_outputs = nn.Linear(WIDTH, 4 * POINTS + 3)
+        self.first = Stage(3 * POINTS, Block(0), Block(1))
+        self.second = Stage(4 * POINTS + 6, Block(2), AttentionBlock(WIDTH), Block(0))
         self.register_buffer("mean_poses", torch.zeros(species, POINTS, 3))
 
     def answer(self, encoded: Tensor) -> tuple[Tensor, ...]:
         confidence = encoded[..., 2:] * (encoded[..., 2:] >= LEAST_CONFIDENCE)
         kept = (confidence > 0).float()
-        centres = (kept * encoded[..., :2]).sum(dim=2, keepdim=True) / kept.sum(dim=2, keepdim=True).clamp(min=1)
-        places = kept * (encoded[..., :2] - centres)
-        spread = places.square().sum(dim=(1, 2, 3), keepdim=True) / kept.sum(dim=(1, 2), keepdim=True).clamp(min=1)
-        places = places / spread.sqrt().clamp(min=1e-9)
-        features = self.intake(torch.cat([places, confidence - 0.5], dim=-1).flatten(2)).float()
-        features = self.blocks(features[:, None])[:, 0]
-        with torch.autocast(features.device.type, enabled=False):  # bfloat16 would round a joint by a centimetre
-            outputs = self.named_outputs(features)
-        # Each point keeps as much of its 2D place as it is trusted, so a new body's proportions need not be learned.
-        joints, trust = (0.3 * outputs[..., 3:]).unflatten(-1, (POINTS, 4)).split([3, 1], dim=-1)
-        return joints + functional.pad(places * (0.7 + trust), (0, 1)), outputs[..., :3]
+        places = _centred(encoded[..., :2], kept)
+        places = places / _spread(places, kept)
+
+        def misses(pose: Tensor, turn: Tensor) -> Tensor:
+            """From each joint to the line of sight through its point."""
+            seen = _centred(pose @ turn[..., :2, :].mT, kept)
+            return (places * _spread(seen, kept) - seen) @ turn[..., :2, :]
+
+        features, first_pose, _, first_axes = self.first(0.0, torch.cat([places, confidence - 0.5], dim=-1).flatten(2))
+        first_pose, first_turn = first_pose + self.mean_poses.mean(dim=0), _rotations(first_axes)
+        evidence = torch.cat([torch.asinh(3 * misses(first_pose, first_turn)), confidence - 0.5], dim=-1).flatten(2)
+        shown = torch.cat([evidence, 3 * first_turn[..., 1:, :].flatten(2)], dim=-1).detach()
+        _, change, trust, axes = self.second(features, shown)
+        pose, axes = first_pose + change, first_axes + 0.3 * axes
+        turn = _rotations(axes)
+        # Each joint moves towards its point as far as that is trusted, so a new body's proportions need no learning.
+        return pose + trust.sigmoid() * misses(pose, turn), turn, axes, first_pose, first_axes
 
     def loss(self, encoded: Tensor, targets: Targets) -> Tensor:
-        (target,) = targets
-        joints, up = self.answer(encoded)
-        with torch.autocast(joints.device.type, enabled=False):
-            found, truth = _unit_sized(joints), _unit_sized(target["joints_cam"])
-            misses = found - truth
+        true_turn, truth = targets[0]["cam_from_body"], _unit_sized(targets[0]["joints"])
+        with torch.autocast(encoded.device.type, enabled=False):  # bfloat16 would round a joint by a centimetre
+            pose, turn, axes, first_pose, first_axes = self.answer(encoded)
+            pose, true_axes = _unit_sized(pose), true_turn.mT[..., ::2, :]
+            misses = pose @ _best_rotations(pose, truth) - truth
             terms = (
-                _length(misses),
-                _length(found @ _best_rotations(found, truth) - truth),
-                _length(misses - misses[:, :, STARTS]),
+                2 * _length(misses),
                 _length(misses.diff(dim=1)),
-                _length(up - target["up_cam"]),
+                0.5 * _length(misses - misses[:, :, STARTS]),
+                0.5 * _length(pose @ turn.mT - truth @ true_turn.mT),
+                0.3 * _length(_unit_sized(first_pose) - truth),
+                0.3 * _length(axes - true_axes),
+                0.5 * _length(first_axes - true_axes),
             )
         return torch.stack(terms).sum()
+
+
+def _centred(places: Tensor, kept: Tensor) -> Tensor:
+    return kept * (places - (kept * places).sum(dim=2, keepdim=True) / kept.sum(dim=2, keepdim=True).clamp(min=1))
+
+
+def _spread(places: Tensor, kept: Tensor) -> Tensor:
+    squares = places.square().sum(dim=(1, 2, 3), keepdim=True) / kept.sum(dim=(1, 2), keepdim=True).clamp(min=1)
+    return (squares + 1e-12).sqrt()
+
+
+def _rotations(axes: Tensor) -> Tensor:
+    """`cam_from_body` (..., 3, 3) from roughly where the animal's forward and up point (..., 2, 3)."""
+    up = functional.normalize(axes[..., 1, :] + axes.new_tensor([0, -0.01, 0]), dim=-1)
+    left = functional.normalize(torch.linalg.cross(up, axes[..., 0, :]), dim=-1, eps=1e-3)
+    return torch.stack([torch.linalg.cross(left, up), left, up], dim=-1)
 
 
 def _length(vectors: Tensor) -> Tensor:
@@ -147,20 +189,21 @@ class Lifter:
         starts = np.unique(np.append(np.arange(0, count - WINDOW, WINDOW // 4), max(count - WINDOW, 0)))
         windows = np.pad(np.arange(count), (0, max(WINDOW - count, 0)), "symmetric")[starts[:, None] + range(WINDOW)]
         weights = np.hanning(WINDOW + 2)[1:-1, None, None]
-        sums, totals = np.zeros((count, POINTS + 1, 3)), np.zeros((count, 1, 1))
+        # Poses and turns are averaged apart: joints that face two ways would average to a flattened animal.
+        sums, totals = np.zeros((count, POINTS + 3, 3)), np.zeros((count, 1, 1))
         for frames in np.array_split(windows, len(windows) // WINDOWS_AT_ONCE + 1):
             plain = points_px[frames]
             both = torch.from_numpy(np.concatenate([plain, plain[:, :, flip] * [-1, 1, 1]])).float().to(device())
-            joints, up = self.network(both)
-            answers = torch.cat([_unit_sized(joints), up[:, :, None]], dim=2).cpu().numpy()
-            answers = answers[: len(plain)] + answers[len(plain) :][:, :, [*flip, POINTS]] * [-1, 1, 1]
+            pose, turn, *_ = self.network(both)
+            answers, mirrored = np.split(torch.cat([_unit_sized(pose), turn], dim=2).cpu().numpy(), 2)
+            mirrored = np.concatenate([mirrored[:, :, flip], mirrored[:, :, POINTS:] * [[-1], [1], [1]]], axis=2)
             # A window in which the animal is hardly seen yields to its neighbours.
             shares = weights * ((plain[..., 2] >= LEAST_CONFIDENCE).mean(axis=(1, 2)) + 1e-3)[:, None, None, None]
-            np.add.at(sums, frames, shares * answers)
+            np.add.at(sums, frames, shares * (answers + mirrored * [1, -1, 1]))
             np.add.at(totals, frames, shares)
-        joints_cam, up_cam = (sums / totals)[:, :POINTS], sums[:, POINTS]
-        joints_cam = (joints_cam - joints_cam[:, [ROOT]]) / size_of(joints_cam)
-        return Lifted(joints_cam, up_cam / np.linalg.norm(up_cam, axis=1, keepdims=True))
+        joints, cam_from_body = (sums / totals)[:, :POINTS], nearest_rotations(sums[:, POINTS:])
+        joints_cam = (joints - joints[:, [ROOT]]) @ cam_from_body.swapaxes(1, 2) / size_of(joints)
+        return Lifted(joints_cam, cam_from_body[..., 2])
 
 
 def in_our_order(keypoints: Sequence[float], skeleton: Skeleton) -> Floats:

@@ -13,9 +13,13 @@ from synthgen.dataset.takes import Take
 from synthgen.evaluation.joints import joint_scores
 from synthgen.models.device import agreed, device, process_count, rank
 from synthgen.models.fitting import CHECKPOINT_EVERY_S, Learner, Schedule, Tally
-from synthgen.models.lifter import Lifter, LifterNetwork
+from synthgen.models.lifter import WINDOW, Lifter, LifterNetwork
 from synthgen.models.lifter_windows import Motions, upright
 from synthgen.models.pose_errors import PoseErrors
+
+# Neighbouring frames teach nearly the same, so at first the windows are short and there are more of them.
+SHORT_WINDOW, SHORT_SHARE = 2, 0.65
+LEARNING_RATE = 8e-3
 
 
 def teach_lifter(
@@ -40,11 +44,12 @@ def teach_lifter(
     seconds, saved_at = schedule.seconds or math.inf, time.monotonic()
     while (learned := agreed(max(tally.steps / steps, tally.learning_s / seconds))[0]) < 1:
         started, rng = time.monotonic(), np.random.default_rng([schedule.seed, rank(), tally.steps])
-        points, *truth = motions.windows(schedule.batch, rng)
-        found, joints_cam, up_cam = (
+        frames = WINDOW if learned >= SHORT_SHARE else SHORT_WINDOW
+        points, *truth = motions.windows(schedule.batch * WINDOW // frames, frames, rng)
+        found, joints, cam_from_body = (
             torch.from_numpy(one).to(device()) for one in (errors.imitate(points, rng, harder=True), *truth)
         )
-        loss = learner.step(found, [{"joints_cam": joints_cam, "up_cam": up_cam}], learned, tally.steps)
+        loss = learner.step(found, [{"joints": joints, "cam_from_body": cam_from_body}], learned, tally.steps)
         tally.steps += 1
         tally.learning_s += time.monotonic() - started
         on_progress(learned, f"loss {loss:.2f}")

@@ -10,8 +10,7 @@ from synthgen.animals.stick_figure import ON_THE_WAY, POINTS, ROOT, headings_rad
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.skeleton import LEGS, ZEBRAPOSE
 from synthgen.dataset.takes import Take
-from synthgen.models.lifter import WINDOW
-from synthgen.models.pose_errors import FLIP
+from synthgen.models.pose_errors import FLIP, log_uniforms
 
 FRAME_RATES = (5.0, 60.0)
 # In sticks. An animal is about 7 long.
@@ -46,27 +45,27 @@ class Motions:
     @classmethod
     def of(cls, takes: Sequence[Take]) -> "Motions":
         counts = np.array([len(take.times_s) for take in takes])
-        rates = [(len(take.times_s) - 1) / max(np.ptp(take.times_s), 1e-9) for take in takes]
+        rates = [(len(take.times_s) - 1) / max(float(np.ptp(take.times_s)), 1e-9) for take in takes]
         return cls(np.concatenate([upright(take) for take in takes]), counts.cumsum() - counts, counts, np.array(rates))
 
-    def windows(self, count: int, rng: Generator) -> tuple[Floats, Floats, Floats]:
-        """2D points (B, T, 27, 2), the joints in the camera's axes (B, T, 27, 3), and its up (B, T, 3)."""
-        joints = _varied(self._played(count, rng), rng)
+    def windows(self, count: int, frames: int, rng: Generator) -> tuple[Floats, Floats, Floats]:
+        """2D points (B, T, 27, 2), the joints (B, T, 27, 3), and `cam_from_body` (B, T, 3, 3)."""
+        joints = _varied(self._played(count, frames, rng), rng)
         joints -= joints.mean(axis=2, keepdims=True)
-        cam_from_body = _cameras(count, rng)
+        cam_from_body = _cameras(count, frames, rng)
         joints_cam = joints @ cam_from_body.swapaxes(-1, -2)
-        distances = np.exp(rng.uniform(*np.log(DISTANCES), (count, 1, 1, 1)))
-        approach = 1 + rng.normal(0, 0.04, (count, 1, 1, 1)) * np.linspace(-1, 1, WINDOW)[:, None, None]
+        distances = log_uniforms(rng, DISTANCES, (count, 1, 1, 1))
+        approach = 1 + rng.normal(0, 0.04, (count, 1, 1, 1)) * np.linspace(-1, 1, frames)[:, None, None]
         points = joints_cam[..., :2] / np.maximum(joints_cam[..., 2:] + distances * approach, 1)
-        return points, joints_cam.astype(np.float32), cam_from_body[..., 2].astype(np.float32)
+        return points, joints.astype(np.float32), cam_from_body.astype(np.float32)
 
-    def _played(self, count: int, rng: Generator) -> Floats:
+    def _played(self, count: int, frames: int, rng: Generator) -> Floats:
         takes = rng.integers(len(self.firsts), size=count)
         last = self.counts[takes] - 1
-        steps = self.frames_per_s[takes] / np.exp(rng.uniform(*np.log(FRAME_RATES), count))
+        steps = self.frames_per_s[takes] / log_uniforms(rng, FRAME_RATES, (count,))
         # A take that is too short for the window plays on backwards.
-        starts = rng.random(count) * np.maximum(last - steps * (WINDOW - 1), 0)
-        places = (starts[:, None] + steps[:, None] * np.arange(WINDOW)) % np.maximum(2 * last[:, None], 1e-9)
+        starts = rng.random(count) * np.maximum(last - steps * (frames - 1), 0)
+        places = (starts[:, None] + steps[:, None] * np.arange(frames)) % np.maximum(2 * last[:, None], 1e-9)
         places = last[:, None] - np.abs(last[:, None] - places)
         before, after = (self.firsts[takes, None] + edge(places).astype(int) for edge in (np.floor, np.ceil))
         shares = (places % 1)[..., None, None].astype(np.float32)
@@ -83,7 +82,7 @@ def upright(take: Take) -> Floats:
 
 def _varied(joints: Floats, rng: Generator) -> Floats:
     """Other proportions, points placed as another rigger would, and limbs that stray from the clip."""
-    count = len(joints)
+    count, frames = joints.shape[:2]
 
     def symmetric(values: Floats) -> Floats:
         return (values + values[:, :, FLIP] * [1, -1, 1][: values.shape[-1]]) / np.sqrt(2)
@@ -92,7 +91,7 @@ def _varied(joints: Floats, rng: Generator) -> Floats:
     sticks *= np.exp(LENGTH_SPREADS[:, None] * symmetric(rng.standard_normal((count, 1, POINTS, 1))))
     ends = rng.standard_normal((2, count, 1, len(SWAYS), 2)) * list(SWAYS.values()) * rng.random((count, 1, 1, 1)) * 1.5
     waves = np.sin(
-        rng.uniform(0, 0.5, (count, 1, 1, 1)) * np.arange(WINDOW)[:, None, None] + 3 * rng.random(ends[1].shape)
+        rng.uniform(0, 0.5, (count, 1, 1, 1)) * np.arange(frames)[:, None, None] + 3 * rng.random(ends[1].shape)
     )
     pitch, yaw = np.moveaxis(ON_THE_WAY[:, SWAYING] @ (ends[0] + 0.7 * ends[1] * waves).astype(np.float32), -1, 0)
     x, y, z = np.moveaxis(sticks, -1, 0)
@@ -101,9 +100,9 @@ def _varied(joints: Floats, rng: Generator) -> Floats:
     return ON_THE_WAY @ np.stack([x, y, z], axis=-1) * np.exp(rng.normal(0, (0.05, 0.1, 0.05), (count, 1, 1, 3)))
 
 
-def _cameras(count: int, rng: Generator) -> Floats:
+def _cameras(count: int, frames: int, rng: Generator) -> Floats:
     """Rotations (B, T, 3, 3) of cameras that look at the animal, some of them while it turns."""
-    drift = rng.laplace(0, 0.15, (count, 1)) * np.linspace(-1, 1, WINDOW)
+    drift = rng.laplace(0, 0.15, (count, 1)) * np.linspace(-1, 1, frames)
     yaw = rng.uniform(0, 2 * np.pi, (count, 1)) + drift
     high = rng.random((count, 1)) < HIGH_SHARE
     pitch = np.radians(np.where(high, rng.uniform(15, 80, high.shape), rng.triangular(-8, 5, 35, high.shape)))

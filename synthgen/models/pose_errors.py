@@ -31,7 +31,8 @@ PART_OF_POINT = np.array(
 )
 IN_PART = np.eye(len(PART_WORDS) + 1)[PART_OF_POINT]
 # What is measured: animals that one might film, which are mostly in view.
-FEWEST_POINTS, LEAST_VISIBLE, MOST_ANIMALS, FEWEST_ANIMALS = 24, 0.6, 3000, 16
+FEWEST_POINTS, LEAST_VISIBLE, SMALLEST_PX = 24, 0.7, 40
+FEWEST_ANIMALS, MOST_ANIMALS = 16, 3000
 SIMILAR_POSES = 48
 # Real footage is harder than renders, so errors are also drawn larger than they were measured.
 GAINS = (0.6, 1.7)
@@ -64,11 +65,12 @@ class PoseErrors:
 
     @cached_property
     def with_mirrored(self) -> "PoseErrors":
-        columns = self.poses, self.swapped, self.offsets, self.confidences
-        poses, swapped, offsets, confidences = (np.concatenate([one, one[:, FLIP]]) for one in columns)
-        poses[len(self.poses) :, :, 0] *= -1
-        offsets[len(self.poses) :, :, 0] *= -1
-        return PoseErrors(poses, swapped, offsets, confidences)
+        return PoseErrors(
+            np.concatenate([self.poses, self.poses[:, FLIP] * [-1, 1]]),
+            np.concatenate([self.swapped, self.swapped[:, FLIP]]),
+            np.concatenate([self.offsets, self.offsets[:, FLIP] * [-1, 1]]),
+            np.concatenate([self.confidences, self.confidences[:, FLIP]]),
+        )
 
     def summary(self) -> dict[str, float]:
         kept = self.confidences >= LEAST_CONFIDENCE
@@ -88,7 +90,7 @@ class PoseErrors:
         # A network would learn a few hundred errors by heart, so each is turned and scaled a little.
         changes = np.exp(rng.normal(0, 0.2, (count, 1, POINTS)) + 1j * rng.normal(0, 0.35, (count, 1, POINTS)))
         if harder:
-            changes *= np.exp(rng.uniform(*np.log(GAINS), (count, 1, 1)))
+            changes *= log_uniforms(rng, GAINS, (count, 1, 1))
         offsets = (errors.offsets[rows] @ [1, 1j]) * changes
         offsets = np.stack([offsets.real, offsets.imag], axis=-1) + 0.008 * rng.standard_normal(poses.shape)
         found_px = np.where(errors.swapped[rows][..., None], true_px[:, :, FLIP], true_px) + offsets * spreads_px
@@ -116,6 +118,10 @@ class PoseErrors:
         return nearest[np.arange(count)[:, None, None], chosen][..., PART_OF_POINT]
 
 
+def log_uniforms(rng: Generator, ends: tuple[float, float], shape: tuple[int, ...]) -> Floats:
+    return ends[0] * (ends[1] / ends[0]) ** rng.random(shape)
+
+
 def _centred(points_px: Floats) -> tuple[Floats, Floats]:
     offsets_px = points_px - points_px.mean(axis=-2, keepdims=True)
     spreads_px = np.sqrt(2 * (offsets_px**2).mean(axis=(-2, -1), keepdims=True)).clip(1e-9)
@@ -126,7 +132,7 @@ def _out_of_sight(poses: Floats, rng: Generator) -> Bools:
     """Points beyond the edge of the frame or deep in grass, and frames in which the detector lost the animal."""
     count, frames = poses.shape[:2]
     outward = np.array([[1, 0], [-1, 0], [0, 1]])[rng.integers(3, size=(count, 1, 1))]
-    edges = np.linspace(*rng.uniform(0.2, 1.3, (2, count)), frames, axis=1)[..., None]
+    edges = np.linspace(rng.uniform(0.2, 1.3, count), rng.uniform(0.2, 1.3, count), frames, axis=1)[..., None]
     cut_off = ((poses * outward).sum(axis=-1) > edges) & (rng.random((count, 1, 1)) < CUT_OFF_SHARE)
     lost = np.abs(np.arange(frames) - rng.uniform(0, frames, (count, 1))) < rng.uniform(0.5, 4, (count, 1))
     return cut_off | (lost & (rng.random((count, 1)) < GAP_SHARE))[..., None]
@@ -135,19 +141,17 @@ def _out_of_sight(poses: Floats, rng: Generator) -> Bools:
 def measure_errors(
     run: Run, sources: Sequence[Labelled], seconds: float, on_progress: Callable[[float, str], None]
 ) -> PoseErrors | None:
-    """On rendered animals of the species that the pose model knows. None if too few are in full view."""
+    """On rendered animals. None if too few are in full view."""
     model, started = run.models["pose"], time.monotonic()
-    animals = []
-    for data in sources:
-        known = {one["id"] for one in data.categories if one["name"] in model.categories}
-        animals += [
-            (data.path_of(image), one)
-            for image in data.images
-            for one in data.by_image[image["id"]]
-            if one["category_id"] in known
-            and one["num_keypoints"] >= FEWEST_POINTS
-            and one["visible_fraction"] >= LEAST_VISIBLE
-        ]
+    animals = [
+        (data.path_of(image), one)
+        for data in sources
+        for image in data.images
+        for one in data.by_image[image["id"]]
+        if one["num_keypoints"] >= FEWEST_POINTS
+        and one["visible_fraction"] >= LEAST_VISIBLE
+        and max(one["bbox"][2:]) >= SMALLEST_PX
+    ]
     if len(animals) < FEWEST_ANIMALS:
         return None
     order, truth, found = np.random.default_rng(0).permutation(len(animals))[:MOST_ANIMALS], [], []

@@ -103,7 +103,7 @@ def animate(
 
         frames, points_px = _poses(run, footage, track, step)
         joints, cameras_deg = upright_joints(
-            lifter.lift(points_px), points_px[..., 2].any(axis=1), footage.frames_per_s
+            lifter.lift(points_px), points_px[..., 2].max(axis=1) > 0, footage.frames_per_s
         )
         fit = fit_rig(find_joints(animal), joints, footage.frames_per_s, options.smoothing_s)
         keys_per_s = footage.frames_per_s if footage.frames_per_s >= SLOWEST_KEYED_FPS else KEYED_FPS

@@ -22,12 +22,12 @@ from synthgen.models.card import CARD_FILE, Card, LifterCard, read_card, weights
 from synthgen.models.device import agreed, process_count, rank
 from synthgen.models.fitting import Schedule
 from synthgen.models.lifter import Lifter
-from synthgen.models.lifter_training import imitated_tracks, score_lifter, teach_lifter
+from synthgen.models.lifter_training import LEARNING_RATE, imitated_tracks, score_lifter, teach_lifter
 from synthgen.models.networks import save_tensors
 from synthgen.models.pose_errors import ERRORS_FILE, PoseErrors, assumed_errors, measure_errors, stored_errors
 from synthgen.models.run import Run
 from synthgen.models.settings import DEFAULT_MINUTES, Settings
-from synthgen.models.training import LEARNING_RATE, Listener
+from synthgen.models.training import Listener
 from synthgen.schema import suggestion
 from synthgen.workflows.train import WORK_FOLDER, claimed, refuse_other_content, refuse_other_request, train
 
