@@ -14,6 +14,8 @@ from synthgen.dataset.naming import may_have_side, mirror_pairs, plain
 from synthgen.models.card import ModelCard
 
 FROM_ABOVE_DEG = 60.0
+# A body is longer than it is wide, so its flank fills the picture over more than its share of the circle.
+FLANK_WEIGHT = 1.5
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ def photos_of(data: Labelled, card: ModelCard, share: float) -> list[Photo]:
             row.get("visible_fraction", 1.0) if data.rendered else 1.0,
             row.get("segmentation") if data.rendered else None,
             keypoints,
-            row.get("azimuth_deg", class_deg) if data.rendered else class_deg,
+            apparent_azimuth_deg(row["azimuth_deg"]) if data.rendered and "azimuth_deg" in row else class_deg,
             bool(row.get("from_above")) or row.get("elevation_deg", 0) > FROM_ABOVE_DEG,
         )
 
@@ -125,6 +127,12 @@ def photos_of(data: Labelled, card: ModelCard, share: float) -> list[Photo]:
         )
         for image in data.images
     ]
+
+
+def apparent_azimuth_deg(azimuth_deg: float) -> float:
+    """How far round an animal looks to be turned, which is what photos are labelled by."""
+    azimuth_rad = np.radians(azimuth_deg)
+    return float(np.degrees(np.arctan2(FLANK_WEIGHT * np.sin(azimuth_rad), np.cos(azimuth_rad))))
 
 
 def _posed(data: Labelled, category: Row) -> list[Row]:

@@ -29,8 +29,9 @@ class UltralyticsNetwork(Network):
         super().__init__()
         self.is_detr = model.startswith("rtdetr")
         kind = RTDETRDetectionModel if self.is_detr else DetectionModel
-        self.net: Any = kind(f"{model}.yaml", nc=categories, verbose=False)
-        self.net.args, self.net.nc = get_cfg(), categories
+        net: Any = kind(f"{model}.yaml", nc=categories, verbose=False)
+        net.args, net.nc = get_cfg(), categories
+        self.net: Any = net
 
     def answer(self, encoded: Tensor) -> tuple[Tensor, ...]:
         # Its boxes are decoded inside the network, and 16 bits would round them by whole pixels.

@@ -9,7 +9,7 @@ from synthgen.dataset.read_data import load_data
 from synthgen.models import views as module
 from synthgen.models.card import ModelCard
 from synthgen.models.pose import IN_CROP
-from synthgen.models.samples import Animal, Photo, can_mirror, photos_of
+from synthgen.models.samples import Animal, Photo, apparent_azimuth_deg, can_mirror, photos_of
 from synthgen.models.views import Views
 from synthgen.models.warping import moved, view_from_image, warped
 from tests.made_up_dataset import made_up_dataset
@@ -112,3 +112,10 @@ def test_an_unreadable_photo_is_named_and_the_rest_are_used(tmp_path):
     views = Views([good, replace(good, path=tmp_path / "gone.jpg")], card("detector"), 0, notices.append)
     assert all(views(number)["pixels"].shape == (112, 112, 3) for number in range(8))
     assert "gone.jpg" in notices[0]
+
+
+@pytest.mark.parametrize(
+    ("azimuth_deg", "apparent_deg"), [(0, 0), (90, 90), (15.44, 22.5), (58.14, 67.5), (238.14, -112.5)]
+)
+def test_a_flank_looks_square_on_over_a_wider_angle_than_the_front(azimuth_deg, apparent_deg):
+    assert apparent_azimuth_deg(azimuth_deg) == pytest.approx(apparent_deg, abs=0.02)
