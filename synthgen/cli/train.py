@@ -25,7 +25,9 @@ DETECTORS = click.Choice(get_args(get_args(Detector)[0]), case_sensitive=False)
     type=click.Choice((*TASKS, "lifter"), case_sensitive=False),
     help="[default: detector and pose]",
 )
-@click.option("--minutes", type=float, help=f"Plan all tasks to fit in this time. [default: {DEFAULT_MINUTES:g}]")
+@click.option(
+    "--minutes", type=float, help=f"Plan all tasks to fit in this time. [default: at most {DEFAULT_MINUTES:g}]"
+)
 @click.option("--real", multiple=True, type=PATH, help="Labelled photos to mix in.")
 @click.option("--unlabelled", type=PATH, help="A folder of photos for the models to label and then learn from.")
 @click.option("--init", type=PATH, help="A run to fine-tune.")

@@ -55,9 +55,13 @@ def check_map_is_used(keypoint_map: Path, datasets: list[Labelled]) -> None:
             raise UserError(f'{keypoint_map}: "{name}" is not a keypoint of the data. {mend}')
 
 
-def is_data(path: Path) -> bool:
-    """Whether a path given as INPUT holds labels, and not only photos."""
-    return _reader(path) is not None
+def is_data(path: Path, labels_wanted: bool = True) -> bool:
+    """Whether a path given as INPUT holds labels, and not only photos.
+
+    Unless labels are wanted, a folder of photos stays one, even with labels for some or a camera called `left` in it.
+    """
+    found = _reader(path)
+    return found is not None and (labels_wanted or not path.is_dir() or found[0] in (read_rendered, read_dlc))
 
 
 def _reader(path: Path) -> tuple[Callable[[Path], Labelled], Path] | None:

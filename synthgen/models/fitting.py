@@ -26,6 +26,7 @@ from synthgen.models.device import (
 )
 from synthgen.models.feature_bank import FeatureBank
 from synthgen.models.layers import Network, Targets
+from synthgen.models.muon import Muon
 from synthgen.models.networks import save_tensors
 from synthgen.models.views import Views
 
@@ -176,8 +177,8 @@ class Learner:
         self.optimisers: list[torch.optim.Optimizer] = [
             torch.optim.AdamW(groups, rate, weight_decay=WEIGHT_DECAY, fused=True)
         ]
-        if matrices:  # Muon gets further than AdamW in the few thousand steps that a CPU has time for
-            self.optimisers.append(torch.optim.Muon(matrices, rate, WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"))
+        if matrices:
+            self.optimisers.append(Muon(matrices, rate, WEIGHT_DECAY))
         self.rates = [(group, group["lr"]) for optimiser in self.optimisers for group in optimiser.param_groups]
 
     def step(self, encoded: Tensor, targets: Targets, learned: float, steps: int) -> float:

@@ -50,7 +50,9 @@ def predict_data(
     categories = shared_categories(run, data)
     columns = keypoint_columns(run, data, categories)
     ids = {data.names.category(one["name"]): one["id"] for one in reversed(categories)}
-    unnamed = categories[0]["id"] if ANY_SPECIES in (*ids, *run.categories) else None
+    unnamed = categories[0]["id"] if list(ids) == [ANY_SPECIES] or run.categories == (ANY_SPECIES,) else None
+    if not given_boxes and len(categories) > 1 and not ids.keys() & set(map(plain, run.categories)):
+        raise no_match("category", data.source, ids, run.folder, run.categories)  # it could be any of them
     results = []
     for image in data.images:
         try:

@@ -14,7 +14,8 @@ BACKBONES = {
     "vit-large-mae": "vit_large_patch16_224.mae",
     "efficientnet-b4": "efficientnet_b4.ra2_in1k",
 }
-DEFAULT_MINUTES = 20.0
+# Given neither minutes nor epochs, training ends at whichever of these comes first.
+DEFAULT_MINUTES, DEFAULT_EPOCHS = 20.0, 100
 
 Task = Annotated[Literal["detector", "pose", "viewpoint"], AnyCase]
 TASKS: tuple[Task, ...] = ("detector", "pose", "viewpoint")
@@ -33,7 +34,7 @@ class Settings(Schema):
     unfreeze: int = Field(default=0, ge=0)
     """How many of the backbone's last blocks learn. As many as it has, or more, means all of it."""
     minutes: float | None = Field(default=None, gt=0)
-    """For all tasks together. DEFAULT_MINUTES unless epochs are given."""
+    """For all tasks together."""
     epochs: int | None = Field(default=None, gt=0)
     input_px: int | None = Field(default=None, ge=56, le=2048)
     batch: int = Field(default=16, gt=0, le=4096)

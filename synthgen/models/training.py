@@ -21,7 +21,7 @@ from synthgen.models.layers import Network
 from synthgen.models.networks import build_network, inherit
 from synthgen.models.run import Run
 from synthgen.models.samples import can_mirror, keypoints_in, photos_of, species_in
-from synthgen.models.settings import Settings, Task
+from synthgen.models.settings import DEFAULT_EPOCHS, Settings, Task
 from synthgen.models.views import Views
 
 INPUT_PX = {"detector": 336, "pose": 252, "viewpoint": 252}
@@ -94,7 +94,7 @@ def learn(lesson: Lesson, name: str, folder: Path, listener: Listener) -> tuple[
     seconds = lesson.seconds and (1 - SCORING_SHARE) * lesson.seconds
     schedule = Schedule(
         seconds,
-        settings.epochs,
+        settings.epochs or (None if settings.minutes else DEFAULT_EPOCHS),
         settings.batch,
         settings.learning_rate or rate,
         pretrained,

@@ -78,7 +78,7 @@ def predict(
     run = Run(run_folder)
     if not source.exists():
         raise UserError(f"{source}: there is no such file or folder.")
-    data = load_data(source, options.keypoint_map) if is_data(source) else None
+    data = load_data(source, options.keypoint_map) if is_data(source, options.given_boxes) else None
     if data:
         categories = shared_categories(run, data)
         keypoint_columns(run, data, categories)

@@ -10,6 +10,7 @@ from synthgen.models.classifier import best_flanks, smoothed_viewpoints
 from synthgen.models.detector import REGION_CELLS, _resampled
 from synthgen.models.feature_bank import FeatureBank
 from synthgen.models.layers import cell_centres
+from synthgen.models.muon import Muon
 from synthgen.models.networks import build_network
 from synthgen.models.pose import peaks
 
@@ -102,3 +103,14 @@ def test_the_best_flank_is_large_and_square_on():
 
     track = [animal("front", 300), animal("left", 80), animal("left", 120), animal("back-left", 200)]
     assert best_flanks(track) == {"left": 2}
+
+
+def test_muon_takes_the_steps_that_torchs_does():
+    torch.manual_seed(0)
+    ours, theirs = (torch.zeros(96, 40, requires_grad=True) for _ in range(2))
+    optimisers = Muon([ours], 0.1, 0.05), torch.optim.Muon([theirs], 0.1, 0.05, adjust_lr_fn="match_rms_adamw")
+    for _ in range(3):
+        ours.grad = theirs.grad = torch.randn(96, 40)
+        for optimiser in optimisers:
+            optimiser.step()
+    assert (ours - theirs).norm() < 0.03 * theirs.norm()

@@ -55,6 +55,7 @@ def test_a_folder_gets_a_row_per_image_and_species_and_a_corrupt_photo_is_named(
     exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSLatitudeRef: "S", ExifTags.GPS.GPSLatitude: (1.0, 30.0, 0.0)}
     Image.new("RGB", (90, 60)).save(tmp_path / "vol à 60 m/A.JPG", exif=exif)
     Image.new("L", (90, 60)).save(tmp_path / "b.png")
+    (tmp_path / "left").mkdir()  # a camera, and not a viewpoint class
     (tmp_path / "broken.jpg").write_bytes(b"not a photo")
 
     for _ in range(2):  # the second time, the overlays lie among the photos
