@@ -65,8 +65,8 @@ class Motions:
         steps = self.frames_per_s[takes] / log_uniforms(rng, FRAME_RATES, (count,))
         # A take that is too short for the window plays on backwards.
         starts = rng.random(count) * np.maximum(last - steps * (frames - 1), 0)
-        places = (starts[:, None] + steps[:, None] * np.arange(frames)) % np.maximum(2 * last[:, None], 1e-9)
-        places = last[:, None] - np.abs(last[:, None] - places)
+        played = (starts[:, None] + steps[:, None] * np.arange(frames)) % np.maximum(2 * last[:, None], 1e-9)
+        places = last[:, None] - np.abs(last[:, None] - played)
         before, after = (self.firsts[takes, None] + edge(places).astype(int) for edge in (np.floor, np.ceil))
         shares = (places % 1)[..., None, None].astype(np.float32)
         joints = self.joints[before] * (1 - shares) + self.joints[after] * shares
