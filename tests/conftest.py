@@ -5,6 +5,9 @@ import pytest
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # torch's threads spin while they wait for a busy core
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):

@@ -7,7 +7,10 @@ from pathlib import Path
 import click
 
 from synthgen.core.errors import UserError
+from synthgen.dataset.labelled import Labelled
 from synthgen.dataset.read_data import load_data
+from synthgen.dataset.store import Dataset
+from synthgen.evaluation.scores import Scores
 from synthgen.models.run import Run
 from synthgen.models.settings import Settings
 from synthgen.models.training import Listener
@@ -15,49 +18,54 @@ from synthgen.workflows.evaluate import evaluate
 from synthgen.workflows.render import render
 from synthgen.workflows.train import train
 
-# Scenes that two cores render in a minute.
-SCENES_PER_MINUTE = {"zebra": 16, "horse": 22, "cattle": 16}
-RENDERING_SHARE, TRAINING_SHARE = 0.3, 0.55
-# The model that each recipe is judged by gets this share of the training time, and the others share the rest.
-MAIN_TASK, MAIN_SHARE = {"zebra": "detector", "horse": "pose", "cattle": "detector"}, 0.65
+# The rest of the time is left for scoring.
+RENDERING_SHARE, TRAINING_SHARE = 0.3, 0.52
+# Of the training time. Pose and viewpoint, which read the same features, get the rest.
+DETECTOR_SHARE = {"zebra": 0.6, "horse": 0.15, "cattle": 0.85}
+FIRST_SCENES, MOST_GROWTH = 8, 6
+
+
+def render_for(name: str, folder: Path, seconds: float) -> None:
+    """Extends the dataset in rounds, each sized by the speed of the last, so that it ends on time on any machine."""
+    deadline, scenes = time.monotonic() + seconds, FIRST_SCENES
+    while True:
+        click.echo(f"Rendering up to scene {scenes}.", err=True)
+        began, before = time.monotonic(), len(list(folder.glob("scenes/*")))
+        render(name, folder, [f"scenes={scenes}", "split.val=0.1"])
+        scene_s = (time.monotonic() - began) / max(scenes - before, 1)
+        more = min(int((deadline - time.monotonic()) / scene_s), MOST_GROWTH * scenes)
+        if more < FIRST_SCENES:
+            return
+        scenes += more
+
+
+def scores_on(run: Run, data: Labelled, name: str) -> Scores:
+    """A set with poses or viewpoints is judged by those, on its own boxes. Any other is judged by its boxes."""
+    task = next(task for task in ("pose", "viewpoint", "detector") if task in data.tasks)
+    species = name if any(one["name"].lower() == name for one in data.categories) else None
+    return evaluate(run.only(task), data, category=species).evaluation.scores
 
 
 @click.command(help=__doc__)
-@click.argument("name", type=click.Choice(list(MAIN_TASK)))
+@click.argument("name", type=click.Choice(list(DETECTOR_SHARE)))
 @click.argument("real_sets", metavar="[REAL]...", nargs=-1, type=click.Path(exists=True, path_type=Path))
-@click.option(
-    "-o", "--output", type=click.Path(path_type=Path), required=True, help="Gets data/, run/ and scores.json."
-)
-@click.option(
-    "--minutes", type=click.FloatRange(0.1), default=90, show_default=True, help="For all of it, on two cores."
-)
+@click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help="Gets data/, run/, scores.json.")
+@click.option("--minutes", type=click.FloatRange(0.1), default=90, show_default=True, help="For all of it.")
 def main(name: str, real_sets: tuple[Path, ...], output: Path, minutes: float) -> None:
     started = time.monotonic()
     try:
         real = [load_data(path) for path in real_sets]
-        scenes = max(4, round(RENDERING_SHARE * minutes * SCENES_PER_MINUTE[name]))
-        click.echo(f"Rendering {scenes} scenes.", err=True)
-        render(name, output / "data", [f"scenes={scenes}", "split.val=0.1"])
-
-        shares = {("detector",): MAIN_SHARE, ("pose", "viewpoint"): 1 - MAIN_SHARE}
-        for tasks, share in shares.items():
-            budget = TRAINING_SHARE * minutes * (share if MAIN_TASK[name] == "detector" else 1 - share)
-            click.echo(f"Training {' and '.join(tasks)} for {budget:.1f} minutes.", err=True)
-            settings = Settings.model_validate({"tasks": tasks, "minutes": budget})
+        if not (output / "run").exists():  # training resumes only on the data that it began with
+            render_for(name, output / "data", 60 * RENDERING_SHARE * minutes)
+        for tasks, share in ((("detector",), DETECTOR_SHARE[name]), (("pose", "viewpoint"), 1 - DETECTOR_SHARE[name])):
+            settings = Settings.model_validate({"tasks": tasks, "minutes": TRAINING_SHARE * minutes * share})
+            click.echo(f"Training {' and '.join(tasks)} for {settings.minutes:.1f} minutes.", err=True)
             train([output / "data"], output / "run", settings, listener=Listener(notice=click.echo))
-
-        run, scores = Run(output / "run"), {}
-        for data in real:
-            # Sets with poses, and crops with viewpoints, are judged on their own boxes.
-            crops = "viewpoint" in data.tasks and len(data.annotations) == len(data.images)
-            species = name if any(one["name"].lower() == name for one in data.categories) else None
-            outcome = evaluate(run, data, category=species, given_boxes="pose" in data.tasks or crops)
-            scores[str(data.source)] = outcome.evaluation.scores
+        scores = {str(data.source): scores_on(Run(output / "run"), data, name) for data in real}
     except UserError as error:
         raise click.ClickException(str(error)) from None
-    report = json.dumps(
-        {"scenes": scenes, "minutes": round((time.monotonic() - started) / 60, 1), "scores": scores}, indent=1
-    )
+    scenes, spent = len(Dataset.open(output / "data").finished_scenes()), round((time.monotonic() - started) / 60, 1)
+    report = json.dumps({"scenes": scenes, "minutes": spent, "scores": scores}, indent=1)
     (output / "scores.json").write_text(report)
     click.echo(report)
 

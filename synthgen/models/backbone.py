@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from synthgen.core.errors import UserError
-from synthgen.models.device import average_over_processes, device
+from synthgen.models.device import average_over_processes, fuses_attention
 from synthgen.models.settings import BACKBONES
 from synthgen.schema import suggestion
 
@@ -52,7 +52,7 @@ class Backbone(nn.Module):
             self.stride_px = int(stages[-1]["reduction"])
             self.taps = sorted({round(share * len(stages)) - 1 for share in TAPS})
             for block in self.net.blocks:
-                block.attn.fused_attn = device().type != "cpu"  # on a CPU, the fused kernel is the slower one
+                block.attn.fused_attn = fuses_attention()
         else:
             self.stride_px, self.taps = CNN_STRIDE_PX, list(range(len(stages)))[-3:]
         self.channels = sum(stages[tap]["num_chs"] for tap in self.taps)

@@ -26,6 +26,11 @@ def low_precision() -> torch.dtype:
     return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
+def fuses_attention() -> bool:
+    """The fused kernel is up to 2.5 times as quick, but for bfloat16 on a CPU, where it is the slower one."""
+    return device().type != "cpu" or low_precision() == torch.float32
+
+
 def mixed_precision() -> AbstractContextManager[Any]:
     return torch.autocast(device().type, torch.bfloat16, enabled=low_precision() == torch.bfloat16)
 
