@@ -81,7 +81,7 @@ def ray_pool(job: Job, address: str, workers: int | None) -> Iterator[Pool]:
         if job.device not in ("auto", "cpu") and not on_gpus:
             raise UserError(f"--device {job.device}: the cluster at {address} has no GPU.")
         # Two scenes to a GPU, so that one is prepared while the other is traced.
-        task = ray.remote(make_scene).options(num_gpus=0.5 if on_gpus else 0, max_calls=0)
+        task = ray.remote(num_gpus=0.5 if on_gpus else 0, max_calls=0)(make_scene)
 
         def slots() -> int:
             resources = ray.cluster_resources()

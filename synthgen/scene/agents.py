@@ -98,7 +98,7 @@ class Agents:
         distances_m = np.linalg.norm(offsets_m, axis=-1)
         reach_m = np.abs(traits.disc_offsets_m).max(axis=1) + traits.disc_radius_m
         comfort_m = reach_m[:, None] + reach_m[nearest] + 0.25 * np.abs(self.speeds_m_s[:, None])
-        crowding = noticed * (1.15 - distances_m / comfort_m).clip(0)
+        crowding = noticed * (1.5 - distances_m / comfort_m).clip(0)
         separation = -(crowding[..., None] * _directions(offsets_m)).sum(axis=1)
         alignment = (forward[nearest] * (group[nearest] == group[:, None])[..., None]).mean(axis=1)
         cohesion = (centres_m[group] - positions_m) / (4 * reach_m[:, None] * np.sqrt(sizes[group]))
@@ -117,13 +117,13 @@ class Agents:
         detour = (1 - room_m[tightest]).clip(0, 2)[:, None] * (side * left + 0.5 * away)
 
         ahead_m = (offsets_m * forward[:, None]).sum(axis=-1)
-        in_lane = (
-            noticed
-            & (ahead_m > 0)
-            & (np.abs((offsets_m * left[:, None]).sum(axis=-1)) < 1.8 * traits.disc_radius_m[:, None])
-        )
+        aside_m = (offsets_m * left[:, None]).sum(axis=-1)
+        in_lane = noticed & (ahead_m > 0) & (np.abs(aside_m) < 1.8 * traits.disc_radius_m[:, None])
         moving_on_m = 1.2 * self.speeds_m_s[nearest] * (forward[nearest] * forward[:, None]).sum(axis=-1)
         free_m = np.where(in_lane, ahead_m + moving_on_m - reach_m[:, None] - reach_m[nearest], np.inf).min(axis=1)
+        # A slower animal ahead is passed on the side that has more room.
+        slower = in_lane & (moving_on_m < self.speeds_m_s[:, None]) & (ahead_m < 2 * comfort_m)
+        detour -= 0.5 * (slower * np.sign(aside_m)).sum(axis=1, keepdims=True).clip(-1, 1) * left
         free_m = np.where(room_m[tightest] < 0, np.minimum(free_m, 0.5 * look_m - reach_m), free_m)
         return aim + 0.8 * alignment + cohesion + 5 * separation + 4 * detour, free_m
 
@@ -158,12 +158,15 @@ class Agents:
         first, second = KDTree(self.positions_m).query_pairs(2 * span_m, output_type="ndarray").T
         while True:
             discs_m = np.where(blocked[:, None, None], before_m, after_m)
-            gaps_m = np.linalg.norm(discs_m[first, :, None] - discs_m[second, None], axis=-1).min(axis=(1, 2))
-            touching = gaps_m < radii_m[first] + radii_m[second]
-            stopped = np.setdiff1d([first[touching], second[touching]], np.flatnonzero(blocked))
-            if not len(stopped):
+            touching = _gaps_m(discs_m[first], discs_m[second]) < radii_m[first] + radii_m[second]
+            touching &= ~(blocked[first] & blocked[second])
+            if not touching.any():
                 break
-            blocked[stopped] = True
+            # Only the one that closes in stops: were the one in front to stop too, the herd would jam.
+            one, other = first[touching], second[touching]
+            closes_in = _gaps_m(after_m[one], before_m[other]) < _gaps_m(before_m[one], after_m[other])
+            one_stops = blocked[other] | (closes_in & ~blocked[one])
+            blocked[np.where(one_stops, one, other)] = True
 
         self.positions_m = np.where(blocked[:, None], self.positions_m, positions_m)
         self.headings_rad = np.where(blocked, self.headings_rad, headings_rad)
@@ -171,6 +174,11 @@ class Agents:
         retreats = (advance_m > 0) & (self._rng.uniform(size=len(blocked)) < 0.5 * step_s)
         self._backing_s = np.where(blocked, retreats * BACKING_S, self._backing_s)
         self.speeds_m_s = np.where(blocked, 0.0, self.speeds_m_s)
+
+
+def _gaps_m(discs_m: Floats, others_m: Floats) -> Floats:
+    """Between the nearest disc centres of each pair of animals."""
+    return np.linalg.norm(discs_m[:, :, None] - others_m[:, None], axis=-1).min(axis=(1, 2))
 
 
 def _directions(vectors: Floats) -> Floats:

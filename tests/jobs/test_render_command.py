@@ -9,7 +9,6 @@ import subprocess
 import sys
 import time
 from concurrent.futures import Future
-from pathlib import Path
 
 import psutil
 import pytest
@@ -144,6 +143,15 @@ def test_a_folder_that_holds_something_else_is_refused(config, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.txt"]
 
 
+# The `ray` command. Left alone, it swaps 127.0.0.1 for the machine's outside address, or else admits no second node.
+RAY_ON_LOOPBACK = """
+from ray._private import ray_constants, services
+from ray.scripts.scripts import main
+ray_constants.ENABLE_RAY_CLUSTER, services.get_node_ip_address = True, lambda *_: "127.0.0.1"
+main()
+"""
+
+
 def test_a_ray_cluster_survives_the_loss_of_a_node(config, unbroken, tmp_path, monkeypatch):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
@@ -153,7 +161,7 @@ def test_a_ray_cluster_survives_the_loss_of_a_node(config, unbroken, tmp_path, m
     monkeypatch.setenv("RAY_AUTH_MODE", "token")
     monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
     monkeypatch.setenv("RAY_health_check_period_ms", "1000")
-    start = [str(Path(sys.executable).with_name("ray")), "start", "--block", "--node-ip-address=127.0.0.1"]
+    start = [sys.executable, "-c", RAY_ON_LOOPBACK, "start", "--block", "--node-ip-address=127.0.0.1"]
     start += ["--num-cpus=1", "--num-gpus=0", "--disable-usage-stats", "--object-store-memory=100000000"]
     nodes = []
 
