@@ -1,6 +1,7 @@
 """Matching other people's names for keypoints and species to ours."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,8 +17,8 @@ OTHER_SIDE = {"left": "right", "right": "left", "l": "r", "r": "l"}
 
 
 def plain(name: str) -> str:
-    """A name without its letter case and its choice of spaces, hyphens or underscores."""
-    return re.sub(r"[\s_-]+", "_", name.strip()).lower()
+    """A name without its letter case, its way of storing accents, and its choice of spaces, hyphens or underscores."""
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip()).lower()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Users' photos and videos, as upright 8-bit RGB."""
 
 import math
+import unicodedata
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,6 +43,12 @@ def files_under(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and not path.is_dir()
     )
+
+
+def name_on_disk(folder: Path, name: str) -> str:
+    """A label file's name for a photo, as the folder spells it. macOS stores accents apart from their letters."""
+    spellings = [] if name.isascii() else [name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)]
+    return next((one for one in spellings if (folder / one).is_file()), name)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from synthgen.core.errors import UserError
 from synthgen.dataset.labelled import Labelled, Row, box_around, coco_of
-from synthgen.dataset.photos import photo_size
+from synthgen.dataset.photos import name_on_disk, photo_size
 from synthgen.dataset.read_viewpoints import viewpoint_labels
 from synthgen.schema import validate
 
@@ -69,6 +69,7 @@ def read_coco(path: Path) -> Labelled:
             image["group"] = groups[0]
     root = _image_folder(path, content["images"])
     for image in images.values():
+        image["file_name"] = name_on_disk(root, image["file_name"])
         if not (image.get("width") and image.get("height")):
             image["width"], image["height"] = photo_size(root / image["file_name"])
 
@@ -120,7 +121,7 @@ def _image_folder(path: Path, images: list[Row]) -> Path:
     folders = [here, here / "images", here / "data", here / subset]
     folders += [above / "images" / subset, above / "images", above / "data", above / subset, above]
     names = [image["file_name"] for image in images[:: max(1, len(images) // 20)]]
-    found = [sum((folder / name).is_file() for name in names) for folder in folders]
+    found = [sum((folder / name_on_disk(folder, name)).is_file() for name in names) for folder in folders]
     if names and not any(found):
         raise UserError(f"{path}: its images, such as {names[0]}, are not in {here} or an `images` folder there.")
     return folders[found.index(max(found))]

@@ -7,7 +7,7 @@ from synthgen.core.errors import UserError
 from synthgen.core.skeleton import VIEWPOINTS
 from synthgen.dataset.labelled import ANY_SPECIES, Labelled, Row, coco_of
 from synthgen.dataset.naming import plain
-from synthgen.dataset.photos import PHOTO_SUFFIXES, UnreadablePhoto, files_under, photo_size
+from synthgen.dataset.photos import PHOTO_SUFFIXES, UnreadablePhoto, files_under, name_on_disk, photo_size
 from synthgen.dataset.read_table import read_table
 from synthgen.schema import suggestion
 
@@ -61,7 +61,7 @@ def read_viewpoint_table(path: Path) -> Labelled:
             continue  # the header again, where two files were joined
         if not (name and pose):
             raise UserError(f"{path}, line {line}: {COLUMNS[bool(name)]} is empty. Fill it in, or remove the row.")
-        name = name.replace("\\", "/")
+        name = name_on_disk(path.parent, name.replace("\\", "/"))
         if not (path.parent / name).is_file():
             raise UserError(f"{path}, line {line}: there is no file {name}. Paths are relative to this table.")
         crops.append((name, viewpoint_labels(pose, f"{path}, line {line}"), cells.get("split", "").lower()))

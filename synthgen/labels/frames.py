@@ -40,7 +40,7 @@ def label_frame(
                 "body_length_m": round(animal.body.anatomy.length_m * planned.scale[0], 4),
             }
             found |= _in_three_dimensions(animal, view.camera, found["keypoints_3d"])
-        category_id = library.categories.index(library.herds[planned.herd].species) + 1
+        category_id = library.categories.index(library.category_of(library.herds[planned.herd])) + 1
         annotation_id = (image_id - 1) * config.most_animals + track_id
         annotations.append({"id": annotation_id, "image_id": image_id, "category_id": category_id, **found})
     frame = {

@@ -43,7 +43,11 @@ class Library:
 
     @property
     def categories(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(herd.species for herd in self.herds))
+        return tuple(dict.fromkeys(map(self.category_of, self.herds)))
+
+    def category_of(self, herd: HerdStock) -> str:
+        """A rig's `Zebra` and our `zebra` are one category, spelled as the first herd spells it."""
+        return next(one.species for one in self.herds if one.species.casefold() == herd.species.casefold())
 
     @property
     def skeleton(self) -> Skeleton:

@@ -154,6 +154,7 @@ def test_deeplabcut_has_points_and_no_boxes(tmp_path, table, animals):
         None,
         "image_path,pose\nback/b.jpg,back\nfront-left/é a.jpg,front-left\n",
         "\ufeffSurvey 3\r\n\r\nPose;Image Path\r\nBACK;back\\b.jpg\r\n;\r\nFront Left; front-left/é a.jpg\r\n",
+        "image_path,pose\nback/b.jpg,back\nfront-left/e\u0301 a.jpg,front-left\n",
     ],
 )
 def test_viewpoints_from_folders_or_a_table(tmp_path, table):
@@ -165,6 +166,13 @@ def test_viewpoints_from_folders_or_a_table(tmp_path, table):
     assert [image["file_name"] for image in data.images] == ["back/b.jpg", "front-left/é a.jpg"]
     assert [one["viewpoint"] for one in data.annotations] == ["back", "front-left"]
     assert data.tasks == ("viewpoint",)
+
+
+def test_accents_match_however_they_are_stored(tmp_path):
+    photo(tmp_path / "images" / "e\u0301.jpg")
+    data = load_data(coco(tmp_path, images=[{"id": 7, "file_name": "é.jpg"}]))
+    assert data.path_of(data.images[0]).is_file()
+    assert NameMap().category("Ze\u0300bre") == "zèbre"
 
 
 def test_a_rendered_dataset_agrees_with_its_coco_files(tmp_path):

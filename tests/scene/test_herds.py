@@ -109,3 +109,10 @@ def test_a_plan_is_plain_data_and_depends_only_on_seed_and_number():
     assert first == again != other
     assert first == json.dumps(to_plain(plan_scene(config_with("scenes=99"), library, 3)))
     assert first == json.dumps(to_plain(from_plain(Plan, json.loads(first))))
+
+
+def test_one_species_in_two_spellings_is_one_category(tmp_path):
+    (tmp_path / "mine.yaml").write_text("like: zebra\nspecies: Zebra\nbodies: [{name: mare, height: 1.3}]")
+    library = library_of(config_with(f"herds=[{{animal: zebra}}, {{animal: {tmp_path / 'mine.yaml'}}}]"))
+    assert library.herds[1].species == "Zebra"
+    assert library.categories == ("zebra",) and library.category_of(library.herds[1]) == "zebra"
