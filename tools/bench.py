@@ -104,9 +104,9 @@ def timed(*command: object) -> tuple[float, str]:
 
 
 @click.command(help=__doc__)
-@click.option("--scenes", default=40, show_default=True, help="For synthgen.")
+@click.option("--scenes", default=50, show_default=True, help="For synthgen.")
 @click.option("--plain-scenes", default=2, show_default=True, help="The first of them, for the script, a process each.")
-@click.option("--picture", type=click.Path(path_type=Path), help="Save the script's first frame beside synthgen's.")
+@click.option("--picture", type=click.Path(path_type=Path), help="Save a frame of the script's beside synthgen's.")
 @click.option("--json", "as_json", is_flag=True)
 def main(scenes: int, plain_scenes: int, picture: Path | None, as_json: bool) -> None:
     config = load_config(CONFIG)
@@ -123,8 +123,10 @@ def main(scenes: int, plain_scenes: int, picture: Path | None, as_json: bool) ->
         ours_s, lines = timed(*render, "-o", folder / "ours", f"--set=scenes={scenes}", "--json-progress")
         progress = json.loads(lines.splitlines()[-1])
         if picture:
-            ours = folder / "ours" / Dataset.open(folder / "ours").scene_record(0)["frames"][0]["file_name"]
-            Image.fromarray(np.hstack([Image.open(min(folder.glob("plain/images/*"))), Image.open(ours)])).save(picture)
+            frames = Dataset.open(folder / "ours").scene_record(0)["frames"]
+            ours = folder / "ours" / max(frames, key=lambda frame: len(frame["annotations"]))["file_name"]
+            plain = sorted(folder.glob("plain/images/*"))[int(ours.stem)]
+            Image.fromarray(np.hstack([Image.open(plain), Image.open(ours)])).save(picture, quality=88)
 
     plain_frame_s, frame_s = plain_s / plain_scenes / config.views_per_scene, ours_s / progress["frames"]
     floor_frame_s = progress["tracing_s"] / core_count() / progress["frames"]

@@ -15,7 +15,9 @@ from synthgen.models.card import ModelCard
 
 FROM_ABOVE_DEG = 60.0
 # A body is longer than it is wide, so its flank fills the picture over more than its share of the circle.
-FLANK_WEIGHT = 1.5
+# These azimuths look like the edges between the classes, from the front round to the back.
+TRUE_EDGES_DEG = (0, 16, 49, 131, 164, 180)
+CLASS_EDGES_DEG = (0, 22.5, 67.5, 112.5, 157.5, 180)
 
 
 @dataclass(frozen=True)
@@ -131,8 +133,8 @@ def photos_of(data: Labelled, card: ModelCard, share: float) -> list[Photo]:
 
 def apparent_azimuth_deg(azimuth_deg: float) -> float:
     """How far round an animal looks to be turned, which is what photos are labelled by."""
-    azimuth_rad = np.radians(azimuth_deg)
-    return float(np.degrees(np.arctan2(FLANK_WEIGHT * np.sin(azimuth_rad), np.cos(azimuth_rad))))
+    signed_deg = (azimuth_deg + 180) % 360 - 180
+    return float(np.sign(signed_deg) * np.interp(abs(signed_deg), TRUE_EDGES_DEG, CLASS_EDGES_DEG))
 
 
 def _posed(data: Labelled, category: Row) -> list[Row]:

@@ -114,8 +114,6 @@ def test_an_unreadable_photo_is_named_and_the_rest_are_used(tmp_path):
     assert "gone.jpg" in notices[0]
 
 
-@pytest.mark.parametrize(
-    ("azimuth_deg", "apparent_deg"), [(0, 0), (90, 90), (15.44, 22.5), (58.14, 67.5), (238.14, -112.5)]
-)
+@pytest.mark.parametrize(("azimuth_deg", "apparent_deg"), [(0, 0), (90, 90), (16, 22.5), (49, 67.5), (229, -112.5)])
 def test_a_flank_looks_square_on_over_a_wider_angle_than_the_front(azimuth_deg, apparent_deg):
     assert apparent_azimuth_deg(azimuth_deg) == pytest.approx(apparent_deg, abs=0.02)
