@@ -13,6 +13,8 @@ WINDOW = 0.06
 # The third number of a target point.
 UNLABELLED, IN_CROP, CUT_OFF = 0, 1, 2
 CUT_OFF_WEIGHT = 0.3
+# A point leaves the peak that it shares with its twin for a second one with this share of the heat.
+SECOND_PEAK_SHARE = 0.15
 
 
 class PoseNetwork(Network):
@@ -61,3 +63,14 @@ def peaks(heat: Tensor, cell_px: float) -> Tensor:
         chance = near.sum(dim=-1, keepdim=True)
         places = (near[..., None] * cells).sum(dim=2) / chance.clamp(min=1e-30)
     return torch.cat([places * cell_px, chance], dim=-1)
+
+
+def peaks_of_twins(heat: Tensor, cell_px: float, twins: list[int]) -> Tensor:
+    """As `peaks`. Left and right are often both drawn to the clearer leg; the less sure then takes the other."""
+    first, window_px = peaks(heat, cell_px), WINDOW * heat.shape[3] * cell_px
+    cells_px = cell_px * cell_centres(heat.shape[2], heat.shape[3], heat.device)
+    elsewhere = (cells_px - first[:, :, None, None, :2]).norm(dim=-1) > 1.5 * window_px
+    second = peaks(heat * elsewhere, cell_px)
+    doubt = second[..., 2] / first[..., 2].clamp(min=1e-6)
+    shared = (first - first[:, twins])[..., :2].norm(dim=-1) < window_px
+    return torch.where((shared & (doubt > doubt[:, twins].clamp(min=SECOND_PEAK_SHARE)))[..., None], second, first)

@@ -20,7 +20,7 @@ from synthgen.models.detector import DetectorNetwork
 from synthgen.models.device import device, mixed_precision
 from synthgen.models.layers import Network
 from synthgen.models.networks import load_network
-from synthgen.models.pose import peaks
+from synthgen.models.pose import peaks_of_twins
 from synthgen.models.pyramid import levels_for, search
 from synthgen.models.viewpoint import FIVE_LABELS, MIRRORED_CLASSES, MIRRORED_LABELS
 from synthgen.models.warping import crop_from_image, greyed, moved, resized, warped
@@ -196,7 +196,8 @@ def _poses(heat: Tensor, card: ModelCard, transforms: Sequence[Floats]) -> list[
         plain, mirrored = heat.chunk(2)
         heat = (plain + mirrored[:, card.keypoints.flip_order].flip(-1)) / 2
     rows = []
-    for points, transform in zip(peaks(heat, card.input_px / heat.shape[-1]).cpu().numpy(), transforms, strict=True):
+    found = peaks_of_twins(heat, card.input_px / heat.shape[-1], card.keypoints.flip_order)
+    for points, transform in zip(found.cpu().numpy(), transforms, strict=True):
         placed = np.column_stack([moved(points[:, :2], np.linalg.inv(transform)), points[:, 2].clip(0.001, 1)])
         rows.append({"keypoints": placed.round(3).ravel().tolist()})
     return rows

@@ -12,7 +12,7 @@ from synthgen.models.feature_bank import FeatureBank
 from synthgen.models.layers import cell_centres
 from synthgen.models.muon import Muon
 from synthgen.models.networks import build_network
-from synthgen.models.pose import peaks
+from synthgen.models.pose import peaks, peaks_of_twins
 
 
 def target(boxes):
@@ -114,3 +114,12 @@ def test_muon_takes_the_steps_that_torchs_does():
         for optimiser in optimisers:
             optimiser.step()
     assert (ours - theirs).norm() < 0.03 * theirs.norm()
+
+
+@pytest.mark.parametrize(("other_leg", "right_x"), [(0.4, 28.5), (0.05, 8.5)])
+def test_twins_share_a_peak_only_if_there_is_no_other(other_leg, right_x):
+    heat = torch.zeros(1, 3, 36, 36)
+    heat[0, :, 20, 8] = torch.tensor([0.95, 1 - other_leg, 0.6])
+    heat[0, :, 20, 28] = torch.tensor([0.04, other_leg, 0.4])
+    found = peaks_of_twins(heat, 1.0, [1, 0, 2])
+    assert found[0, :, 0].tolist() == pytest.approx([8.5, right_x, 8.5])
