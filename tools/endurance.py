@@ -88,6 +88,7 @@ def kills(small_disk: Path, kills: int, scenes: int) -> None:
         raise click.ClickException(f"{small_disk} is on a disk of over 1 GB. Mount a small tmpfs for this.")
     settings = [f"scenes={scenes}", "image.size=[96, 96]", "herds.0.count=6"]
     rng = random.Random(0)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on its deafness to Ctrl-C
     with tempfile.TemporaryDirectory(dir=small_disk) as scratch:
         unbroken, broken, ballast = (Path(scratch, name) for name in ("unbroken", "broken", "ballast"))
         watched(started(unbroken, *settings))
@@ -112,7 +113,7 @@ def kills(small_disk: Path, kills: int, scenes: int) -> None:
             (broken / name).read_bytes() == (unbroken / name).read_bytes() for name in ("train.json", "val.json")
         )
     print(json.dumps({"runs_stopped": landed, "same_annotations": same}))
-    sys.exit(not same)
+    sys.exit(not same or landed < kills)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from synthgen.report.overlay import draw_view
 from synthgen.workflows.render import render
 
 # A config, a scene and a frame of it.
-PICTURES = (("zebra", 3, 0), ("horse", 0, 0), ("zebra", 4, 2), ("deer", 0, 0), ("cougar", 0, 0), ("cattle", 0, 0))
+PICTURES = (("zebra", 1, 1), ("horse", 0, 1), ("zebra", 2, 3), ("deer", 1, 1), ("cougar", 0, 2), ("cattle", 23, 1))
 COLUMNS, SIDE_PX = 3, 480
 
 
