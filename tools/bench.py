@@ -104,7 +104,7 @@ def timed(*command: object) -> tuple[float, str]:
 
 
 @click.command(help=__doc__)
-@click.option("--scenes", default=50, show_default=True, help="For synthgen.")
+@click.option("--scenes", default=40, show_default=True, help="For synthgen.")
 @click.option("--plain-scenes", default=2, show_default=True, help="The first of them, for the script, a process each.")
 @click.option("--picture", type=click.Path(path_type=Path), help="Save a frame of the script's beside synthgen's.")
 @click.option("--json", "as_json", is_flag=True)
