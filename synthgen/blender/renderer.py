@@ -110,15 +110,22 @@ def set_figures(path: str) -> None:
     _stage.set_figures(load_arrays(Path(path), Figures))
 
 
+def _place_camera(view: Camera) -> None:
+    """Exactly, wherever it was before: a rounding error is enough to move a pixel of a mask."""
+    camera = bpy.context.scene.camera
+    camera.rotation_euler = (0, 0, 0)  # Euler angles are chosen near the previous ones
+    # The one keyframe is overwritten, since resetting keyframes makes Cycles upload the whole scene again.
+    bproc.camera.add_camera_pose(np.linalg.inv(view.cam_from_world) @ OPENGL_FROM_OPENCV, frame=0)
+    for curve in camera.animation_data.action.fcurves:  # Blender overwrites a key by adding a difference to it
+        curve.keyframe_points[0].co.y = getattr(camera, curve.data_path)[curve.array_index]
+
+
 def shoot(camera: dict[str, Any], folder: str) -> float:
     """Write colour0000.exr and the passes. Returns Cycles' own path-tracing time, in seconds."""
     view = from_plain(Camera, camera)
     centred = view.intrinsics - [[0, 0, 0.5], [0, 0, 0.5], [0, 0, 0]]  # BlenderProc's pixel centres are integers
     bproc.camera.set_intrinsics_from_K_matrix(centred, *view.size_px, NEAR_CLIP_M, FAR_CLIP_M)
-    # Euler angles are chosen near the previous ones, which would make a picture depend on those before it.
-    bpy.context.scene.camera.rotation_euler = (0, 0, 0)
-    # The one keyframe is overwritten, since resetting keyframes makes Cycles upload the whole scene again.
-    bproc.camera.add_camera_pose(np.linalg.inv(view.cam_from_world) @ OPENGL_FROM_OPENCV, frame=0)
+    _place_camera(view)
     _stage.clear_retired()
     bproc.renderer.render(folder, "colour", output_key=None, load_keys=set(), return_data=False, verbose=True)
     with Path(folder, "colour0000.exr").open("rb") as file:

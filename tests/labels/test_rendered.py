@@ -179,6 +179,12 @@ def test_a_picture_does_not_depend_on_the_scenes_before(stage):
     assert np.array_equal(forward, backward[::-1])
 
 
+def test_a_picture_does_not_depend_on_where_the_camera_was_before(stage):
+    near, far = from_south(8.1, 200), look_along(np.array([4321.0, -1234.5, 987.6]), 2.9, 0.2, 0.0, 200, (160, 120))
+    frames = stage.shoot(stage.arranged([(0, 0, 40)], [near, near, replace(far, size_px=near.size_px), near]))
+    assert np.array_equal(stage.picture(frames[1]["file_name"]), stage.picture(frames[3]["file_name"]))
+
+
 def test_standard_quality_shows_stripes_and_has_the_same_labels(stage):
     with opened("image.quality=standard", "light.hdri_share=1") as fine:
         (standard,) = fine.shoot(fine.arranged([(0, 0, 40)], [from_south(8, 300)]))
