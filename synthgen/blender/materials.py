@@ -19,10 +19,18 @@ def new_image(pixels: Pixels | Floats) -> bpy.types.Image:
     is_float = pixels.dtype.kind == "f"
     image = bpy.data.images.new("image", width, height, alpha=True, float_buffer=is_float)
     image.alpha_mode = "CHANNEL_PACKED"
+    # Cycles knows an image by its address while it runs, and would show a deleted one in its successor's place.
+    image.use_fake_user = True
     rows = pixels[::-1]
     rgba = np.insert(rows, 3, 1, axis=-1) if is_float else np.multiply(rows, np.float32(1 / 255), order="C")
     image.pixels.foreach_set(np.asarray(rgba, np.float32).ravel())
     return image
+
+
+def empty_unused_images() -> None:
+    for image in bpy.data.images:
+        if image.users == 1 and image.source == "GENERATED":
+            image.buffers_free()
 
 
 class Air:

@@ -1,5 +1,6 @@
 """Builds scenery and posed animals in Blender, keeping the meshes that scenes share."""
 
+from hashlib import sha256
 from pathlib import Path
 
 import bpy
@@ -55,6 +56,7 @@ class Stage:
         self._kept: dict[str, bpy.types.Mesh] = {}
         self._scenery: list[bpy.types.Object] = []
         self._figures: list[bpy.types.Object] = []
+        self._coats: dict[tuple[str, bytes], bpy.types.Material] = {}  # those that the figures wear
         self._retired: list[bpy.types.Object] = []
         self._sun = _linked(bpy.data.lights.new("sun", "SUN"))
 
@@ -63,7 +65,7 @@ class Stage:
         ground = _linked(_bare_mesh(scenery.ground.mesh))
         ground.data.materials.append(materials.ground_material(scenery.ground, self._air, self._size_px))
         ground.is_shadow_catcher = scenery.ground.shadows_only
-        self._scenery, self._figures = [ground], []
+        self._scenery, self._figures, self._coats = [ground], [], {}
         if scenery.water:
             self._scenery.append(_linked(self._dressed(scenery.water)))
         for scatter in scenery.scatters:
@@ -74,13 +76,15 @@ class Stage:
 
     def set_figures(self, figures: Figures) -> None:
         self._retired += self._figures
-        self._figures = [self._posed(figure) for figure in figures.figures]
+        worn, self._coats = self._coats, {}
+        self._figures = [self._posed(figure, worn) for figure in figures.figures]
 
     def clear_retired(self) -> None:
-        """Call just before rendering. Cycles would take an image created after this for one that was freed."""
+        """Call just before rendering, so that nothing new takes the address of something that Cycles still shows."""
         if self._retired:
             bpy.data.batch_remove(self._retired)
             bpy.data.orphans_purge(do_recursive=True)
+            materials.empty_unused_images()
             self._retired = []
 
     def _dressed(self, source: Mesh) -> bpy.types.Mesh:
@@ -111,14 +115,17 @@ class Stage:
         copied.color = carrier.color = (*scatter.tint, 1)
         return [carrier, copied]
 
-    def _posed(self, figure: Figure) -> bpy.types.Object:
+    def _posed(self, figure: Figure, worn: dict[tuple[str, bytes], bpy.types.Material]) -> bpy.types.Object:
         mesh = self._kept_mesh(figure.mesh_file).copy()
         mesh.use_fake_user = False
         _move_vertices(mesh, figure.vertices_world_m)
         mesh.update()
         if figure.coat is not None and materials.COAT_NODE in mesh.materials[0].node_tree.nodes:
-            mesh.materials[0] = mesh.materials[0].copy()
-            mesh.materials[0].node_tree.nodes[materials.COAT_NODE].image = materials.new_image(figure.coat)
+            key = figure.mesh_file, sha256(figure.coat.tobytes()).digest()
+            if key not in worn:  # Cycles keeps every coat that it has seen, so a sequence must not repeat them
+                worn[key] = mesh.materials[0].copy()
+                worn[key].node_tree.nodes[materials.COAT_NODE].image = materials.new_image(figure.coat)
+            mesh.materials[0] = self._coats[key] = worn[key]
         animal = _linked(mesh)
         animal.pass_index, animal.color = figure.track_id, (*figure.tint, 1)
         return animal

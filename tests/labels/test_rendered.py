@@ -173,7 +173,7 @@ def test_a_picture_does_not_depend_on_the_scenes_before(stage):
     plan = stage.arranged([(-2, 0, 40), (0, 0, 40), (2, 0, 40)], [from_south(8, 200)])
     plans = [
         replace(plan, animals=tuple(replace(one, coat_seed=one.coat_seed + step) for one in plan.animals))
-        for step in range(4)
+        for step in range(12)
     ]
     forward, backward = ([stage.picture(stage.shoot(one)[0]["file_name"]) for one in plans[::way]] for way in (1, -1))
     assert np.array_equal(forward, backward[::-1])
