@@ -50,10 +50,13 @@ def local_pool(job: Job, workers: int) -> Iterator[Pool]:
         if slot not in executors:
             executors[slot] = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_worker)
         try:
-            return executors[slot].submit(make_scene, job, scene)
+            future = executors[slot].submit(make_scene, job, scene)
         except BrokenProcessPool:
             del executors[slot]
             return submit(slot, scene)
+        # With this end open, Python would wait for ever for the rest of a scene whose worker died while sending it.
+        executors[slot]._result_queue._writer.close()  # type: ignore[attr-defined]
+        return future
 
     try:
         yield Pool(submit, lambda: workers)
