@@ -30,7 +30,7 @@ def watched(process: subprocess.Popen[str]) -> np.ndarray:
     assert process.stdout
     rows = []
     for line in process.stdout:
-        with suppress(psutil.NoSuchProcess):
+        with suppress(psutil.NoSuchProcess, OSError):  # a process may end while it is measured
             run = psutil.Process(process.pid)
             families = [[worker, *worker.children(True)] for worker in run.children()]
             if any(len(family) > 1 for family in families):
