@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 import torch
+from PIL import Image
 from torch import Tensor
 from torchvision.ops import box_convert
 
@@ -14,8 +15,13 @@ from synthgen.models.layers import Network, Targets
 os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", YOLO_VERBOSE="false")
 os.environ.setdefault("YOLO_CONFIG_DIR", str(cache_dir("ultralytics")))
 
-from ultralytics.cfg import get_cfg
-from ultralytics.nn.tasks import DetectionModel, RTDETRDetectionModel
+# The import replaces Image.open with one that answers a damaged photo by trying to install a HEIF decoder.
+_pillow_open = Image.open
+try:
+    from ultralytics.cfg import get_cfg
+    from ultralytics.nn.tasks import DetectionModel, RTDETRDetectionModel
+finally:
+    Image.open = _pillow_open
 
 MOST_BOXES = 1000
 

@@ -40,12 +40,11 @@ def contents(folder):
 
 
 @pytest.fixture(scope="module")
-def read_yolo(tmp_path_factory):
+def read_yolo():
+    pytest.importorskip("synthgen.models.yolo", reason="needs the ultralytics extra")  # which takes it offline
+    import ultralytics.data
+
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("YOLO_CONFIG_DIR", str(tmp_path_factory.mktemp("ultralytics")))
-        patch.setenv("YOLO_OFFLINE", "true")
-        ultralytics = pytest.importorskip("ultralytics")
-        ultralytics.settings.update(sync=False)
         patch.setattr("ultralytics.data.utils.check_font", lambda *_: None)  # it would download one
 
         def read(folder, task, split="train"):
