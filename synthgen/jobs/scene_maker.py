@@ -81,12 +81,13 @@ class SceneMaker:
             self.photographer.set_scenery(stage_scenery(plan, self._library))
         coats: Coats = {}
         for instant in plan.instants:
-            in_view = animals_in_view(plan, instant, self._library)
+            cameras = [camera_to_render(view) for view in instant.views]
+            in_view = animals_in_view(plan, instant, cameras, self._library)
             animals = {track_id: at_row_time(instant.views[0], one) for track_id, one in in_view.items()}
             if drawn:
-                self.photographer.set_figures(stage_figures(plan, instant, animals, self._config, coats))
-            for view in instant.views:
-                passes = through_lens(view, self.photographer.shoot(camera_to_render(view)), animals) if drawn else None
+                self.photographer.set_figures(stage_figures(plan, cameras, animals, self._config, coats))
+            for view, camera in zip(instant.views, cameras, strict=True):
+                passes = through_lens(view, self.photographer.shoot(camera), animals) if drawn else None
                 yield instant, view, animals, passes
 
 

@@ -1,5 +1,6 @@
 """Where a planned animal's vertices and keypoints are. Planning, drawing and labelling all ask here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,6 +11,7 @@ from synthgen.animals.posing import bend, posed_points
 from synthgen.animals.standing import Stance, stand
 from synthgen.core.animal import blend
 from synthgen.core.arrays import Floats
+from synthgen.core.camera import Camera
 from synthgen.core.plan import Animal, Bends, Fade, Instant, Plan, Pose
 from synthgen.scene.library import Library
 from synthgen.scene.terrain import Terrain, terrain_of
@@ -62,7 +64,7 @@ def body_of(animal: Animal, library: Library) -> Body:
     return library.herds[animal.herd].bodies[animal.body]
 
 
-def animals_in_view(plan: Plan, instant: Instant, library: Library) -> dict[int, PosedAnimal]:
+def animals_in_view(plan: Plan, instant: Instant, cameras: Sequence[Camera], library: Library) -> dict[int, PosedAnimal]:
     """By track id: every animal that a camera may see, or whose shadow it may."""
     terrain = terrain_of(plan.ground)
     positions_m = terrain.surface(np.reshape([pose.position_m for pose in instant.poses], (-1, 2)))
@@ -70,7 +72,7 @@ def animals_in_view(plan: Plan, instant: Instant, library: Library) -> dict[int,
     sizes_m = np.array(
         [max(a.scale) * max(b.length_m, b.height_m) for a, b in zip(plan.animals, anatomies, strict=True)]
     )
-    near = np.any([view.camera.sees(positions_m, 3 * sizes_m) for view in instant.views], axis=0)
+    near = np.any([camera.sees(positions_m, 3 * sizes_m) for camera in cameras], axis=0)
     return {
         index + 1: pose_animal(
             body_of(plan.animals[index], library), plan.animals[index], instant.poses[index], terrain

@@ -10,7 +10,7 @@ from synthgen.core.arrays import Floats, Pixels
 from synthgen.core.camera import Camera
 from synthgen.core.colour import as_colour
 from synthgen.core.mesh import Material, Mesh
-from synthgen.core.plan import Instant, Plan
+from synthgen.core.plan import Plan
 from synthgen.core.stage import Figure, Figures, Scatter, Scenery
 from synthgen.scene.draws import unit
 from synthgen.scene.ground_cover import grass_positions, ground_surface
@@ -86,28 +86,30 @@ def _water(plan: Plan, terrain: Terrain) -> Mesh | None:
 
 
 def stage_figures(
-    plan: Plan, instant: Instant, posed: Mapping[int, PosedAnimal], config: Config, coats: Coats | None = None
+    plan: Plan, cameras: Sequence[Camera], posed: Mapping[int, PosedAnimal], config: Config, coats: Coats
 ) -> Figures:
     """`coats` keeps what has been painted for the next instants."""
-    coats = {} if coats is None else coats
     figures = []
     for track_id, one in posed.items():
         animal = plan.animals[track_id - 1]
         rng = np.random.default_rng(animal.coat_seed)
         tint = np.exp(config.herds[animal.herd].variation * (rng.normal(-0.05, 0.1) + rng.normal(0, 0.025, 3)))
-        size_px = _coat_size_px(one, [view.camera for view in instant.views])
+        size_px = _coat_size_px(one, cameras)
         if track_id not in coats or coats[track_id][0] != size_px:
-            coats[track_id] = size_px, one.body.paint(animal.coat_seed, size_px)
+            coats[track_id] = size_px, one.body.paint(animal.coat_seed, size_px) if size_px else None
         coat = coats[track_id][1]
         figures.append(Figure(track_id, str(one.body.mesh_file), one.vertices_world_m, coat, as_colour(tint)))
     return Figures(tuple(figures))
 
 
 def _coat_size_px(animal: PosedAnimal, cameras: Sequence[Camera]) -> int:
-    """About a texel a pixel in the closest view. Cycles has no mipmaps, so a finer coat would only alias."""
+    """About a texel a pixel in the closest view, or 0 where only its shadow is seen.
+
+    Cycles has no mipmaps, so a finer coat would only alias.
+    """
     seen_px = [
         2 * animal.radius_m * camera.focal_px / np.linalg.norm(animal.centre_m - camera.position_m)
         for camera in cameras
         if camera.sees(animal.centre_m, animal.radius_m)
     ]
-    return next((size for size in COAT_SIZES_PX if size >= 0.8 * max(seen_px, default=0)), COAT_SIZES_PX[-1])
+    return next((size for size in (0, *COAT_SIZES_PX) if size >= 0.8 * max(seen_px, default=0)), COAT_SIZES_PX[-1])

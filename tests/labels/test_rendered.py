@@ -10,7 +10,7 @@ from pycocotools import mask as coco_mask
 
 from synthgen.animals.anatomy import POINT
 from synthgen.core.camera import look_along
-from synthgen.core.plan import Instant, Prop
+from synthgen.core.plan import Instant, Lens, Prop
 from synthgen.jobs.scene_maker import Job, SceneMaker
 from synthgen.labels.silhouette import edges_of, silhouette
 from synthgen.scene import lens
@@ -183,6 +183,16 @@ def test_a_picture_does_not_depend_on_where_the_camera_was_before(stage):
     near, far = from_south(8.1, 200), look_along(np.array([4321.0, -1234.5, 987.6]), 2.9, 0.2, 0.0, 200, (160, 120))
     frames = stage.shoot(stage.arranged([(0, 0, 40)], [near, near, replace(far, size_px=near.size_px), near]))
     assert np.array_equal(stage.picture(frames[1]["file_name"]), stage.picture(frames[3]["file_name"]))
+
+
+def test_an_animal_that_only_the_lens_draws_into_the_picture_is_there(stage):
+    camera = from_south(200, 400, (640, 480), height_m=20)
+    plan = stage.arranged([(172, 0, 0)], [camera])
+    (instant,) = plan.instants
+    view = replace(instant.views[0], lens=Lens((-0.12, 0, 0, 0, 0), 0.0, 0.0, np.zeros((3, 3))))
+    (frame,) = stage.shoot(replace(plan, instants=(replace(instant, views=(view,)),)))
+    assert camera.project(np.array([[172, 0, 1]]))[0, 0] > 660
+    assert [one["bbox"][0] for one in frame["annotations"]] == pytest.approx([631], abs=3)
 
 
 def test_standard_quality_shows_stripes_and_has_the_same_labels(stage):
