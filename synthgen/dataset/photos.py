@@ -46,9 +46,9 @@ def files_under(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
 
 
 def name_on_disk(folder: Path, name: str) -> str:
-    """A label file's name for a photo, as the folder spells it. macOS stores accents apart from their letters."""
+    """A name from a label file, as the folder spells it. macOS stores accents apart from their letters."""
     spellings = [] if name.isascii() else [name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)]
-    return next((one for one in spellings if (folder / one).is_file()), name)
+    return next((one for one in spellings if (folder / one).exists()), name)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from synthgen.core.errors import UserError
 from synthgen.dataset.labelled import ANY_SPECIES, Labelled, Row, box_around, coco_of
-from synthgen.dataset.photos import UnreadablePhoto, photo_size
+from synthgen.dataset.photos import UnreadablePhoto, name_on_disk, photo_size
 from synthgen.dataset.read_table import read_table
 
 FRAMES_FOLDER = "labeled-data"
@@ -69,4 +69,5 @@ def _frames(table: Path) -> Iterator[tuple[Path, Points]]:
             if math.isfinite(value):
                 place[axes[column]] = value
         # The frame is named in one cell or in three, with the slashes of the machine that labelled it.
-        yield table.parent / row[columns[0] - 1].replace("\\", "/").rpartition("/")[2], points
+        name = row[columns[0] - 1].replace("\\", "/").rpartition("/")[2]
+        yield table.parent / name_on_disk(table.parent, name), points

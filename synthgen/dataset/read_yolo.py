@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import ZEBRAPOSE
 from synthgen.dataset.labelled import Labelled, Row, coco_of
-from synthgen.dataset.photos import PHOTO_SUFFIXES, UnreadablePhoto, files_under, photo_size
+from synthgen.dataset.photos import PHOTO_SUFFIXES, UnreadablePhoto, files_under, name_on_disk, photo_size
 from synthgen.schema import read_yaml, validate
 
 Places = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value or [])]
@@ -56,13 +56,15 @@ def read_yolo(path: Path) -> Labelled:
 def _photos(place: str, described: _Yaml, path: Path) -> list[Path]:
     here, place = path.absolute().parent, place.replace("\\", "/")
     # `path` is often that of the machine that wrote the file, and Roboflow writes a "../" too many.
-    tried = [here / (described.path or "") / place, here / place, here / place.removeprefix("../")]
+    names = [str(Path(described.path or "", place)), place, place.removeprefix("../")]
+    tried = [here / name_on_disk(here, name) for name in names]
     found = next((one for one in tried if one.exists()), None)
     if found is None:
         raise UserError(f"{path}: there is no {place} in {here}. Paths are relative to this file.")
     if found.is_dir():
         return files_under(found, PHOTO_SUFFIXES)
-    return [found.parent / line.strip().replace("\\", "/") for line in _lines(found) if line.strip()]
+    names = [line.strip().replace("\\", "/") for line in _lines(found) if line.strip()]
+    return [found.parent / name_on_disk(found.parent, name) for name in names]
 
 
 def _lines(path: Path) -> list[str]:

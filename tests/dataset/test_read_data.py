@@ -175,6 +175,29 @@ def test_accents_match_however_they_are_stored(tmp_path):
     assert NameMap().category("Ze\u0300bre") == "zèbre"
 
 
+@pytest.mark.parametrize(
+    ("picture", "files"),
+    [
+        (
+            "images/e\u0301.jpg",
+            {"data.yaml": "{names: [a], train: t.txt}", "t.txt": "images/é.jpg", "labels/e\u0301.txt": "0 .5 .5 .1 .1"},
+        ),
+        ("e\u0301/a.jpg", {"data.yaml": "{names: [a], train: é}", "e\u0301/a.txt": "0 .5 .5 .1 .1"}),
+        (
+            "labeled-data/v/e\u0301.png",
+            {"labeled-data/v/CollectedData_me.csv": "scorer,me,me\nbodyparts,nose,nose\ncoords,x,y\né.png,1,2"},
+        ),
+    ],
+)
+def test_accents_match_in_yolo_and_deeplabcut_files_too(tmp_path, picture, files):
+    photo(tmp_path / picture)
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    data = load_data(tmp_path)
+    assert data.path_of(data.images[0]).is_file() and len(data.annotations) == 1
+
+
 def test_a_rendered_dataset_agrees_with_its_coco_files(tmp_path):
     made_up_dataset(tmp_path)
     ours, theirs = load_data(tmp_path, split="val"), load_data(tmp_path / "val.json")
