@@ -66,13 +66,16 @@ class Stage:
         ground.data.materials.append(materials.ground_material(scenery.ground, self._air, self._size_px))
         ground.is_shadow_catcher = scenery.ground.shadows_only
         self._scenery, self._figures, self._coats = [ground], [], {}
+        if self._draft and not scenery.ground.shadows_only:
+            self._scenery.append(_seen_only_by_camera(ground))
         if scenery.water:
             self._scenery.append(_linked(self._dressed(scenery.water)))
         for scatter in scenery.scatters:
             self._scenery += self._scattered(scatter)
         emitted_share = EMITTED_SKYLIGHT if self._draft else 0.0
-        self._air.set(scenery.lighting, materials.ground_albedo(scenery.ground), emitted_share)
-        self._set_sky(scenery.lighting, emitted_share)
+        ground_albedo = materials.ground_albedo(scenery.ground)
+        self._air.set(scenery.lighting, ground_albedo, emitted_share)
+        self._set_sky(scenery.lighting, ground_albedo, emitted_share)
 
     def set_figures(self, figures: Figures) -> None:
         self._retired += self._figures
@@ -130,19 +133,22 @@ class Stage:
         animal.pass_index, animal.color = figure.track_id, (*figure.tint, 1)
         return animal
 
-    def _set_sky(self, lighting: Lighting, emitted_share: float) -> None:
+    def _set_sky(self, lighting: Lighting, ground_albedo: Floats, emitted_share: float) -> None:
         world = bpy.context.scene.world
         world.use_nodes = True
         tree = Tree(world.node_tree)
-        turned = tree.out(
-            "VectorRotate", {0: tree.out("TexCoord"), "Angle": -lighting.turn_rad}, rotation_type="Z_AXIS"
-        )
+        direction = tree.out("TexCoord")
+        turned = tree.out("VectorRotate", {0: direction, "Angle": -lighting.turn_rad}, rotation_type="Z_AXIS")
         sky = tree.out(
             "Background", {0: tree.out("TexEnvironment", {0: turned}, image=materials.new_image(lighting.panorama))}
         )
         if self._draft:
             # Only the camera and reflections see the panorama, which spares its sampling map and its noise.
-            flat = tree.out("Background", {0: lighting.sky_radiance, 1: 1 - emitted_share})
+            # Below the horizon it glows as the ground does, which such rays pass through.
+            above = tree.math("GREATER_THAN", tree.node("SeparateXYZ", {0: direction}).outputs["Z"], 0.0)
+            radiance = np.array(lighting.sky_radiance)
+            halves = emitted_share * ground_albedo * radiance, (1 - emitted_share) * radiance
+            flat = tree.out("Background", {0: tree.mix(above, *halves)})
             path = tree.node("LightPath").outputs
             seen = path["Is Camera Ray"]
             if not lighting.panorama_has_sun:
@@ -159,6 +165,17 @@ class Stage:
         light.color = np.divide(lighting.sun_irradiance, light.energy)
         light.angle = lighting.sun_width_rad
         light.cycles.use_multiple_importance_sampling = False
+
+
+def _seen_only_by_camera(ground: bpy.types.Object) -> bpy.types.Object:
+    """Spares a twelfth of the tracing, since most rays to the sun and the sky start on the ground.
+
+    They skip a mesh whole only if it is instanced, so it gets a twin, out of sight, which is returned.
+    """
+    ground.visible_shadow = ground.visible_diffuse = False
+    twin = _linked(ground.data)
+    twin.scale, twin.location.z = (1e-6,) * 3, -1000
+    return twin
 
 
 def _linked(data: bpy.types.ID) -> bpy.types.Object:
