@@ -25,7 +25,7 @@ CALM_AFTER_S = 4.0
 BACKING_S = 1.5
 TIGHTEST_TURN = 1.6  # a radius, in heights
 SIDEWAYS_M_S2 = 4.0
-STEERING_PER_M_S = 0.3  # how fast the path's curvature can change
+STEERING_PER_M_S = 0.6  # how fast the path's curvature can change
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ class Agents:
         slower = in_lane & (moving_on_m < self.speeds_m_s[:, None]) & (ahead_m < 2 * comfort_m)
         detour -= 0.5 * (slower * np.sign(aside_m)).sum(axis=1, keepdims=True).clip(-1, 1) * left
         free_m = np.where(room_m[tightest] < 0, np.minimum(free_m, 0.5 * look_m - reach_m), free_m)
-        return aim + 0.8 * alignment + cohesion + 5 * separation + 4 * detour, free_m
+        return aim + 2 * alignment + 0.5 * cohesion + 5 * separation + 4 * detour, free_m
 
     def _steer(self, step_s: float, pull: Floats, free_m: Floats) -> None:
         traits, backing = self._traits, self._backing_s > 0
@@ -171,7 +171,7 @@ class Agents:
         self.positions_m = np.where(blocked[:, None], self.positions_m, positions_m)
         self.headings_rad = np.where(blocked, self.headings_rad, headings_rad)
         # One that is stuck backs off for a moment; by chance, so that two do not mirror each other.
-        retreats = (advance_m > 0) & (self._rng.uniform(size=len(blocked)) < 0.5 * step_s)
+        retreats = (advance_m > 0) & (self._rng.uniform(size=len(blocked)) < step_s)
         self._backing_s = np.where(blocked, retreats * BACKING_S, self._backing_s)
         self.speeds_m_s = np.where(blocked, 0.0, self.speeds_m_s)
 

@@ -28,7 +28,7 @@ def test_a_crowded_herd_keeps_moving_without_touching_or_sliding(seed):
     plan, library, config = flown(
         "views: 200, altitude_m: 80", herd, "world.biomes=savanna", "world.trees=150", f"seed={seed}"
     )
-    assert np.mean(speeds_m_s(plan)[-50:] > 0.3) > 0.25  # about half of the herd wants to move
+    assert np.mean(speeds_m_s(plan)[-50:] > 0.3) > 0.3  # about half of the herd wants to move
     assert intersections(plan, library, tallest_m(config, library), every=25, closest=4) == (0, 0)
     assert slide_share(plan, library, 200) < 0.1
 
