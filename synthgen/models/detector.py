@@ -12,7 +12,17 @@ from torchvision.ops import box_iou
 
 from synthgen.models.backbone import Backbone
 from synthgen.models.detector_loss import Cells, proposal_loss, refinement_loss
-from synthgen.models.layers import Conv, ConvBlock, Doubling, Intake, Network, Targets, cell_centres
+from synthgen.models.layers import (
+    Conv,
+    ConvBlock,
+    Doubling,
+    Intake,
+    Network,
+    Targets,
+    cell_centres,
+    score_layer,
+    with_coarser,
+)
 
 WIDTH, FINE_WIDTH = 128, 64
 # Each level's cell, and the longer sides of the animals that it answers for, in the backbone's strides.
@@ -21,7 +31,6 @@ REGION_CELLS = 12
 REGION_MARGIN = 1.4
 PROPOSAL_OVERLAP = 0.7
 TRAINING_PROPOSALS, TRAINING_JITTERS = 14, 6
-PRIOR_LOGIT = -4.0
 
 
 class DetectorNetwork(Network):
@@ -37,7 +46,7 @@ class DetectorNetwork(Network):
         self.fine = nn.Sequential(Doubling(2 * WIDTH, FINE_WIDTH), ConvBlock(FINE_WIDTH))
         widths = (FINE_WIDTH, WIDTH, WIDTH)
         self.norms = nn.ModuleList(nn.LayerNorm(width) for width in widths)
-        self.named_scores = nn.ModuleList(_score_layer(width, categories) for width in widths)
+        self.named_scores = nn.ModuleList(score_layer(width, categories) for width in widths)
         self.reaches = nn.ModuleList(nn.Linear(width, 4) for width in widths)
         self.refiner = Refiner(categories)
 
@@ -45,8 +54,8 @@ class DetectorNetwork(Network):
         narrowed = self.intake(features)
         middle = self.down[0](narrowed)
         coarse = self.down[1](_halved(middle))
-        coarse = self.up[0](_with_coarser(coarse, self.down[2](_halved(coarse))))
-        middle = self.up[1](_with_coarser(middle, coarse))
+        coarse = self.up[0](with_coarser(coarse, self.down[2](_halved(coarse))))
+        middle = self.up[1](with_coarser(middle, coarse))
         fine = self.fine(torch.cat([middle, narrowed], dim=-1))
         return [norm(level) for norm, level in zip(self.norms, (fine, middle, coarse), strict=True)]
 
@@ -107,7 +116,7 @@ class Refiner(nn.Module):
         self.advise = nn.Linear(256, FINE_WIDTH)
         self.edges = nn.Sequential(nn.Linear(FINE_WIDTH, FINE_WIDTH), nn.GELU(), nn.Linear(FINE_WIDTH, 4))
         self.expected_edges = nn.Linear(256, 4 * REGION_CELLS)
-        self.named_scores = _score_layer(256, categories)
+        self.named_scores = score_layer(256, categories)
 
     def forward(self, maps: Tensor, boxes: Tensor, cell_px: float) -> tuple[Tensor, Tensor]:
         centres, sizes = (boxes[..., :2] + boxes[..., 2:]) / 2, (boxes[..., 2:] - boxes[..., :2]).clamp(min=2)
@@ -140,19 +149,8 @@ def _resampled(maps: Tensor, places: Tensor) -> Tensor:
     return regions.unflatten(2, (REGION_CELLS, -1)).transpose(1, 2).contiguous()
 
 
-def _score_layer(width: int, categories: int) -> nn.Linear:
-    layer = nn.Linear(width, categories)
-    nn.init.constant_(layer.bias, PRIOR_LOGIT)
-    return layer
-
-
 def _halved(maps: Tensor) -> Tensor:
     return functional.avg_pool2d(maps.permute(0, 3, 1, 2), 2, ceil_mode=True).permute(0, 2, 3, 1)
-
-
-def _with_coarser(maps: Tensor, coarser: Tensor) -> Tensor:
-    doubled = functional.interpolate(coarser.permute(0, 3, 1, 2), scale_factor=2.0).permute(0, 2, 3, 1)
-    return maps + doubled[:, : maps.shape[1], : maps.shape[2]]
 
 
 def _proposals(logits: Tensor, boxes: Tensor, considered: int, kept: int) -> Tensor:

@@ -10,6 +10,7 @@ Targets = list[dict[str, Tensor]]
 
 CHANNEL_DROPOUT = 0.2
 STYLE_SHIFT = 0.3
+PRIOR_LOGIT = -4.0
 
 
 class Network(nn.Module):
@@ -35,12 +36,13 @@ class Network(nn.Module):
 class Conv(nn.Linear):
     """A 3 x 3 convolution whose weight is a matrix, which is what Muon optimises."""
 
-    def __init__(self, inputs: int, outputs: int) -> None:
+    def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
         super().__init__(9 * inputs, outputs)
+        self.stride = stride
 
     def forward(self, maps: Tensor) -> Tensor:
         kernel = self.weight.view(self.out_features, 3, 3, -1).permute(0, 3, 1, 2)
-        return functional.conv2d(maps.permute(0, 3, 1, 2), kernel, self.bias, padding=1).permute(0, 2, 3, 1)
+        return functional.conv2d(maps.permute(0, 3, 1, 2), kernel, self.bias, self.stride, 1).permute(0, 2, 3, 1)
 
 
 class Intake(nn.Linear):
@@ -107,6 +109,17 @@ class Doubling(nn.Linear):
 
     def forward(self, maps: Tensor) -> Tensor:
         return super().forward(maps).unflatten(-1, (2, 2, -1)).transpose(2, 3).flatten(3, 4).flatten(1, 2)
+
+
+def score_layer(width: int, categories: int) -> nn.Linear:
+    layer = nn.Linear(width, categories)
+    nn.init.constant_(layer.bias, PRIOR_LOGIT)
+    return layer
+
+
+def with_coarser(maps: Tensor, coarser: Tensor) -> Tensor:
+    doubled = functional.interpolate(coarser.permute(0, 3, 1, 2), scale_factor=2.0).permute(0, 2, 3, 1)
+    return maps + doubled[:, : maps.shape[1], : maps.shape[2]]
 
 
 def cell_centres(rows: int, columns: int, device: torch.device) -> Tensor:

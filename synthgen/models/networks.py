@@ -14,12 +14,15 @@ from synthgen.models.detector import DetectorNetwork
 from synthgen.models.device import device
 from synthgen.models.layers import Network
 from synthgen.models.pose import PoseNetwork
+from synthgen.models.survey_detector import SurveyNetwork
 from synthgen.models.viewpoint import ViewpointNetwork
 
 
 def build_network(card: ModelCard, pretrained: bool = False) -> Network:
     network: Network
-    if card.model != "vit":
+    if card.model == "survey":
+        network = SurveyNetwork(len(card.categories))
+    elif card.model != "vit":
         from synthgen.models.yolo import UltralyticsNetwork
 
         network = UltralyticsNetwork(card.model, len(card.categories))

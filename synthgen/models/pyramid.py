@@ -20,6 +20,7 @@ SEAM_PX = 4
 SAME_ANIMAL_OVERLAP = 0.55
 # Detectors whose typical animal is smaller than this were trained for surveys from the air.
 SURVEY_ANIMAL_PX = 64
+SURVEY_VIEW_PX, SURVEY_SECOND_ZOOM = 256, 1.2
 MOST_ZOOM = 8.0
 SURE_SCORE = 0.6
 
@@ -50,15 +51,24 @@ class Level:
 
 
 def levels_for(size_px: tuple[int, int], card: ModelCard, stride_px: int, animal_px: float | None) -> list[Level]:
-    """Coarsest first: from the whole image in one view, by steps of at most 2, to its own pixels or a little more."""
+    """Coarsest first: from the whole image in one view, by steps of at most 2, to its own pixels or a little more.
+
+    The survey detector knows one size of animal, and looks only at that.
+    """
     whole = WHOLE_SHARE * card.input_px / max(size_px)
+    # The survey detector is trained on small views, but its cost for each pixel is the same in any tile.
+    view_px = max(card.input_px, SURVEY_VIEW_PX) if card.model == "survey" else card.input_px
+    zoom = 1.0
     if animal_px:
         # Small enough to fit between two seams, however it is turned.
-        zoom = min(card.animal_px[1], 0.6 * OVERLAP_SHARE * card.input_px) / animal_px
+        zoom = min(card.animal_px[1], 0.6 * OVERLAP_SHARE * view_px) / animal_px
         if zoom > MOST_ZOOM:
             raise UserError(
                 f"--animal-px is {animal_px:g}; this detector needs {animal_px * zoom / MOST_ZOOM:.0f} or more."
             )
+    if card.model == "survey":
+        zooms = [zoom, SURVEY_SECOND_ZOOM * zoom]
+    elif animal_px:
         zooms = [max(zoom / 2, min(whole, zoom)), max(zoom, whole)]
     else:
         finest = max(1.0, TILE_SHARE / WHOLE_SHARE * whole)
@@ -66,7 +76,7 @@ def levels_for(size_px: tuple[int, int], card: ModelCard, stride_px: int, animal
     levels = {}
     for zoom in zooms:
         width, height = (max(round(side * zoom / stride_px), 4) * stride_px for side in size_px)
-        spans = _spans(width, card.input_px, stride_px), _spans(height, card.input_px, stride_px)
+        spans = _spans(width, view_px, stride_px), _spans(height, view_px, stride_px)
         levels[width, height] = Level((width, height), np.divide((width, height), size_px), spans)
     return list(levels.values())
 

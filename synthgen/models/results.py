@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from synthgen.core.arrays import Pixels
+from synthgen.core.spelling import plain
 from synthgen.dataset.labelled import ANY_SPECIES, Labelled, Row
-from synthgen.dataset.naming import no_match, plain
+from synthgen.dataset.naming import no_match
 from synthgen.dataset.photos import UnreadablePhoto, read_labelled_photo
 from synthgen.models.run import Run
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from synthgen.core.arrays import Floats
 from synthgen.core.skeleton import VIEWPOINTS, ZEBRAPOSE, Skeleton
+from synthgen.core.spelling import plain
 from synthgen.dataset.labelled import Labelled, Row
-from synthgen.dataset.naming import may_have_side, mirror_pairs, plain
+from synthgen.dataset.naming import may_have_side, mirror_pairs
 from synthgen.models.card import ModelCard
 
 FROM_ABOVE_DEG = 60.0

@@ -19,14 +19,14 @@ DEFAULT_MINUTES, DEFAULT_EPOCHS = 20.0, 100
 
 Task = Annotated[Literal["detector", "pose", "viewpoint"], AnyCase]
 TASKS: tuple[Task, ...] = ("detector", "pose", "viewpoint")
-Detector = Annotated[Literal["vit", "yolov5s", "yolov8s", "yolo11n", "rtdetr-l"], AnyCase]
+Detector = Annotated[Literal["vit", "survey", "yolov5s", "yolov8s", "yolo11n", "rtdetr-l"], AnyCase]
 
 
 class Settings(Schema):
     tasks: tuple[Task, ...] = ()
     """By default detector and pose, as far as the data has labels for them."""
     model: Detector = "vit"
-    """The detector: our head on the backbone, or one of Ultralytics' networks from random weights."""
+    """The detector: our head on the backbone, or from random weights our light one or one of Ultralytics'."""
     backbone: str = "dinov2-small"
     """One of BACKBONES, or a timm model's name."""
     scratch: bool = False

@@ -25,9 +25,9 @@ from synthgen.models.settings import DEFAULT_EPOCHS, Settings, Task
 from synthgen.models.views import Views
 
 INPUT_PX = {"detector": 336, "pose": 252, "viewpoint": 252}
-ULTRALYTICS_INPUT_PX = 416
+SURVEY_INPUT_PX, ULTRALYTICS_INPUT_PX = 96, 416
 LEARNING_RATE = 3e-3
-# For a whole network from random weights, and for going on from an earlier run.
+# For a large network from random weights, and for going on from an earlier run.
 SCRATCH_RATE_SHARE, FINE_TUNING_RATE_SHARE = 0.3, 0.5
 # When renders and photos are mixed, the share of the views that come from photos.
 REAL_SHARE = 0.35
@@ -66,12 +66,12 @@ def describe_model(lesson: Lesson) -> ModelCard:
     named = tuple(name for name in species if name != ANY_SPECIES)
     keypoints = old.keypoints if old else Skeleton((), ())
     keypoints = keypoints if lesson.task == "detector" else keypoints_in(datasets, keypoints)
-    default_px = old.input_px if old else INPUT_PX[lesson.task] if model == "vit" else ULTRALYTICS_INPUT_PX
+    usual_px = {"vit": INPUT_PX[lesson.task], "survey": SURVEY_INPUT_PX}.get(model, ULTRALYTICS_INPUT_PX)
     return ModelCard(
         task=lesson.task,
         model=model,
         backbone=old.backbone if old else settings.backbone if model == "vit" else "its own",
-        input_px=settings.input_px or default_px,
+        input_px=settings.input_px or (old.input_px if old else usual_px),
         greyscale=settings.greyscale or bool(old and old.greyscale),
         categories=named if named and lesson.task != "detector" else species,
         keypoints=keypoints,
@@ -89,7 +89,8 @@ def learn(lesson: Lesson, name: str, folder: Path, listener: Listener) -> tuple[
     if lesson.validation:
         validation = Views(photos_of(lesson.validation, card, 1), card, settings.seed + 1, listener.notice)
     pretrained = card.model == "vit" and not settings.scratch
-    rate = LEARNING_RATE * (FINE_TUNING_RATE_SHARE if lesson.earlier else 1) * (1 if pretrained else SCRATCH_RATE_SHARE)
+    rate = LEARNING_RATE * (FINE_TUNING_RATE_SHARE if lesson.earlier else 1)
+    rate *= 1 if pretrained or card.model == "survey" else SCRATCH_RATE_SHARE
     scoring_s = lesson.seconds and SCORING_SHARE * lesson.seconds
     seconds = lesson.seconds and (1 - SCORING_SHARE) * lesson.seconds
     schedule = Schedule(
@@ -147,6 +148,11 @@ def _prepare(lesson: Lesson, listener: Listener) -> tuple[ModelCard, Network, Vi
         network.backbone.unfreeze(10**6 if settings.scratch else settings.unfreeze)
     if lesson.task == "detector":
         card = card.model_copy(update={"animal_px": views.animal_px()})
+        if card.model == "survey" and card.animal_px[1] > card.input_px / 2:
+            raise UserError(
+                f"--model survey is for animals of up to about {card.input_px // 2} px, and these are typically "
+                f"{card.animal_px[1]:.0f} px. Leave out --model."
+            )
     return card, network, views
 
 

@@ -20,10 +20,13 @@ from synthgen.models.warping import CROP_MARGIN, corners_of, greyed, moved, resi
 View = dict[str, np.ndarray]
 
 SMALLEST_ANIMAL_PX = 9
+SURVEY_ZOOM = (0.85, 1.4)
+# Blur or a colour cast leaves little of an animal that is a few pixels wide.
+SURVEY_DEGRADED_SHARE = 0.25
 # A render's animal makes a useful crop from this size and visible share on.
 CROP_ANIMAL_PX, CROP_VISIBLE = 48, 0.4
-# Decoding a large photo costs more than the backbone does, so each gives several views in a row.
-PIXELS_PER_VIEW = 2_000_000
+# Decoding a large photo costs more than the network does, so each gives several views in a row.
+PIXELS_PER_VIEW, SURVEY_PIXELS_PER_VIEW = 2_000_000, 100_000
 
 
 class Views:
@@ -40,7 +43,8 @@ class Views:
             self.subjects, weights = list(crops), _crop_weights(crops)
         self.cumulative = np.cumsum(weights) / weights.sum() if self.subjects else weights
         pixels = np.median([np.prod(photo.size_px) for photo in photos]) if photos else 0
-        self.views_per_photo = int(np.clip(pixels // PIXELS_PER_VIEW, 1, 8)) if card.task == "detector" else 1
+        worth = pixels // (SURVEY_PIXELS_PER_VIEW if card.model == "survey" else PIXELS_PER_VIEW)
+        self.views_per_photo = int(np.clip(worth, 1, 8)) if card.task == "detector" else 1
         self._pixels = lru_cache(maxsize=2)(read_labelled_photo)
 
     def __len__(self) -> int:
@@ -57,7 +61,8 @@ class Views:
                 continue
             rng = np.random.default_rng([self.seed, 1, number])
             view = _scene_view(image, photo, self.card, rng) if animal is None else _crop(image, animal, self.card, rng)
-            pixels = degraded(view["pixels"], rng)
+            spared = self.card.model == "survey" and rng.random() > SURVEY_DEGRADED_SHARE
+            pixels = view["pixels"] if spared else degraded(view["pixels"], rng)
             return view | {"pixels": greyed(pixels) if self.card.greyscale else pixels}
         raise UserError(f"Hardly any of the training photos can be read, such as {photo.path}.")
 
@@ -75,7 +80,7 @@ class Views:
         for index in np.searchsorted(self.cumulative[:-1], rng.random(1000)):
             photo = self.subjects[index][0]
             if anchor := _anchor(photo, rng):
-                sizes.append(anchor.size_px * _zoom(photo, anchor, self.card.input_px, rng))
+                sizes.append(anchor.size_px * _zoom(photo, anchor, self.card, rng))
         small, typical, large = np.percentile(sizes or self.card.animal_px, [2, 50, 98]).round(1).tolist()
         return small, typical, large
 
@@ -125,7 +130,10 @@ def _anchor(photo: Photo, rng: Generator) -> Animal | None:
     return photo.animals[rng.choice(len(weights), p=weights / weights.sum())] if weights.sum() else None
 
 
-def _zoom(photo: Photo, anchor: Animal | None, side_px: int, rng: Generator) -> float:
+def _zoom(photo: Photo, anchor: Animal | None, card: ModelCard, rng: Generator) -> float:
+    if card.model == "survey":  # size is one of the few things that tell such an animal from a log
+        return _log_uniform(rng, *SURVEY_ZOOM)
+    side_px = card.input_px
     whole = 0.9 * side_px / min(photo.size_px)  # any less, and the backbone would be spent on padding
     if anchor is None:
         return _log_uniform(rng, *sorted((whole, 1.5)))
@@ -156,15 +164,18 @@ def _within(points: Floats, box: Floats) -> np.ndarray:
 
 def _scene_view(image: Pixels, photo: Photo, card: ModelCard, rng: Generator) -> View:
     side_px, anchor = card.input_px, _anchor(photo, rng)
-    zoom = _zoom(photo, anchor, side_px, rng) * _stretch(rng, 1.25)
+    zoom = _zoom(photo, anchor, card, rng) * _stretch(rng, 1.25)
     half_px, size_px = side_px / 2 / zoom, np.array(photo.size_px)
-    if anchor is None or rng.random() < 0.15:
+    is_survey = card.model == "survey"
+    if anchor is None or rng.random() < (0.3 if is_survey else 0.15):
         centre_px = rng.uniform(0, size_px)
     else:
         centre_px = (anchor.box[:2] + anchor.box[2:]) / 2 + rng.uniform(-0.7, 0.7, 2) * half_px
     centre_px = centre_px.clip(np.minimum(half_px, size_px - half_px), np.maximum(half_px, size_px - half_px))
     # Without a mask, a turned box is no longer tight.
     angle_rad = rng.normal(0, 0.08) if photo.rendered and rng.random() < 0.3 else 0.0
+    if is_survey:  # a lens that points down sees animals lean away from its centre, in every direction
+        angle_rad = rng.uniform(0, 2 * np.pi) if photo.rendered else np.pi / 2 * rng.integers(4)
     transform = view_from_image(centre_px, zoom, side_px, angle_rad, mirrored=rng.random() < 0.5)
 
     frame = np.array([0, 0, side_px, side_px])
@@ -188,7 +199,7 @@ def _scene_view(image: Pixels, photo: Photo, card: ModelCard, rng: Generator) ->
             boxes.append(box)
             classes.append(animal.category)
     pixels = warped(image, transform, side_px)
-    if boxes and rng.random() < 0.25:
+    if boxes and not is_survey and rng.random() < 0.25:
         pixels = occluded(pixels, rng, 0.4 * np.median([max(box[2:] - box[:2]) for box in boxes]))
     return {
         "pixels": pixels,

@@ -4,6 +4,7 @@ import torch
 
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import VIEWPOINTS
+from synthgen.dataset.photos import UnreadablePhoto, read_photo
 from synthgen.models.backbone import Backbone
 from synthgen.models.card import ModelCard
 from synthgen.models.classifier import best_flanks, smoothed_viewpoints
@@ -20,9 +21,9 @@ def target(boxes):
     return {"boxes": boxes, "classes": torch.zeros(len(boxes), dtype=torch.int64), "ignored": torch.zeros(0, 4)}
 
 
-@pytest.mark.parametrize("model", ["vit", "yolov5s", "yolov8s", "yolo11n", "rtdetr-l"])
+@pytest.mark.parametrize("model", ["vit", "survey", "yolov5s", "yolov8s", "yolo11n", "rtdetr-l"])
 def test_every_detector_has_a_finite_loss_with_and_without_animals(model):
-    if model != "vit":
+    if model not in ("vit", "survey"):
         pytest.importorskip("synthgen.models.yolo", reason="needs the ultralytics extra")
     card = ModelCard(task="detector", model=model, backbone="dinov2-small", input_px=128, categories=("a", "b"))
     network = build_network(card).train()
@@ -47,6 +48,13 @@ def test_ultralytics_sends_no_telemetry():
     from ultralytics.utils.events import events
 
     assert not ONLINE and not events.enabled
+
+
+def test_a_damaged_photo_is_still_named_once_ultralytics_is_loaded(tmp_path):
+    pytest.importorskip("synthgen.models.yolo", reason="needs the ultralytics extra")
+    (tmp_path / "broken.jpg").write_bytes(b"not a photo")
+    with pytest.raises(UnreadablePhoto, match="damaged"):
+        read_photo(tmp_path / "broken.jpg")
 
 
 @pytest.mark.parametrize(("name", "blocks"), [("efficientnet-b4", 2), ("resnet18", 1), ("vit_tiny_patch16_224", 2)])

@@ -1,0 +1,68 @@
+"""The light detector, on drawn pictures of brown animals among grey logs of the same size."""
+
+import json
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+from pycocotools import mask as rle
+
+from synthgen.core.errors import UserError
+from synthgen.models.onnx_export import TOLERANCE, export_onnx
+from synthgen.models.run import Run
+from synthgen.models.settings import Settings
+from synthgen.workflows.train import train
+
+STEP_PX = 40
+BROWN, GREY = (170, 110, 60), (130, 130, 130)
+
+
+def field(seed, columns, rows):
+    rng, boxes = np.random.default_rng(seed), []
+    image = rng.normal((70, 110, 50), 12, (STEP_PX * rows, STEP_PX * columns, 3)).clip(0, 255).astype(np.uint8)
+    for place in np.ndindex(columns, rows):
+        shape = np.zeros(image.shape[:2], np.uint8)
+        middle = STEP_PX * np.array(place) + rng.integers(14, 26, 2)
+        cv2.ellipse(shape, middle.tolist(), (10, 4), rng.uniform(0, 180), 0, 360, 1, -1)
+        is_animal = rng.random() < 0.5
+        image[shape > 0] = BROWN if is_animal else GREY
+        boxes += [list(cv2.boundingRect(shape))] * is_animal
+    return image, boxes
+
+
+def labelled(folder, zoom=1):
+    images, annotations = [], []
+    for number in range(1, 21):
+        image, boxes = field(number, 4, 4)
+        Image.fromarray(cv2.resize(image, None, fx=zoom, fy=zoom)).save(folder / f"{number}.png")
+        images.append({"id": number, "file_name": f"{number}.png"})
+        annotations += [{"image_id": number, "category_id": 1, "bbox": [zoom * x for x in box]} for box in boxes]
+    content = {"images": images, "annotations": annotations, "categories": [{"id": 1, "name": "deer"}]}
+    (folder / "labels.json").write_text(json.dumps(content))
+    return folder / "labels.json"
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("survey")
+    train([labelled(folder)], folder / "run", Settings(model="survey", epochs=100, batch=8))
+    return Run(folder / "run")
+
+
+@pytest.mark.parametrize("zoom", [1, 3])
+def test_it_learns_to_count_each_animal_once_across_tiles_and_no_log(run, zoom):
+    image, truth = field(0, 24, 14)
+    found = run.predict(cv2.resize(image, None, fx=zoom, fy=zoom), animal_px=18 * zoom if zoom > 1 else None)
+    overlaps = rle.iou(np.array([one["bbox"] for one in found]), zoom * np.array(truth, float), [0] * len(truth))
+    assert len(found) == pytest.approx(len(truth), rel=0.03)
+    assert np.mean(overlaps.max(axis=0) > 0.5) > 0.95
+
+
+def test_onnx_agrees_with_torch(run):
+    assert export_onnx(run, "detector", field(0, 3, 3)[0])[1] <= TOLERANCE
+
+
+def test_large_animals_are_refused_before_training(tmp_path):
+    with pytest.raises(UserError, match="up to about 48 px"):
+        train([labelled(tmp_path, zoom=5)], tmp_path / "run", Settings(model="survey", epochs=1))
