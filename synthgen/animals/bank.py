@@ -1,8 +1,9 @@
 """The bodies that a herd is drawn from, ready to pose, whether built in or an artist's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 import cv2
@@ -23,6 +24,8 @@ from synthgen.core.arrays import Pixels, cached_arrays
 from synthgen.core.errors import UserError
 from synthgen.core.files import fingerprint
 from synthgen.core.plan import Bends
+
+MOST_BAKES_AT_ONCE = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +76,19 @@ def load_bodies(path: Path, blender: BlenderProcess) -> tuple[Body, ...]:
         paint_coat = partial(builtin.paint_coat, species, index)
         bodies.append(Body(f"{path.stem}/{body.name}", bake(rig_path, blender), source, body.share, paint_coat))
     return tuple(bodies)
+
+
+def load_all_bodies(paths: Sequence[Path], blender: BlenderProcess) -> dict[Path, tuple[Body, ...]]:
+    """Users' files come first, since they may be wrong. Built-in species are then baked side by side."""
+    shipped = [path for path in builtin.builtin_species().values() if path in paths]
+    loaded = {path: load_bodies(path, blender) for path in dict.fromkeys(paths) if path not in shipped}
+
+    def load(path: Path) -> tuple[Body, ...]:
+        with BlenderProcess() as own:
+            return load_bodies(path, own)
+
+    with ThreadPool(MOST_BAKES_AT_ONCE) as pool:  # unlike an executor, it does not keep Ctrl-C waiting
+        return loaded | dict(zip(shipped, pool.map(load, shipped), strict=True))
 
 
 def _read_coat(path: Path) -> Pixels:

@@ -1,24 +1,19 @@
 """Matching other people's names for keypoints and species to ours."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import AP10K, AP10K_COLUMNS, ZEBRAPOSE
+from synthgen.core.spelling import plain
 from synthgen.schema import read_yaml
 
 OURS_OF_AP10K = {name: ZEBRAPOSE.names[column] for name, column in zip(AP10K.names, AP10K_COLUMNS, strict=True)}
 # mmpose's spelling of AP-10K, as in L_F_Paw.
 SHORT_WORDS = {"l": "left", "r": "right", "f": "front", "b": "back"}
 OTHER_SIDE = {"left": "right", "right": "left", "l": "r", "r": "l"}
-
-
-def plain(name: str) -> str:
-    """A name without its letter case, its way of storing accents, and its choice of spaces, hyphens or underscores."""
-    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip()).lower()
 
 
 @dataclass(frozen=True)

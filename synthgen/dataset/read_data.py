@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, cast
 
 from synthgen.core.errors import UserError
+from synthgen.core.spelling import plain
 from synthgen.dataset.coco import coco_categories
 from synthgen.dataset.labelled import Labelled, Row, coco_of
-from synthgen.dataset.naming import plain, read_name_map
+from synthgen.dataset.naming import read_name_map
 from synthgen.dataset.read_coco import read_coco
 from synthgen.dataset.read_dlc import FRAMES_FOLDER, read_dlc
 from synthgen.dataset.read_viewpoints import has_class_folders, read_class_folders, read_viewpoint_table

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import VIEWPOINTS
+from synthgen.core.spelling import plain
 from synthgen.dataset.labelled import ANY_SPECIES, Labelled, Row, coco_of
-from synthgen.dataset.naming import plain
 from synthgen.dataset.photos import PHOTO_SUFFIXES, UnreadablePhoto, files_under, name_on_disk, photo_size
 from synthgen.dataset.read_table import read_table
 from synthgen.schema import suggestion

@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 from pathlib import Path
 
 from synthgen import schema
 from synthgen.animals.bake import read_prop
-from synthgen.animals.bank import Body, load_bodies
+from synthgen.animals.bank import Body, load_all_bodies
 from synthgen.assets.manifest import NOT_STATED, Asset, Kind, resolve
 from synthgen.blender.process import BlenderProcess
 from synthgen.config import Config
 from synthgen.core.errors import UserError
 from synthgen.core.files import sha256_of
 from synthgen.core.skeleton import Skeleton
+from synthgen.core.spelling import plain
 from synthgen.scene.behaviours import Activity, activities_of
 from synthgen.scene.biome import BIOMES_DIR, Biome, find_biome
 from synthgen.scene.pictures import read_panorama, read_picture
@@ -41,13 +42,13 @@ class Library:
     props: dict[str, PropShape]
     assets: tuple[Asset, ...]
 
-    @property
+    @cached_property
     def categories(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(self.category_of, self.herds)))
 
     def category_of(self, herd: HerdStock) -> str:
         """A rig's `Zebra` and our `zebra` are one category, spelled as the first herd spells it."""
-        return next(one.species for one in self.herds if one.species.casefold() == herd.species.casefold())
+        return next(one.species for one in self.herds if plain(one.species) == plain(herd.species))
 
     @property
     def skeleton(self) -> Skeleton:
@@ -75,7 +76,10 @@ def load_library(config: Config, source: str, blender: BlenderProcess) -> Librar
     with at("world.biomes"):
         biome_paths = [find_biome(name) for name in config.world.biomes]
         biomes = tuple((path.stem, schema.load(Biome, path)) for path in biome_paths)
-    animal_paths = [find(f"herds[{i}].animal", [herd.animal], "animal") for i, herd in enumerate(config.herds)]
+    animal_paths = [
+        next(iter(find(f"herds[{index}].animal", [herd.animal], "animal").values()))
+        for index, herd in enumerate(config.herds)
+    ]
     hdris = find("light.hdris", config.light.hdris if config.light.hdri_share else [], "hdri")
     textures = find("world.textures", config.world.textures, "texture")
     backdrops = find("world.backdrops", config.world.backdrops, "texture")
@@ -86,8 +90,9 @@ def load_library(config: Config, source: str, blender: BlenderProcess) -> Librar
         read_picture(path, 32)
 
     herds = []
-    for index, (herd, found) in enumerate(zip(config.herds, animal_paths, strict=True)):
-        bodies = load_bodies(next(iter(found.values())), blender)
+    bodies_of = load_all_bodies(animal_paths, blender)
+    for index, (herd, path) in enumerate(zip(config.herds, animal_paths, strict=True)):
+        bodies = bodies_of[path]
         with at(f"herds[{index}].clips"):
             herds.append(HerdStock(bodies, tuple(activities_of(body, herd) for body in bodies)))
         # A resumed run must notice a changed model or coat, and not only a changed rig file.

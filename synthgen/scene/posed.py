@@ -64,7 +64,9 @@ def body_of(animal: Animal, library: Library) -> Body:
     return library.herds[animal.herd].bodies[animal.body]
 
 
-def animals_in_view(plan: Plan, instant: Instant, cameras: Sequence[Camera], library: Library) -> dict[int, PosedAnimal]:
+def animals_in_view(
+    plan: Plan, instant: Instant, cameras: Sequence[Camera], library: Library
+) -> dict[int, PosedAnimal]:
     """By track id: every animal that a camera may see, or whose shadow it may."""
     terrain = terrain_of(plan.ground)
     positions_m = terrain.surface(np.reshape([pose.position_m for pose in instant.poses], (-1, 2)))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from synthgen.core.errors import UserError
-from synthgen.dataset.naming import plain
+from synthgen.core.spelling import plain
 from synthgen.dataset.read_data import load_data
 from synthgen.dataset.store import HEADER_FILE, Dataset
 from synthgen.report.dataset_page import BoxSizes, box_sizes, sample_frames, write_report

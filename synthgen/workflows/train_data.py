@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from synthgen.core.errors import UserError
+from synthgen.core.spelling import plain
 from synthgen.dataset.labelled import ANY_SPECIES, Labelled, Row, share_of, split_off
-from synthgen.dataset.naming import no_match, plain
+from synthgen.dataset.naming import no_match
 from synthgen.dataset.photos import PHOTO_SUFFIXES, files_under
 from synthgen.dataset.read_data import check_map_is_used, load_data
 from synthgen.models.card import ModelCard

@@ -15,8 +15,8 @@ from pycocotools import mask as rle
 from synthgen.core.arrays import Pixels
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import AP10K, AP10K_COLUMNS, ZEBRAPOSE, Skeleton
+from synthgen.core.spelling import plain
 from synthgen.dataset.labelled import Labelled, Row, split_off
-from synthgen.dataset.naming import plain
 from synthgen.dataset.photos import photo_size, read_labelled_photo, read_photo
 from synthgen.dataset.store import Dataset
 
