@@ -34,7 +34,7 @@ class SurveyNetwork(Network):
     def __init__(self, categories: int) -> None:
         super().__init__()
         first, fine, middle, coarse = WIDTHS
-        self.fine = nn.Sequential(_Step(3, first, 2), _Step(first, fine, 2), _Step(fine, fine))
+        self.fine = nn.Sequential(_Step(6, first, 2), _Step(first, fine, 2), _Step(fine, fine))
         self.middle = nn.Sequential(_Step(fine, middle, 2), _Step(middle, middle))
         self.coarse = nn.Sequential(_Step(middle, coarse, 2), _Step(coarse, coarse), nn.Linear(coarse, middle))
         self.middle_again = nn.Sequential(_Step(middle, middle), nn.Linear(middle, fine))
@@ -43,7 +43,7 @@ class SurveyNetwork(Network):
 
     def _dense(self, pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Logits (B, rows, columns, categories), and every cell's box (B, N, 4) and centre (N, 2)."""
-        fine = self.fine((pixels.float() - 118) / 58)
+        fine = self.fine(_with_local_contrast(pixels))
         middle = self.middle(fine)
         middle = self.middle_again(with_coarser(middle, self.coarse(middle)))
         maps = self.fine_again(with_coarser(fine, middle))
@@ -66,3 +66,16 @@ class SurveyNetwork(Network):
         logits, boxes, centres_px = self._dense(encoded)
         facts = centres_px.new_tensor([CELL_PX, 0, torch.inf]).expand(len(centres_px), 3)
         return proposal_loss(logits.flatten(1, 2), boxes, Cells(centres_px, *facts.unbind(dim=1)), targets)
+
+
+def _with_local_contrast(pixels: Tensor) -> Tensor:
+    """The colours, and how each stands out from its surroundings, which haze and shade hardly change."""
+
+    def around(images: Tensor) -> Tensor:
+        coarse = functional.avg_pool2d(functional.avg_pool2d(images, 16), 3, 1, 1, count_include_pad=False)
+        return functional.interpolate(coarse, scale_factor=16.0, mode="bilinear")
+
+    images = (pixels.float().permute(0, 3, 1, 2) - 118) / 58
+    detail = images - around(images)
+    detail = detail / (around(detail.abs().mean(dim=1, keepdim=True)) + 0.04)
+    return torch.cat([images.permute(0, 2, 3, 1), 0.5 * detail.permute(0, 2, 3, 1)], dim=-1)

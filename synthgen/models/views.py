@@ -27,6 +27,7 @@ SURVEY_DEGRADED_SHARE = 0.25
 CROP_ANIMAL_PX, CROP_VISIBLE = 48, 0.4
 # Decoding a large photo costs more than the network does, so each gives several views in a row.
 PIXELS_PER_VIEW, SURVEY_PIXELS_PER_VIEW = 2_000_000, 100_000
+KEPT_PIXELS = 150_000_000  # of decoded photos
 
 
 class Views:
@@ -45,7 +46,8 @@ class Views:
         pixels = np.median([np.prod(photo.size_px) for photo in photos]) if photos else 0
         worth = pixels // (SURVEY_PIXELS_PER_VIEW if card.model == "survey" else PIXELS_PER_VIEW)
         self.views_per_photo = int(np.clip(worth, 1, 8)) if card.task == "detector" else 1
-        self._pixels = lru_cache(maxsize=2)(read_labelled_photo)
+        largest = max((photo.size_px[0] * photo.size_px[1] for photo in photos), default=1)
+        self._pixels = lru_cache(maxsize=max(2, KEPT_PIXELS // largest))(read_labelled_photo)
 
     def __len__(self) -> int:
         return len(self.subjects)
