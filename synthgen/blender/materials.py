@@ -67,15 +67,15 @@ class Air:
         return tree.out("Group", {"Colour": colour, "Sheen": sheen, "Roughness": roughness}, node_tree=self.group)
 
 
-def _blank() -> tuple[bpy.types.Material, Tree]:
-    material = bpy.data.materials.new("material")
+def _emptied(material: bpy.types.Material) -> Tree:
     material.use_nodes = True
     material.cycles.emission_sampling = "NONE"  # or every triangle would be a lamp
-    return material, Tree(material.node_tree)
+    return Tree(material.node_tree)
 
 
 def surface_material(source: Material, air: Air, tinted: bool, corner_colours: bool) -> bpy.types.Material:
-    material, tree = _blank()
+    material = bpy.data.materials.new("material")
+    tree = _emptied(material)
     colour = tree.mix(0.0, source.colour, source.colour)
     if tinted:
         colour = tree.times(colour, tree.node("ObjectInfo").outputs["Color"])
@@ -113,8 +113,8 @@ def _pixel_size_m(tree: Tree, size_px: list[int]) -> Socket:
     return tree.math("DIVIDE", *lengths)
 
 
-def ground_material(ground: GroundSurface, air: Air, size_px: list[int]) -> bpy.types.Material:
-    material, tree = _blank()
+def paint_ground(material: bpy.types.Material, ground: GroundSurface, air: Air, size_px: list[int]) -> None:
+    tree = _emptied(material)
     position = tree.node("NewGeometry").outputs["Position"]
     on_map = tree.out("VectorMath", {0: position, 1: (1 / GROUND_MAP_M,) * 3, 2: (0.5,) * 3}, operation="MULTIPLY_ADD")
     colour_map = tree.node("TexImage", {0: on_map}, image=new_image(ground.colour_map), extension="MIRROR")
@@ -138,4 +138,3 @@ def ground_material(ground: GroundSurface, air: Air, size_px: list[int]) -> bpy.
     colour = tree.times(colour, (4 * (1 - 0.45 * ground.wetness),) * 3)  # each tile holds half a multiplier
     sheen = tree.mix(covered, (0.06 * ground.wetness,) * 3, (0, 0, 0)) if ground.wetness else 0.0
     tree.node("OutputMaterial", {"Surface": air.shader(tree, colour, sheen, 0.3)})
-    return material

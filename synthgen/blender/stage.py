@@ -1,6 +1,5 @@
 """Builds scenery and posed animals in Blender, keeping the meshes that scenes share."""
 
-from hashlib import sha256
 from pathlib import Path
 
 import bpy
@@ -9,6 +8,7 @@ from mathutils import Vector
 
 from synthgen.blender import materials
 from synthgen.blender.nodes import Tree
+from synthgen.blender.wardrobe import Wardrobe
 from synthgen.core.arrays import Floats, Ints, load_arrays
 from synthgen.core.mesh import Mesh
 from synthgen.core.stage import Figure, Figures, Lighting, Scatter, Scenery
@@ -56,16 +56,18 @@ class Stage:
         self._kept: dict[str, bpy.types.Mesh] = {}
         self._scenery: list[bpy.types.Object] = []
         self._figures: list[bpy.types.Object] = []
-        self._coats: dict[tuple[str, bytes], bpy.types.Material] = {}  # those that the figures wear
+        self._wardrobe = Wardrobe(_linked(bpy.data.meshes.new("rack")))
+        self._ground_material = bpy.data.materials.new("ground")  # one for all scenes, as in the wardrobe
         self._retired: list[bpy.types.Object] = []
         self._sun = _linked(bpy.data.lights.new("sun", "SUN"))
 
     def set_scenery(self, scenery: Scenery) -> None:
         self._retired += self._scenery + self._figures
         ground = _linked(_bare_mesh(scenery.ground.mesh))
-        ground.data.materials.append(materials.ground_material(scenery.ground, self._air, self._size_px))
+        materials.paint_ground(self._ground_material, scenery.ground, self._air, self._size_px)
+        ground.data.materials.append(self._ground_material)
         ground.is_shadow_catcher = scenery.ground.shadows_only
-        self._scenery, self._figures, self._coats = [ground], [], {}
+        self._scenery, self._figures = [ground], []
         if self._draft and not scenery.ground.shadows_only:
             self._scenery.append(_seen_only_by_camera(ground))
         if scenery.water:
@@ -79,8 +81,15 @@ class Stage:
 
     def set_figures(self, figures: Figures) -> None:
         self._retired += self._figures
-        worn, self._coats = self._coats, {}
-        self._figures = [self._posed(figure, worn) for figure in figures.figures]
+        self._figures = [self._posed(figure) for figure in figures.figures]
+        coated = [
+            (animal.data, figure.coat)
+            for animal, figure in zip(self._figures, figures.figures, strict=True)
+            if figure.coat is not None and materials.COAT_NODE in animal.data.materials[0].node_tree.nodes
+        ]
+        worn = self._wardrobe.change([(mesh.materials[0], coat) for mesh, coat in coated])
+        for (mesh, _), material in zip(coated, worn, strict=True):
+            mesh.materials[0] = material
 
     def clear_retired(self) -> None:
         """Call just before rendering, so that nothing new takes the address of something that Cycles still shows."""
@@ -118,17 +127,11 @@ class Stage:
         copied.color = carrier.color = (*scatter.tint, 1)
         return [carrier, copied]
 
-    def _posed(self, figure: Figure, worn: dict[tuple[str, bytes], bpy.types.Material]) -> bpy.types.Object:
+    def _posed(self, figure: Figure) -> bpy.types.Object:
         mesh = self._kept_mesh(figure.mesh_file).copy()
         mesh.use_fake_user = False
         _move_vertices(mesh, figure.vertices_world_m)
         mesh.update()
-        if figure.coat is not None and materials.COAT_NODE in mesh.materials[0].node_tree.nodes:
-            key = figure.mesh_file, sha256(figure.coat.tobytes()).digest()
-            if key not in worn:  # Cycles keeps every coat that it has seen, so a sequence must not repeat them
-                worn[key] = mesh.materials[0].copy()
-                worn[key].node_tree.nodes[materials.COAT_NODE].image = materials.new_image(figure.coat)
-            mesh.materials[0] = self._coats[key] = worn[key]
         animal = _linked(mesh)
         animal.pass_index, animal.color = figure.track_id, (*figure.tint, 1)
         return animal

@@ -1,5 +1,6 @@
 """Labels against what Blender really draws, on plans that are laid out by hand."""
 
+import re
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -177,6 +178,15 @@ def test_a_picture_does_not_depend_on_the_scenes_before(stage):
     ]
     forward, backward = ([stage.picture(stage.shoot(one)[0]["file_name"]) for one in plans[::way]] for way in (1, -1))
     assert np.array_equal(forward, backward[::-1])
+
+
+def test_cycles_lets_go_of_earlier_coats_and_grounds(stage):
+    plan, held_mb = stage.arranged([(0, 0, 40)], [from_south(8, 2000)]), []
+    for step in range(4):
+        stage.shoot(replace(plan, animals=(replace(plan.animals[0], coat_seed=step),)))
+        log = (stage.maker.photographer.blender.scratch_dir / "blender.log").read_text()
+        held_mb.append(float(re.findall(r"\| Mem:([\d.]+)M, .* Finished", log)[-1]))
+    assert held_mb[-1] - held_mb[0] < 0.5  # a coat takes 4 MB, and a ground 1
 
 
 def test_a_picture_does_not_depend_on_where_the_camera_was_before(stage):

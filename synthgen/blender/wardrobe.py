@@ -1,0 +1,37 @@
+"""The materials that carry animals' coats.
+
+Cycles keeps every material that it has seen, with its texture, and compiles them all again for each scene. So none is
+thrown away: each is given the next coat.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from hashlib import sha256
+
+import bpy
+
+from synthgen.blender.materials import COAT_NODE, new_image
+from synthgen.core.arrays import Pixels
+
+
+class Wardrobe:
+    def __init__(self, rack: bpy.types.Object) -> None:
+        """`rack` is an empty mesh in the scene. Cycles would take a material that left and came back for a new one."""
+        self._rack = rack
+        self._worn: dict[tuple[bpy.types.Material, bytes], bpy.types.Material] = {}
+        self._spare: dict[bpy.types.Material, list[bpy.types.Material]] = defaultdict(list)
+
+    def change(self, wanted: Sequence[tuple[bpy.types.Material, Pixels]]) -> list[bpy.types.Material]:
+        """For each model's own material, one like it with that coat. Those given out before are taken back."""
+        keys = [(original, sha256(coat.tobytes()).digest()) for original, coat in wanted]
+        for key in self._worn.keys() - set(keys):
+            self._spare[key[0]].append(material := self._worn.pop(key))
+            material.node_tree.nodes[COAT_NODE].image = None
+        for key, (original, coat) in zip(keys, wanted, strict=True):
+            if key not in self._worn:
+                if not self._spare[original]:
+                    self._spare[original].append(original.copy())
+                    self._rack.data.materials.append(self._spare[original][0])
+                self._worn[key] = self._spare[original].pop()
+                self._worn[key].node_tree.nodes[COAT_NODE].image = new_image(coat)
+        return [self._worn[key] for key in keys]
