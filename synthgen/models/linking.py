@@ -1,7 +1,8 @@
 """From each frame's detections to tracks: ByteTrack with camera motion, then what hindsight adds."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -19,7 +20,10 @@ MARGIN = 0.4
 LEAST_OVERLAP, LEAST_WEAK_OVERLAP = 0.15, 0.4
 LOST_S = 3.0  # how long a hidden animal keeps its id
 FILLED_S = 0.6  # gaps up to this long get boxes
-SURE_S = 0.25  # a track needs detections at the threshold for this long
+# A track needs detections at the threshold for the first time if most of its detections are such, and else the second.
+SURE_S, SURE_AMONG_WEAK_S = 0.25, 1.5
+SMOOTHING_S = 0.15
+SMOOTHED_BELOW_PX = 48  # a larger box follows real changes of pose more than it jitters
 
 # The frames in which one animal was detected, in order, with the detection in each.
 Track = dict[int, Row]
@@ -35,11 +39,10 @@ class Look:
 
 def link(looks: Sequence[Look], frames_per_s: float, threshold: float, size_px: tuple[int, int]) -> list[list[Row]]:
     """Each frame's animals, with a `track_id` from 1. Those that bridge a short gap are `filled`, and score 0."""
-    least = min(max(2, round(SURE_S * frames_per_s)), len(looks))
     tracks = [
-        track
+        _steadied(track, looks, SMOOTHING_S * frames_per_s, size_px)
         for track in _associated(looks, frames_per_s, threshold)
-        if sum(one["score"] >= threshold for one in track.values()) >= least
+        if _is_sure(track, frames_per_s, threshold, len(looks))
     ]
     frames: list[list[Row]] = [[] for _ in looks]
     for track_id, track in enumerate(tracks, 1):
@@ -79,6 +82,51 @@ def _associated(looks: Sequence[Look], frames_per_s: float, threshold: float) ->
             if index is not None:
                 tracks[track_id][frame] = look.animals[index]
     return list(tracks.values())
+
+
+def _is_sure(track: Track, frames_per_s: float, threshold: float, frames: int) -> bool:
+    """A log is in view for long enough to pass the threshold now and then."""
+    sure = sum(one["score"] >= threshold for one in track.values())
+    least_s = SURE_S if 2 * sure >= len(track) else SURE_AMONG_WEAK_S
+    return sure >= min(max(2, math.ceil(least_s * frames_per_s - 1e-3)), frames)
+
+
+def _steadied(track: Track, looks: Sequence[Look], spread: float, size_px: tuple[int, int]) -> Track:
+    """Each small box, fitted to its neighbours in time as if the animal crossed the ground at a steady pace."""
+    reach, steadied = math.ceil(2 * spread), {}
+    for frame, one in track.items():
+        steps, middles, sizes, weights = [], [], [], []
+        for step, here_from_there in _motions_round(looks, frame, reach if _is_small(one) else 0):
+            if other := track.get(frame + step):
+                corner, size = np.reshape(other["bbox"], (2, 2))
+                steps.append(step)
+                middles.append(here_from_there[:2] @ np.append(corner + size / 2, 1))
+                sizes.append(size)
+                weights.append(other["score"] * math.exp(-0.25 * (step / spread) ** 2))
+        if len(steps) > 2:
+            middle = np.polyfit(steps, middles, 1, w=weights)[1]
+            half = np.average(sizes, axis=0, weights=np.square(weights)) / 2
+            low, high = np.clip([middle - half, middle + half], 0, size_px)
+            one = one | {"bbox": np.round([*low, *(high - low)], 2).tolist()}
+        steadied[frame] = one
+    return steadied
+
+
+def _is_small(animal: Row) -> bool:
+    return bool(max(animal["bbox"][2:]) < SMOOTHED_BELOW_PX)
+
+
+def _motions_round(looks: Sequence[Look], frame: int, reach: int) -> Iterator[tuple[int, Floats]]:
+    """Steps to the frames nearby, each with the transform from that frame's pixels to this one's."""
+    earlier = later = np.eye(3)
+    yield 0, earlier
+    for step in range(1, reach + 1):
+        if frame - step >= 0:
+            earlier = earlier @ looks[frame - step + 1].motion
+            yield -step, earlier
+        if frame + step < len(looks):
+            later = later @ np.linalg.inv(looks[frame + step].motion)
+            yield step, later
 
 
 def _with_margin(box_xywh: Sequence[float]) -> list[float]:

@@ -42,11 +42,27 @@ def test_animals_that_pass_each_other_keep_their_ids():
 
 
 def test_weak_detections_carry_a_track_on_but_start_none_and_a_flash_is_not_counted():
-    frames = [[deer(100, score=0.9 if frame < 4 else 0.2), deer(300, score=0.2)] for frame in range(12)]
+    frames = [[deer(100, score=0.9 if frame < 6 else 0.2), deer(300, score=0.2)] for frame in range(12)]
     frames[0].insert(0, deer(500, score=0.7))
     tracked = linked(frames)
     assert ids(tracked) == [[1]] * 12
     assert not any(animals[0]["filled"] for animals in tracked)
+
+
+def test_a_log_that_passes_the_threshold_now_and_then_is_not_counted_but_an_animal_that_walks_into_shade_is():
+    log = [deer(300, score=0.6 if frame % 8 == 0 else 0.3) for frame in range(60)]
+    shaded = [deer(100, score=0.9 if frame < 20 else 0.3) for frame in range(60)]
+    tracked = linked([list(pair) for pair in zip(log, shaded, strict=True)])
+    assert [[one["bbox"][0] for one in animals] for animals in tracked] == [[100]] * 60
+
+
+def test_small_boxes_lose_their_jitter_and_keep_up_with_camera_and_animal():
+    rng = np.random.default_rng(0)
+    steps = rng.uniform(-15, 15, 60)
+    true_px = 200 + np.cumsum(steps) + 3 * np.arange(60)
+    jitter_px = rng.normal(0, 1, 60)
+    track = by_track(linked([[deer(x)] for x in true_px + jitter_px], [shifted(step) for step in steps]))[1]
+    assert np.abs([one["bbox"][0] for one in track.values()] - true_px).mean() < 0.65 * np.abs(jitter_px).mean()
 
 
 def test_a_short_gap_is_filled_where_the_ground_went():
