@@ -195,7 +195,7 @@ class WorldConfig(Schema):
     biomes: Annotated[Several[NameOrPath], Field(min_length=1)] = Field(
         default=["savanna", "red_scrub", "pasture", "steppe"]
     )
-    """Each scene takes one: savanna, red_scrub, pasture, steppe, forest, snow, farmland, or a biome file."""
+    """Each scene takes one: savanna, red_scrub, pasture, steppe, forest, open_wood, snow, farmland, or a biome file."""
     radius_m: Annotated[float, Field(ge=1, le=1000)] = 90.0
     """Animals stand within this distance of the centre."""
     relief_m: Range[Annotated[float, Field(ge=0, le=10)]] | None = None

@@ -46,6 +46,13 @@ class Photo:
     animals: tuple[Animal, ...]
 
 
+@dataclass(frozen=True)
+class FalseAlarm:
+    photo: Photo
+    middle_px: Floats
+    score: float
+
+
 def species_in(datasets: Sequence[Labelled], known: Sequence[str] = ()) -> tuple[str, ...]:
     """The known species, then the others that have an animal."""
     names = {plain(name): name for name in known}

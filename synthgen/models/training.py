@@ -15,6 +15,7 @@ from synthgen.dataset.labelled import ANY_SPECIES, Labelled
 from synthgen.models.assessment import assess
 from synthgen.models.card import Card, ModelCard
 from synthgen.models.device import agreed, process_count, rank
+from synthgen.models.false_alarms import false_alarms
 from synthgen.models.feature_bank import FeatureBank
 from synthgen.models.fitting import Schedule, batch_of, fit
 from synthgen.models.layers import Network
@@ -33,6 +34,8 @@ SCRATCH_RATE_SHARE, FINE_TUNING_RATE_SHARE = 0.3, 0.5
 REAL_SHARE = 0.35
 # With --minutes, the share of them that goes into scoring rendered validation images.
 SCORING_SHARE = 0.06
+# When a survey detector goes on from an earlier one, the share that goes into finding that one's false alarms.
+SEARCHING_SHARE = 0.12
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,11 @@ def learn(lesson: Lesson, name: str, folder: Path, listener: Listener) -> tuple[
     rate *= 1 if pretrained or card.model == "survey" else SCRATCH_RATE_SHARE
     scoring_s = lesson.seconds and SCORING_SHARE * lesson.seconds
     seconds = lesson.seconds and (1 - SCORING_SHARE) * lesson.seconds
+    if card.model == "survey" and lesson.earlier:
+        listener.progress(lesson.task, 0.0, "finding false alarms")
+        began, photos = time.monotonic(), [photo for photo, _ in views.subjects]
+        views.dwell_on(false_alarms(lesson.earlier, photos, seconds and SEARCHING_SHARE * seconds))
+        seconds = seconds and seconds - min(time.monotonic() - began, SEARCHING_SHARE * seconds)
     schedule = Schedule(
         seconds,
         settings.epochs or (None if settings.minutes else DEFAULT_EPOCHS),

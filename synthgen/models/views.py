@@ -14,12 +14,13 @@ from synthgen.dataset.photos import UnreadablePhoto, read_labelled_photo
 from synthgen.models.augment import degraded, occluded
 from synthgen.models.card import ModelCard
 from synthgen.models.pose import CUT_OFF, IN_CROP, UNLABELLED
-from synthgen.models.samples import Animal, Photo
+from synthgen.models.samples import Animal, FalseAlarm, Photo
 from synthgen.models.warping import CROP_MARGIN, corners_of, greyed, moved, resized, view_from_image, warped
 
 View = dict[str, np.ndarray]
 
 SMALLEST_ANIMAL_PX = 9
+FALSE_ALARM_SHARE = 0.3
 SURVEY_ZOOM = (0.85, 1.4)
 # Blur or a colour cast leaves little of an animal that is a few pixels wide.
 SURVEY_DEGRADED_SHARE = 0.25
@@ -35,6 +36,7 @@ class Views:
 
     def __init__(self, photos: Sequence[Photo], card: ModelCard, seed: int, warn: Callable[[str], None]) -> None:
         self.card, self.seed, self.warn = card, seed, warn
+        self._alarms: Sequence[FalseAlarm] = ()
         self.subjects: list[tuple[Photo, Animal | None]]
         if card.task == "detector":
             self.subjects = [(photo, None) for photo in photos]
@@ -52,17 +54,29 @@ class Views:
     def __len__(self) -> int:
         return len(self.subjects)
 
+    def dwell_on(self, alarms: Sequence[FalseAlarm]) -> None:
+        """Centre a share of the views on these, the surest most often."""
+        weights = np.array([alarm.score for alarm in alarms]) ** 4
+        self._alarms, self._alarm_chances = alarms, weights / weights.sum()
+
     def __call__(self, number: int) -> View:
         choice = np.random.default_rng([self.seed, 0, number // self.views_per_photo])
         for _ in range(200):
             photo, animal = self.subjects[np.searchsorted(self.cumulative[:-1], choice.random())]
+            middle_px = None
+            if self._alarms and choice.random() < FALSE_ALARM_SHARE:
+                alarm = self._alarms[choice.choice(len(self._alarms), p=self._alarm_chances)]
+                photo, middle_px = alarm.photo, alarm.middle_px
             try:
                 image = self._pixels(photo.path, photo.size_px)
             except UnreadablePhoto as error:
                 self.warn(f"{error} It is left out.")
                 continue
             rng = np.random.default_rng([self.seed, 1, number])
-            view = _scene_view(image, photo, self.card, rng) if animal is None else _crop(image, animal, self.card, rng)
+            if animal is None:
+                view = _scene_view(image, photo, self.card, rng, middle_px)
+            else:
+                view = _crop(image, animal, self.card, rng)
             spared = self.card.model == "survey" and rng.random() > SURVEY_DEGRADED_SHARE
             pixels = view["pixels"] if spared else degraded(view["pixels"], rng)
             return view | {"pixels": greyed(pixels) if self.card.greyscale else pixels}
@@ -164,12 +178,14 @@ def _within(points: Floats, box: Floats) -> np.ndarray:
     return (box[0] <= x) & (x <= box[2]) & (box[1] <= y) & (y <= box[3])
 
 
-def _scene_view(image: Pixels, photo: Photo, card: ModelCard, rng: Generator) -> View:
+def _scene_view(image: Pixels, photo: Photo, card: ModelCard, rng: Generator, middle_px: Floats | None) -> View:
     side_px, anchor = card.input_px, _anchor(photo, rng)
     zoom = _zoom(photo, anchor, card, rng) * _stretch(rng, 1.25)
     half_px, size_px = side_px / 2 / zoom, np.array(photo.size_px)
     is_survey = card.model == "survey"
-    if anchor is None or rng.random() < (0.3 if is_survey else 0.15):
+    if middle_px is not None:
+        centre_px = middle_px + rng.uniform(-0.5, 0.5, 2) * half_px
+    elif anchor is None or rng.random() < (0.3 if is_survey else 0.15):
         centre_px = rng.uniform(0, size_px)
     else:
         centre_px = (anchor.box[:2] + anchor.box[2:]) / 2 + rng.uniform(-0.7, 0.7, 2) * half_px

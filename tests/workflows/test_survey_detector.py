@@ -1,6 +1,7 @@
 """The light detector, on drawn pictures of brown animals among grey logs of the same size."""
 
 import json
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -9,9 +10,12 @@ from PIL import Image
 from pycocotools import mask as rle
 
 from synthgen.core.errors import UserError
+from synthgen.models.false_alarms import false_alarms
 from synthgen.models.onnx_export import TOLERANCE, export_onnx
 from synthgen.models.run import Run
+from synthgen.models.samples import Animal, Photo
 from synthgen.models.settings import Settings
+from synthgen.models.views import Views
 from synthgen.workflows.train import train
 
 STEP_PX = 40
@@ -57,6 +61,27 @@ def test_it_learns_to_count_each_animal_once_across_tiles_and_no_log(run, zoom):
     overlaps = rle.iou(np.array([one["bbox"] for one in found]), zoom * np.array(truth, float), [0] * len(truth))
     assert len(found) == pytest.approx(len(truth), rel=0.03)
     assert np.mean(overlaps.max(axis=0) > 0.5) > 0.95
+
+
+def test_views_dwell_on_what_it_finds_where_a_render_has_no_animal(run, tmp_path):
+    image, boxes = field(0, 12, 12)
+    Image.fromarray(image).save(tmp_path / "a.png")
+    corners = [np.array([x, y, x + width, y + height], float) for x, y, width, height in boxes]
+    unlabelled = corners.pop(len(corners) // 2)
+    animals = tuple(Animal(0, box, False, 1, None, None, np.nan, True) for box in corners)
+    render = Photo(tmp_path / "a.png", (480, 480), True, 1, animals)
+
+    alarms = false_alarms(run, [render, replace(render, rendered=False, animals=())], None)
+    surest = max(alarms, key=lambda alarm: alarm.score)
+    assert surest.photo is render and surest.middle_px == pytest.approx(unlabelled.reshape(2, 2).mean(axis=0), abs=3)
+
+    image[:] = 0
+    image[tuple(slice(int(at) - 8, int(at) + 8) for at in surest.middle_px[::-1])] = 255
+    Image.fromarray(image).save(tmp_path / "a.png")
+    views = Views([render], run.models["detector"], 0, print)
+    by_chance = sum(views(number)["pixels"].max() > 200 for number in range(100))
+    views.dwell_on([surest])
+    assert sum(views(number)["pixels"].max() > 200 for number in range(100)) > by_chance + 15
 
 
 def test_onnx_agrees_with_torch(run):

@@ -1,0 +1,38 @@
+"""Where a trained detector sees animals in renders that have none. Such places are too rare to be met by chance."""
+
+import math
+import time
+from collections.abc import Sequence
+
+import numpy as np
+from pycocotools import mask as rle
+
+from synthgen.dataset.photos import UnreadablePhoto
+from synthgen.models.device import process_count, rank
+from synthgen.models.run import Run
+from synthgen.models.samples import FalseAlarm, Photo
+
+MOST_PHOTOS = 2000
+# Of the detector's threshold.
+LEAST_SCORE_SHARE = 0.7
+MOST_OVERLAP = 0.05
+
+
+def false_alarms(run: Run, photos: Sequence[Photo], seconds: float | None) -> list[FalseAlarm]:
+    """Photos are left out, since people miss animals. Each process searches renders of its own."""
+    detector, deadline = run.only("detector"), time.monotonic() + (seconds or math.inf)
+    renders, found = [photo for photo in photos if photo.rendered], []
+    for index in np.random.default_rng(0).permutation(len(renders))[rank() : MOST_PHOTOS : process_count()]:
+        if time.monotonic() > deadline:
+            break
+        photo = renders[index]
+        try:
+            seen = detector.predict(photo.path, min_score=LEAST_SCORE_SHARE * run.threshold)
+        except UnreadablePhoto:
+            continue  # training names it
+        truth = np.reshape([[*one.box[:2], *(one.box[2:] - one.box[:2])] for one in photo.animals], (-1, 4))
+        for one in seen:
+            box = np.array(one["bbox"])
+            if np.max(rle.iou(box[None], truth, [0] * len(truth)), initial=0) < MOST_OVERLAP:
+                found.append(FalseAlarm(photo, box[:2] + box[2:] / 2, one["score"]))
+    return found
