@@ -20,8 +20,8 @@ MARGIN = 0.4
 LEAST_OVERLAP, LEAST_WEAK_OVERLAP = 0.15, 0.4
 LOST_S = 3.0  # how long a hidden animal keeps its id
 FILLED_S = 0.6  # gaps up to this long get boxes
-# A track needs detections at the threshold for the first time if most of its detections are such, and else the second.
-SURE_S, SURE_AMONG_WEAK_S = 0.25, 1.5
+SURE_S = 0.25  # a track needs detections at the threshold for this long
+SURE_AMONG_WEAK_S = 1.5  # or for this long, if most of its detections are weak
 SMOOTHING_S = 0.15
 SMOOTHED_BELOW_PX = 48  # a larger box follows real changes of pose more than it jitters
 
