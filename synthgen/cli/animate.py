@@ -20,7 +20,7 @@ PATH = click.Path(path_type=Path)
 @click.option("--every", type=click.IntRange(1), default=1, help="Look at every Nth frame. Keep 5 or more a second.")
 @click.option("--animal-px", type=click.FloatRange(1), help="The animal's length in VIDEO. [default: search all sizes]")
 @click.option(
-    "--threshold", type=click.FloatRange(0, 1), help="The score from which a track starts. [default: the run's]"
+    "--threshold", type=click.FloatRange(0, 1), help="The score that a track must reach. [default: the run's]"
 )
 @click.option("--smoothing", "smoothing_s", type=click.FloatRange(0, 2), help="In seconds. [default: 0.03]")
 @click.option("--preview/--no-preview", default=True, help="Write the video beside the rig as FILE.preview.mp4.")

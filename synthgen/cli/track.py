@@ -20,7 +20,7 @@ PATH = click.Path(path_type=Path)
     "--animal-px", type=click.FloatRange(1), help="A typical animal's length in VIDEO. [default: search all sizes]"
 )
 @click.option(
-    "--threshold", type=click.FloatRange(0, 1), help="The score from which a track starts. [default: the run's]"
+    "--threshold", type=click.FloatRange(0, 1), help="The score that a track must reach. [default: the run's]"
 )
 @click.option("--boxes-only", is_flag=True, help="Leave out keypoints and viewpoints, which is quicker.")
 @click.option("--flanks", is_flag=True, help="Save each track's best view of its left and of its right flank.")

@@ -12,8 +12,8 @@ from trackforge import BOTSORT
 from synthgen.core.arrays import Floats
 from synthgen.dataset.labelled import Row
 
-# A track starts at the threshold, and goes on through detections that score this share of it.
-WEAK_SHARE = 0.3
+# Of the threshold: the score from which a track starts, and down to which it goes on. Hindsight decides if it is kept.
+START_SHARE, WEAK_SHARE = 0.8, 0.3
 # A deer seen from the air can move by its own width between frames. Boxes are matched with this share of their longer
 # side added all round, so that they still overlap.
 MARGIN = 0.4
@@ -21,8 +21,8 @@ LEAST_OVERLAP, LEAST_WEAK_OVERLAP = 0.15, 0.4
 LOST_S = 3.0  # how long a hidden animal keeps its id
 FILLED_S = 0.6  # gaps up to this long get boxes
 SURE_S = 0.25  # a track needs detections at the threshold for this long
-SURE_AMONG_WEAK_S = 1.5  # or for this long, if most of its detections are weak
-SMOOTHING_S = 0.15
+SURE_AMONG_WEAK_S = 1.0  # or for this long, if most of its detections are weak
+SMOOTHING_S = 0.2
 SMOOTHED_BELOW_PX = 48  # a larger box follows real changes of pose more than it jitters
 
 # The frames in which one animal was detected, in order, with the detection in each.
@@ -68,8 +68,8 @@ def by_track(frames: Sequence[Sequence[Row]]) -> dict[int, Track]:
 def _associated(looks: Sequence[Look], frames_per_s: float, threshold: float) -> list[Track]:
     # Given no appearance features, BoT-SORT is ByteTrack whose predictions move with the camera.
     tracker = BOTSORT(
-        track_thresh=threshold,
-        det_thresh=threshold,
+        track_thresh=START_SHARE * threshold,
+        det_thresh=START_SHARE * threshold,
         track_buffer=max(2, round(LOST_S * frames_per_s)),
         match_thresh=1 - LEAST_OVERLAP,
         second_match_thresh=1 - LEAST_WEAK_OVERLAP,
