@@ -88,7 +88,7 @@ def _is_sure(track: Track, frames_per_s: float, threshold: float, frames: int) -
     """A log is in view for long enough to pass the threshold now and then."""
     sure = sum(one["score"] >= threshold for one in track.values())
     least_s = SURE_S if 2 * sure >= len(track) else SURE_AMONG_WEAK_S
-    return sure >= min(max(2, math.ceil(least_s * frames_per_s - 1e-3)), frames)
+    return sure >= min(max(2, round(least_s * frames_per_s + 1e-3)), frames)  # a half rounds up, always
 
 
 def _steadied(track: Track, looks: Sequence[Look], spread: float, size_px: tuple[int, int]) -> Track:

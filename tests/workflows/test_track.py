@@ -67,8 +67,10 @@ def test_a_video_gives_tracks_tables_a_count_and_an_overlay(run, video, sharp_ey
 
     mot, rows = np.loadtxt(tmp_path / "tracks.txt", delimiter=","), table(tmp_path / "tracks.csv")
     assert mot[:, :2].tolist() == [[frame, track] for frame in range(1, 9) for track in (1, 2)]
-    assert mot[0, 2:].tolist() == [51, 21, 44, 24, 0.99, -1, -1, -1]
-    assert [float(rows[2][name]) for name in ("frame", "time_s", "track_id", "x", "y")] == [2, 0.1, 1, 12, 20]
+    # Small boxes are smoothed along the camera's estimated motion, which is not exact.
+    assert mot[0, 2:6] == pytest.approx([51, 21, 44, 24], abs=0.1) and mot[0, 6:].tolist() == [0.99, -1, -1, -1]
+    assert [float(rows[2][name]) for name in ("frame", "time_s", "track_id")] == [2, 0.1, 1]
+    assert [float(rows[2][name]) for name in "xy"] == pytest.approx([12, 20], abs=0.1)
     assert rows[0]["viewpoint"] in VIEWPOINTS and 30 < float(rows[0]["nose_x"]) < 115
     assert rows[1]["viewpoint"] == rows[1]["nose_x"] == ""  # too small
     individuals = [(one["species"], one["last_s"], one["detections"]) for one in table(tmp_path / "individuals.csv")]
