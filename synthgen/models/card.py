@@ -10,6 +10,7 @@ from synthgen.core.errors import UserError
 from synthgen.core.files import written_whole
 from synthgen.core.skeleton import Skeleton
 from synthgen.models.settings import Detector, Task
+from synthgen.models.traits import Traits, traits_of
 from synthgen.schema import Schema, validate
 
 FORMAT_VERSION = 1
@@ -42,6 +43,10 @@ class ModelCard(Schema):
     scores: dict[str, float] = Field(default_factory=dict)
     scores_before: dict[str, float] | None = None
     """On the same photos, before it saw real data."""
+
+    @property
+    def traits(self) -> Traits:
+        return traits_of(self.model)
 
 
 class LifterCard(Schema):

@@ -19,7 +19,7 @@ from synthgen.models.layers import (
     Intake,
     Network,
     Targets,
-    cell_centres,
+    cell_boxes,
     score_layer,
     with_coarser,
 )
@@ -64,10 +64,9 @@ class DetectorNetwork(Network):
         logits, boxes, cells = [], [], []
         for maps, score, reach, level in zip(levels, self.named_scores, self.reaches, LEVELS, strict=True):
             cell_px, smallest_px, largest_px = (self.stride_px * value for value in level)
-            centres = cell_centres(maps.shape[1], maps.shape[2], maps.device).flatten(0, 1) * cell_px
-            reach_px = 3 * cell_px * (0.5 * reach(maps).flatten(1, 2).float()).clamp(-4, 4).exp()
+            level_boxes, centres = cell_boxes(0.5 * reach(maps).float(), cell_px, usual_cells=3)
             logits.append(score(maps).flatten(1, 2).float())
-            boxes.append(torch.cat([centres - reach_px[..., :2], centres + reach_px[..., 2:]], dim=-1))
+            boxes.append(level_boxes)
             facts = centres.new_tensor([cell_px, smallest_px, largest_px]).expand(len(centres), 3)
             cells.append(torch.cat([centres, facts], dim=1))
         table = torch.cat(cells)

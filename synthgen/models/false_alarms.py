@@ -31,8 +31,9 @@ def false_alarms(run: Run, photos: Sequence[Photo], seconds: float | None) -> li
         except UnreadablePhoto:
             continue  # training names it
         truth = np.reshape([[*one.box[:2], *(one.box[2:] - one.box[:2])] for one in photo.animals], (-1, 4))
-        for one in seen:
-            box = np.array(one["bbox"])
-            if np.max(rle.iou(box[None], truth, [0] * len(truth)), initial=0) < MOST_OVERLAP:
+        boxes = np.reshape([one["bbox"] for one in seen], (-1, 4))
+        overlaps = np.reshape(rle.iou(boxes, truth, [0] * len(truth)), (len(boxes), len(truth)))
+        for one, box, overlap in zip(seen, boxes, overlaps.max(axis=1, initial=0), strict=True):
+            if overlap < MOST_OVERLAP:
                 found.append(FalseAlarm(photo, box[:2] + box[2:] / 2, one["score"]))
     return found

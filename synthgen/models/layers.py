@@ -126,3 +126,10 @@ def cell_centres(rows: int, columns: int, device: torch.device) -> Tensor:
     """(rows, columns, 2) as x, y in cells."""
     ys, xs = torch.meshgrid(torch.arange(rows, device=device), torch.arange(columns, device=device), indexing="ij")
     return torch.stack([xs, ys], dim=-1) + 0.5
+
+
+def cell_boxes(reaches: Tensor, cell_px: float, usual_cells: float) -> tuple[Tensor, Tensor]:
+    """Corner boxes (B, N, 4) and centres (N, 2), from the log of each cell's reach to its edges (B, H, W, 4)."""
+    centres_px = cell_px * cell_centres(reaches.shape[1], reaches.shape[2], reaches.device).flatten(0, 1)
+    reach_px = usual_cells * cell_px * reaches.flatten(1, 2).clamp(-4, 4).exp()
+    return torch.cat([centres_px - reach_px[..., :2], centres_px + reach_px[..., 2:]], dim=-1), centres_px

@@ -20,7 +20,8 @@ SEAM_PX = 4
 SAME_ANIMAL_OVERLAP = 0.55
 # Detectors whose typical animal is smaller than this were trained for surveys from the air.
 SURVEY_ANIMAL_PX = 64
-SURVEY_VIEW_PX, SURVEY_SECOND_ZOOM = 256, 1.2
+# A detector that knows one size of animal takes a second look at this zoom.
+SECOND_ZOOM = 1.2
 MOST_ZOOM = 8.0
 SURE_SCORE = 0.6
 
@@ -51,13 +52,9 @@ class Level:
 
 
 def levels_for(size_px: tuple[int, int], card: ModelCard, stride_px: int, animal_px: float | None) -> list[Level]:
-    """Coarsest first: from the whole image in one view, by steps of at most 2, to its own pixels or a little more.
-
-    The survey detector knows one size of animal, and looks only at that.
-    """
+    """Coarsest first: from the whole image in one view, by steps of at most 2, to its own pixels or a little more."""
     whole = WHOLE_SHARE * card.input_px / max(size_px)
-    # The survey detector is trained on small views, but its cost for each pixel is the same in any tile.
-    view_px = max(card.input_px, SURVEY_VIEW_PX) if card.model == "survey" else card.input_px
+    view_px = max(card.input_px, card.traits.least_view_px)
     zoom = 1.0
     if animal_px:
         # Small enough to fit between two seams, however it is turned.
@@ -66,8 +63,8 @@ def levels_for(size_px: tuple[int, int], card: ModelCard, stride_px: int, animal
             raise UserError(
                 f"--animal-px is {animal_px:g}; this detector needs {animal_px * zoom / MOST_ZOOM:.0f} or more."
             )
-    if card.model == "survey":
-        zooms = [zoom, SURVEY_SECOND_ZOOM * zoom]
+    if card.traits.only_zooms:
+        zooms = [zoom, SECOND_ZOOM * zoom]
     elif animal_px:
         zooms = [max(zoom / 2, min(whole, zoom)), max(zoom, whole)]
     else:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from synthgen.models.detector_loss import Cells, proposal_loss
-from synthgen.models.layers import Conv, Network, Targets, cell_centres, score_layer, with_coarser
+from synthgen.models.layers import Conv, Network, Targets, cell_boxes, score_layer, with_coarser
 
 CELL_PX = 4
 # At 2, 4, 8 and 16 pixels a cell.
@@ -47,10 +47,7 @@ class SurveyNetwork(Network):
         middle = self.middle(fine)
         middle = self.middle_again(with_coarser(middle, self.coarse(middle)))
         maps = self.fine_again(with_coarser(fine, middle))
-        centres_px = CELL_PX * cell_centres(maps.shape[1], maps.shape[2], maps.device).flatten(0, 1)
-        reach_px = 2 * CELL_PX * (0.25 * self.reaches(maps).flatten(1, 2).float()).clamp(-4, 4).exp()
-        boxes = torch.cat([centres_px - reach_px[..., :2], centres_px + reach_px[..., 2:]], dim=-1)
-        return self.named_scores(maps).float(), boxes, centres_px
+        return self.named_scores(maps).float(), *cell_boxes(0.25 * self.reaches(maps).float(), CELL_PX, usual_cells=2)
 
     def answer(self, encoded: Tensor) -> tuple[Tensor, ...]:
         """Corner boxes (B, N, 4) and scores (B, N, categories), at the highest peaks."""

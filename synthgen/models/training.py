@@ -23,19 +23,17 @@ from synthgen.models.networks import build_network, inherit
 from synthgen.models.run import Run
 from synthgen.models.samples import can_mirror, keypoints_in, photos_of, species_in
 from synthgen.models.settings import DEFAULT_EPOCHS, Settings, Task
+from synthgen.models.traits import traits_of
 from synthgen.models.views import Views
 
-INPUT_PX = {"detector": 336, "pose": 252, "viewpoint": 252}
-SURVEY_INPUT_PX, ULTRALYTICS_INPUT_PX = 96, 416
+CROP_INPUT_PX = 252
 LEARNING_RATE = 3e-3
-# For a large network from random weights, and for going on from an earlier run.
-SCRATCH_RATE_SHARE, FINE_TUNING_RATE_SHARE = 0.3, 0.5
+# For going on from an earlier run.
+FINE_TUNING_RATE_SHARE = 0.5
 # When renders and photos are mixed, the share of the views that come from photos.
 REAL_SHARE = 0.35
 # With --minutes, the share of them that goes into scoring rendered validation images.
 SCORING_SHARE = 0.06
-# When a survey detector goes on from an earlier one, the share that goes into finding that one's false alarms.
-SEARCHING_SHARE = 0.12
 
 
 @dataclass(frozen=True)
@@ -69,7 +67,7 @@ def describe_model(lesson: Lesson) -> ModelCard:
     named = tuple(name for name in species if name != ANY_SPECIES)
     keypoints = old.keypoints if old else Skeleton((), ())
     keypoints = keypoints if lesson.task == "detector" else keypoints_in(datasets, keypoints)
-    usual_px = {"vit": INPUT_PX[lesson.task], "survey": SURVEY_INPUT_PX}.get(model, ULTRALYTICS_INPUT_PX)
+    usual_px = traits_of(model).input_px if lesson.task == "detector" else CROP_INPUT_PX
     return ModelCard(
         task=lesson.task,
         model=model,
@@ -93,14 +91,14 @@ def learn(lesson: Lesson, name: str, folder: Path, listener: Listener) -> tuple[
         validation = Views(photos_of(lesson.validation, card, 1), card, settings.seed + 1, listener.notice)
     pretrained = card.model == "vit" and not settings.scratch
     rate = LEARNING_RATE * (FINE_TUNING_RATE_SHARE if lesson.earlier else 1)
-    rate *= 1 if pretrained or card.model == "survey" else SCRATCH_RATE_SHARE
+    rate *= 1 if pretrained else card.traits.scratch_rate_share
     scoring_s = lesson.seconds and SCORING_SHARE * lesson.seconds
     seconds = lesson.seconds and (1 - SCORING_SHARE) * lesson.seconds
-    if card.model == "survey" and lesson.earlier:
+    if lesson.earlier and (searching_share := card.traits.searching_share):
         listener.progress(lesson.task, 0.0, "finding false alarms")
         began, photos = time.monotonic(), [photo for photo, _ in views.subjects]
-        views.dwell_on(false_alarms(lesson.earlier, photos, seconds and SEARCHING_SHARE * seconds))
-        seconds = seconds and seconds - min(time.monotonic() - began, SEARCHING_SHARE * seconds)
+        views.dwell_on(false_alarms(lesson.earlier, photos, seconds and searching_share * seconds))
+        seconds = seconds and seconds - min(time.monotonic() - began, searching_share * seconds)
     schedule = Schedule(
         seconds,
         settings.epochs or (None if settings.minutes else DEFAULT_EPOCHS),
@@ -156,9 +154,9 @@ def _prepare(lesson: Lesson, listener: Listener) -> tuple[ModelCard, Network, Vi
         network.backbone.unfreeze(10**6 if settings.scratch else settings.unfreeze)
     if lesson.task == "detector":
         card = card.model_copy(update={"animal_px": views.animal_px()})
-        if card.model == "survey" and card.animal_px[1] > card.input_px / 2:
+        if card.traits.only_zooms and card.animal_px[1] > card.input_px / 2:
             raise UserError(
-                f"--model survey is for animals of up to about {card.input_px // 2} px, and these are typically "
+                f"--model {card.model} is for animals of up to about {card.input_px // 2} px, and these are typically "
                 f"{card.animal_px[1]:.0f} px. Leave out --model."
             )
     return card, network, views

@@ -21,13 +21,8 @@ View = dict[str, np.ndarray]
 
 SMALLEST_ANIMAL_PX = 9
 FALSE_ALARM_SHARE = 0.3
-SURVEY_ZOOM = (0.85, 1.4)
-# Blur or a colour cast leaves little of an animal that is a few pixels wide.
-SURVEY_DEGRADED_SHARE = 0.25
 # A render's animal makes a useful crop from this size and visible share on.
 CROP_ANIMAL_PX, CROP_VISIBLE = 48, 0.4
-# Decoding a large photo costs more than the network does, so each gives several views in a row.
-PIXELS_PER_VIEW, SURVEY_PIXELS_PER_VIEW = 2_000_000, 100_000
 KEPT_PIXELS = 150_000_000  # of decoded photos
 
 
@@ -46,7 +41,7 @@ class Views:
             self.subjects, weights = list(crops), _crop_weights(crops)
         self.cumulative = np.cumsum(weights) / weights.sum() if self.subjects else weights
         pixels = np.median([np.prod(photo.size_px) for photo in photos]) if photos else 0
-        worth = pixels // (SURVEY_PIXELS_PER_VIEW if card.model == "survey" else PIXELS_PER_VIEW)
+        worth = pixels // card.traits.pixels_per_view
         self.views_per_photo = int(np.clip(worth, 1, 8)) if card.task == "detector" else 1
         largest = max((photo.size_px[0] * photo.size_px[1] for photo in photos), default=1)
         self._pixels = lru_cache(maxsize=max(2, KEPT_PIXELS // largest))(read_labelled_photo)
@@ -77,8 +72,7 @@ class Views:
                 view = _scene_view(image, photo, self.card, rng, middle_px)
             else:
                 view = _crop(image, animal, self.card, rng)
-            spared = self.card.model == "survey" and rng.random() > SURVEY_DEGRADED_SHARE
-            pixels = view["pixels"] if spared else degraded(view["pixels"], rng)
+            pixels = degraded(view["pixels"], rng) if rng.random() < self.card.traits.degraded_share else view["pixels"]
             return view | {"pixels": greyed(pixels) if self.card.greyscale else pixels}
         raise UserError(f"Hardly any of the training photos can be read, such as {photo.path}.")
 
@@ -147,8 +141,8 @@ def _anchor(photo: Photo, rng: Generator) -> Animal | None:
 
 
 def _zoom(photo: Photo, anchor: Animal | None, card: ModelCard, rng: Generator) -> float:
-    if card.model == "survey":  # size is one of the few things that tell such an animal from a log
-        return _log_uniform(rng, *SURVEY_ZOOM)
+    if card.traits.only_zooms:
+        return _log_uniform(rng, *card.traits.only_zooms)
     side_px = card.input_px
     whole = 0.9 * side_px / min(photo.size_px)  # any less, and the backbone would be spent on padding
     if anchor is None:
@@ -182,17 +176,16 @@ def _scene_view(image: Pixels, photo: Photo, card: ModelCard, rng: Generator, mi
     side_px, anchor = card.input_px, _anchor(photo, rng)
     zoom = _zoom(photo, anchor, card, rng) * _stretch(rng, 1.25)
     half_px, size_px = side_px / 2 / zoom, np.array(photo.size_px)
-    is_survey = card.model == "survey"
     if middle_px is not None:
         centre_px = middle_px + rng.uniform(-0.5, 0.5, 2) * half_px
-    elif anchor is None or rng.random() < (0.3 if is_survey else 0.15):
+    elif anchor is None or rng.random() < card.traits.random_place_share:
         centre_px = rng.uniform(0, size_px)
     else:
         centre_px = (anchor.box[:2] + anchor.box[2:]) / 2 + rng.uniform(-0.7, 0.7, 2) * half_px
     centre_px = centre_px.clip(np.minimum(half_px, size_px - half_px), np.maximum(half_px, size_px - half_px))
     # Without a mask, a turned box is no longer tight.
     angle_rad = rng.normal(0, 0.08) if photo.rendered and rng.random() < 0.3 else 0.0
-    if is_survey:  # a lens that points down sees animals lean away from its centre, in every direction
+    if card.traits.turns_freely:
         angle_rad = rng.uniform(0, 2 * np.pi) if photo.rendered else np.pi / 2 * rng.integers(4)
     transform = view_from_image(centre_px, zoom, side_px, angle_rad, mirrored=rng.random() < 0.5)
 
@@ -217,7 +210,7 @@ def _scene_view(image: Pixels, photo: Photo, card: ModelCard, rng: Generator, mi
             boxes.append(box)
             classes.append(animal.category)
     pixels = warped(image, transform, side_px)
-    if boxes and not is_survey and rng.random() < 0.25:
+    if boxes and rng.random() < card.traits.occluded_share:
         pixels = occluded(pixels, rng, 0.4 * np.median([max(box[2:] - box[:2]) for box in boxes]))
     return {
         "pixels": pixels,
