@@ -9,7 +9,7 @@ import click
 from synthgen.core.errors import UserError
 from synthgen.dataset.labelled import Labelled
 from synthgen.dataset.read_data import load_data
-from synthgen.dataset.store import Dataset
+from synthgen.dataset.store import HEADER_FILE, Dataset
 from synthgen.evaluation.scores import Scores
 from synthgen.models.run import Run
 from synthgen.models.settings import Settings
@@ -30,7 +30,8 @@ def render_for(name: str, folder: Path, seconds: float) -> None:
     deadline, scenes = time.monotonic() + seconds, FIRST_SCENES
     while True:
         click.echo(f"Rendering up to scene {scenes}.", err=True)
-        began, before = time.monotonic(), len(list(folder.glob("scenes/*")))
+        began = time.monotonic()
+        before = len(Dataset.open(folder).finished_scenes()) if (folder / HEADER_FILE).exists() else 0
         render(name, folder, [f"scenes={scenes}", "split.val=0.1"])
         scene_s = (time.monotonic() - began) / max(scenes - before, 1)
         more = min(int((deadline - time.monotonic()) / scene_s), MOST_GROWTH * scenes)
