@@ -9,14 +9,25 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import groupby
 from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
 
 import click
-import numpy as np
 import psutil
 
+from synthgen.blender.process import BlenderProcess
+from synthgen.config import load_config
+from synthgen.jobs.photographer import Photographer
+from synthgen.scene.library import load_library
+from synthgen.scene.planner import plan_scene
+from synthgen.scene.staging import stage_scenery
+
 BENCH = Path(__file__).with_name("bench.yaml")
+STRETCH_FRAMES = 200
 
 
 def started(output: Path, *settings: str, workers: int | None = None) -> subprocess.Popen[str]:
@@ -25,20 +36,35 @@ def started(output: Path, *settings: str, workers: int | None = None) -> subproc
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True)
 
 
-def watched(process: subprocess.Popen[str]) -> np.ndarray:
-    """A row per scene: frames so far, CPU seconds so far, and the peak memory in GB of a worker with its Blender."""
+class Reading(NamedTuple):
+    """Of a run so far."""
+
+    frames: int
+    cpu_s: float
+    peak_gb: float  # of the largest worker now alive, with its Blender
+
+
+def watched(process: subprocess.Popen[str]) -> Iterator[Reading]:
+    """A reading for each scene."""
     assert process.stdout
-    rows = []
     for line in process.stdout:
         with suppress(psutil.NoSuchProcess, OSError):  # a process may end while it is measured
             run = psutil.Process(process.pid)
             families = [[worker, *worker.children(True)] for worker in run.children()]
             if any(len(family) > 1 for family in families):
-                cpu_s = sum(sum(one.cpu_times()[:4]) for one in [run, *run.children(True)])
-                rows.append((json.loads(line)["frames"], cpu_s, max(sum(map(peak_gb, family)) for family in families)))
+                memory_gb = max(sum(map(peak_gb, family)) for family in families)
+                yield Reading(json.loads(line)["frames"], sum(map(cpu_s, [run, *run.children(True)])), memory_gb)
     if process.wait():
         raise click.ClickException(process.communicate()[1])
-    return np.array(rows)
+
+
+def finished(process: subprocess.Popen[str]) -> Reading:
+    return list(watched(process))[-1]
+
+
+def cpu_s(process: psutil.Process) -> float:
+    """With that of its children that have ended."""
+    return sum(process.cpu_times()[:4])
 
 
 def peak_gb(process: psutil.Process) -> float:
@@ -58,24 +84,57 @@ def herd(scenes: int) -> None:
     for count in (25, 250):
         with tempfile.TemporaryDirectory() as folder:
             settings = f"scenes={scenes}", "image.size=[1920, 1080]", f"herds.0.count={count}", "world.radius_m=70"
-            frames, cpu_s, memory_gb = watched(started(Path(folder), *settings, workers=1))[-1]
+            frames, spent_s, memory_gb = finished(started(Path(folder), *settings, workers=1))
         print(
-            json.dumps({"animals": count, "cpu_s_per_frame": round(cpu_s / frames, 2), "peak_gb": round(memory_gb, 2)})
+            json.dumps(
+                {"animals": count, "cpu_s_per_frame": round(spent_s / frames, 2), "peak_gb": round(memory_gb, 2)}
+            )
         )
 
 
+@contextmanager
+def control() -> Iterator[Callable[[], float]]:
+    """Gives the CPU seconds that one small frame, always the same, takes now, in a Blender too new to have aged."""
+    config = load_config(BENCH, ["image.size=[224, 224]"])
+    with BlenderProcess() as blender:
+        library = load_library(config, BENCH.name, blender)
+    plan, photographer = plan_scene(config, library, 0), Photographer(config, "cpu", 1)
+    with photographer.blender as blender:
+        photographer.set_scenery(stage_scenery(plan, library))
+
+        def timed_s() -> float:
+            before_s = cpu_s(psutil.Process(blender.pid))
+            photographer.shoot(plan.instants[0].views[0].camera)
+            return cpu_s(psutil.Process(blender.pid)) - before_s
+
+        timed_s()  # the first frame also builds the scene
+        yield timed_s
+
+
 @main.command()
-@click.option("--frames", default=2000)
+@click.option("--frames", default=2000, type=click.IntRange(2 * STRETCH_FRAMES))
 @click.option("--set", "settings", multiple=True)
 def flat(frames: int, settings: tuple[str, ...]) -> None:
-    """CPU time a frame and peak memory, for each 200 frames of one run."""
+    """CPU time a frame and peak memory, for each 200 frames of one run.
+
+    A machine's own speed drifts over so long a run, so a control frame is timed after each scene. `in_controls` is
+    the time a frame over the control's.
+    """
     with tempfile.TemporaryDirectory() as folder:
-        rows = watched(started(Path(folder), f"scenes={frames // 4}", *settings))
-    ends = rows[np.searchsorted(rows[:, 0], np.arange(200, frames + 1, 200)).clip(0, len(rows) - 1)]
-    for before, after in zip([np.zeros(3), *ends], ends, strict=False):
-        peak = rows[rows[:, 0] <= after[0], 2].max()
-        frame_s = (after[1] - before[1]) / (after[0] - before[0])
-        print(json.dumps({"frames": int(after[0]), "cpu_s_per_frame": round(frame_s, 3), "peak_gb": round(peak, 3)}))
+        readings, before = watched(started(Path(folder), f"scenes={frames // 4}", *settings)), Reading(0, 0.0, 0.0)
+        for _, stretch in groupby(readings, lambda reading: (reading.frames - 1) // STRETCH_FRAMES):
+            with control() as timed_s:
+                taken, controls_s = zip(*((reading, timed_s()) for reading in stretch), strict=True)
+            frame_s = (taken[-1].cpu_s - before.cpu_s) / (taken[-1].frames - before.frames)
+            before, control_s = taken[-1], fmean(controls_s)
+            row = {
+                "frames": before.frames,
+                "cpu_s_per_frame": frame_s,
+                "control_s": control_s,
+                "in_controls": frame_s / control_s,
+                "peak_gb": max(reading.peak_gb for reading in taken),
+            }
+            click.echo(json.dumps({name: round(value, 3) for name, value in row.items()}))
 
 
 @main.command()
@@ -91,7 +150,7 @@ def kills(small_disk: Path, kills: int, scenes: int) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on its deafness to Ctrl-C
     with tempfile.TemporaryDirectory(dir=small_disk) as scratch:
         unbroken, broken, ballast = (Path(scratch, name) for name in ("unbroken", "broken", "ballast"))
-        watched(started(unbroken, *settings))
+        finished(started(unbroken, *settings))
         landed = 0
         for kill in range(kills):
             process = started(broken, *settings)
@@ -108,7 +167,7 @@ def kills(small_disk: Path, kills: int, scenes: int) -> None:
             ballast.unlink(missing_ok=True)
             landed += process.returncode != 0
             print(("SIGKILL", "Ctrl-C", "full disk")[kill % 3], len(list(broken.glob("scenes/*"))), *message)
-        watched(started(broken, *settings))
+        finished(started(broken, *settings))
         same = all(
             (broken / name).read_bytes() == (unbroken / name).read_bytes() for name in ("train.json", "val.json")
         )
