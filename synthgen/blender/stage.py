@@ -83,9 +83,9 @@ class Stage:
         self._retired += self._figures
         self._figures = [self._posed(figure) for figure in figures.figures]
         coated = [
-            (animal.data, figure.coat)
+            (animal.data, figure.coat_file)
             for animal, figure in zip(self._figures, figures.figures, strict=True)
-            if figure.coat is not None and materials.COAT_NODE in animal.data.materials[0].node_tree.nodes
+            if figure.coat_file and materials.COAT_NODE in animal.data.materials[0].node_tree.nodes
         ]
         worn = self._wardrobe.change([(mesh.materials[0], coat) for mesh, coat in coated])
         for (mesh, _), material in zip(coated, worn, strict=True):

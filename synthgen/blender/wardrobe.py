@@ -6,32 +6,32 @@ thrown away: each is given the next coat.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from hashlib import sha256
 
 import bpy
 
-from synthgen.blender.materials import COAT_NODE, new_image
-from synthgen.core.arrays import Pixels
+from synthgen.blender.materials import COAT_NODE
 
 
 class Wardrobe:
     def __init__(self, rack: bpy.types.Object) -> None:
         """`rack` is an empty mesh in the scene. Cycles would take a material that left and came back for a new one."""
         self._rack = rack
-        self._worn: dict[tuple[bpy.types.Material, bytes], bpy.types.Material] = {}
+        self._worn: dict[tuple[bpy.types.Material, str], bpy.types.Material] = {}
         self._spare: dict[bpy.types.Material, list[bpy.types.Material]] = defaultdict(list)
 
-    def change(self, wanted: Sequence[tuple[bpy.types.Material, Pixels]]) -> list[bpy.types.Material]:
-        """For each model's own material, one like it with that coat. Those given out before are taken back."""
-        keys = [(original, sha256(coat.tobytes()).digest()) for original, coat in wanted]
-        for key in self._worn.keys() - set(keys):
+    def change(self, wanted: Sequence[tuple[bpy.types.Material, str]]) -> list[bpy.types.Material]:
+        """For each model's own material, one like it with that coat file. Those given out before are taken back."""
+        for key in self._worn.keys() - set(wanted):
             self._spare[key[0]].append(material := self._worn.pop(key))
             material.node_tree.nodes[COAT_NODE].image = None
-        for key, (original, coat) in zip(keys, wanted, strict=True):
+        for key in wanted:
             if key not in self._worn:
+                original, coat_file = key
                 if not self._spare[original]:
                     self._spare[original].append(original.copy())
                     self._rack.data.materials.append(self._spare[original][0])
                 self._worn[key] = self._spare[original].pop()
-                self._worn[key].node_tree.nodes[COAT_NODE].image = new_image(coat)
-        return [self._worn[key] for key in keys]
+                coat = bpy.data.images.load(coat_file)
+                coat.alpha_mode = "CHANNEL_PACKED"
+                self._worn[key].node_tree.nodes[COAT_NODE].image = coat
+        return [self._worn[key] for key in wanted]

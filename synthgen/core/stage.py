@@ -59,7 +59,7 @@ class Figure:
     track_id: int
     mesh_file: str
     vertices_world_m: Floats
-    coat: Pixels | None  # replaces the first material's texture
+    coat_file: str | None  # in place of the first material's texture; equal paths mean equal pixels
     tint: Colour
 
 

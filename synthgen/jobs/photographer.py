@@ -1,5 +1,6 @@
 """Drives one Blender: gives it scenes, reads back its passes, and replaces it before its memory grows."""
 
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,11 @@ class Photographer:
         self.tracing_s = 0.0  # Cycles' own path-tracing time so far
         self._scenes = 0
 
+    @property
+    def scene_dir(self) -> Path:
+        """For files that Blender needs during one scene. `set_scenery` empties it."""
+        return self.blender.scratch_dir / "scene"
+
     def set_scenery(self, scenery: Scenery) -> None:
         pid = self.blender.pid
         if pid and (
@@ -47,6 +53,8 @@ class Photographer:
                 folder=self.blender.scratch_dir,
             )
         self._scenes += 1
+        shutil.rmtree(self.scene_dir, ignore_errors=True)
+        self.scene_dir.mkdir()
         self._send("renderer.set_scenery", scenery)
 
     def set_figures(self, figures: Figures) -> None:

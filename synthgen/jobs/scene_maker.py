@@ -17,12 +17,13 @@ from synthgen.jobs.photographer import Photographer
 from synthgen.labels.annotate import unhidden_ids
 from synthgen.labels.frames import label_frame
 from synthgen.labels.quality import reason_to_drop
+from synthgen.scene.coats import Coats
 from synthgen.scene.darkroom import Passes, frame_files, through_lens
 from synthgen.scene.lens import at_row_time, camera_to_render
 from synthgen.scene.library import load_library
 from synthgen.scene.planner import plan_scene
 from synthgen.scene.posed import PosedAnimal, animals_in_view
-from synthgen.scene.staging import Coats, stage_figures, stage_scenery
+from synthgen.scene.staging import stage_figures, stage_scenery
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class SceneMaker:
         drawn = self._config.image.pixels
         if drawn:
             self.photographer.set_scenery(stage_scenery(plan, self._library))
-        coats: Coats = {}
+            coats = Coats(self.photographer.scene_dir)
         for instant in plan.instants:
             cameras = [camera_to_render(view) for view in instant.views]
             in_view = animals_in_view(plan, instant, cameras, self._library)

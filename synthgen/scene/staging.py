@@ -12,6 +12,7 @@ from synthgen.core.colour import as_colour
 from synthgen.core.mesh import Material, Mesh
 from synthgen.core.plan import Plan
 from synthgen.core.stage import Figure, Figures, Scatter, Scenery
+from synthgen.scene.coats import Coats
 from synthgen.scene.draws import unit
 from synthgen.scene.ground_cover import grass_positions, ground_surface
 from synthgen.scene.library import Library
@@ -22,10 +23,7 @@ from synthgen.scene.shapes import GRASS_HEIGHTS_M
 from synthgen.scene.terrain import Terrain, terrain_of
 
 SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
-COAT_SIZES_PX = (64, 128, 256, 512, 1024)
 MAX_GRASS_CAMERAS = 16
-
-Coats = dict[int, tuple[int, Pixels | None]]  # by track id: a size, and the coat at that size
 
 
 def stage_scenery(plan: Plan, library: Library) -> Scenery:
@@ -88,28 +86,11 @@ def _water(plan: Plan, terrain: Terrain) -> Mesh | None:
 def stage_figures(
     plan: Plan, cameras: Sequence[Camera], posed: Mapping[int, PosedAnimal], config: Config, coats: Coats
 ) -> Figures:
-    """`coats` keeps what has been painted for the next instants."""
     figures = []
     for track_id, one in posed.items():
         animal = plan.animals[track_id - 1]
         rng = np.random.default_rng(animal.coat_seed)
         tint = np.exp(config.herds[animal.herd].variation * (rng.normal(-0.05, 0.1) + rng.normal(0, 0.025, 3)))
-        size_px = _coat_size_px(one, cameras)
-        if track_id not in coats or coats[track_id][0] != size_px:
-            coats[track_id] = size_px, one.body.paint(animal.coat_seed, size_px) if size_px else None
-        coat = coats[track_id][1]
-        figures.append(Figure(track_id, str(one.body.mesh_file), one.vertices_world_m, coat, as_colour(tint)))
+        coat_file = coats.file_for(one, animal.coat_seed, cameras)
+        figures.append(Figure(track_id, str(one.body.mesh_file), one.vertices_world_m, coat_file, as_colour(tint)))
     return Figures(tuple(figures))
-
-
-def _coat_size_px(animal: PosedAnimal, cameras: Sequence[Camera]) -> int:
-    """About a texel a pixel in the closest view, or 0 where only its shadow is seen.
-
-    Cycles has no mipmaps, so a finer coat would only alias.
-    """
-    seen_px = [
-        2 * animal.radius_m * camera.focal_px / np.linalg.norm(animal.centre_m - camera.position_m)
-        for camera in cameras
-        if camera.sees(animal.centre_m, animal.radius_m)
-    ]
-    return next((size for size in (0, *COAT_SIZES_PX) if size >= 0.8 * max(seen_px, default=0)), COAT_SIZES_PX[-1])
