@@ -55,7 +55,8 @@ def render(
     folder = output or Path("output", path.stem)
     refuse_other_content(folder)
     with BlenderProcess() as blender:
-        chosen = {"kind": device, "name": ""} if ray_address else blender.call("devices.choose", wanted=device)
+        needs_no_search = ray_address or device == "cpu"  # a cluster's nodes each look for their own
+        chosen = {"kind": device, "name": ""} if needs_no_search else blender.call("devices.choose", wanted=device)
         library = load_library(config, path.name, blender)
     mine = range(shard[0], config.scenes, shard[1])
     if mine and not folder.joinpath("scenes").exists():
