@@ -189,6 +189,25 @@ def test_cycles_lets_go_of_earlier_coats_and_grounds(stage):
     assert held_mb[-1] - held_mb[0] < 0.5  # a coat takes 4 MB, and a ground 1
 
 
+def test_a_coats_alpha_cuts_holes_and_leaves_its_colour_alone(stage, monkeypatch):
+    herd = stage.library.herds[0]
+    baked = herd.bodies[0].baked
+    mesh = replace(baked.mesh, materials=(replace(baked.mesh.materials[0], cutout=True), *baked.mesh.materials[1:]))
+
+    def seen_with(alpha):
+        coat = np.full((8, 16, 4), (200, 60, 20, alpha), np.uint8)
+        body = replace(herd.bodies[0], baked=replace(baked, mesh=mesh), paint=lambda *_: coat)
+        monkeypatch.setattr(stage.maker, "_library", replace(stage.library, herds=(replace(herd, bodies=(body,)),)))
+        (frame,) = stage.shoot(stage.arranged([(0, 0, 40)], [from_south(8, 300)]))
+        return stage.picture(frame["file_name"])[stage.picture(frame["mask_file"]) > 0]
+
+    solid = seen_with(255)
+    blue, green, red = solid.mean(axis=0)
+    assert red > green > blue
+    assert np.array_equal(seen_with(140), solid)
+    assert len(seen_with(100)) == 0
+
+
 def test_a_picture_does_not_depend_on_where_the_camera_was_before(stage):
     near, far = from_south(8.1, 200), look_along(np.array([4321.0, -1234.5, 987.6]), 2.9, 0.2, 0.0, 200, (160, 120))
     frames = stage.shoot(stage.arranged([(0, 0, 40)], [near, near, replace(far, size_px=near.size_px), near]))
