@@ -49,8 +49,7 @@ def start(
     global _stage
     chosen = QUALITIES[quality]
     bproc.init()
-    kind = devices.choose(device)["kind"]
-    bproc.renderer.set_render_devices(use_only_cpu=kind == "cpu", desired_gpu_device_type=kind.upper())
+    _use_device(devices.choose(device)["kind"])
     bproc.renderer.set_cpu_threads(threads)
     bproc.renderer.set_denoiser(None)
     bproc.renderer.set_noise_threshold(0.01 if quality == "photo" else 0)
@@ -76,6 +75,16 @@ def start(
         scene.cycles.denoising_prefilter = "FAST" if chosen.denoiser == "FAST" else "ACCURATE"
     _write_passes(normals, albedo, folder)
     _stage = Stage(quality == "draft", size_px)
+
+
+def _use_device(kind: str) -> None:
+    """GPUs work alone. Left to itself, BlenderProc would have them share each frame with the CPU, and wait for it."""
+    if kind == "cpu":
+        bproc.renderer.set_render_devices(use_only_cpu=True)
+    else:
+        gpus = list(devices.gpus_of(kind))
+        bproc.renderer.set_render_devices(desired_gpu_device_type=kind.upper(), desired_gpu_ids=gpus)
+        bpy.context.scene.cycles.denoising_use_gpu = True
 
 
 def _write_passes(normals: bool, albedo: bool, folder: str) -> None:
