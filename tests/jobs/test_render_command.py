@@ -40,7 +40,13 @@ def started(*arguments):
     """The process, once it has stored a scene."""
     command = [str(one) for one in (*SYNTHGEN, "render", *arguments, "--json-progress")]
     process = subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # Tests that run as a background job would pass on their deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     assert any(json.loads(line)["frames"] for line in process.stdout), process.stderr.read()
     return process
