@@ -113,14 +113,18 @@ def main(scenes: int, plain_scenes: int, picture: Path | None, as_json: bool) ->
     with BlenderProcess() as blender:
         library = load_library(config, CONFIG.name, blender)  # baked once a machine, and so before the clock starts
     with tempfile.TemporaryDirectory() as scratch:
-        folder, plain_s = Path(scratch), 0.0
+        folder = Path(scratch)
         blenderproc = [Path(sys.executable).with_name("blenderproc"), "run", PLAIN_SCRIPT]
-        for scene in range(plain_scenes):
-            described = describe(plan_scene(config, library, scene), library, folder / str(scene))
-            plain_s += timed(*blenderproc, described, folder / "plain", "--custom-blender-path", make_host())[0]
 
+        def time_plain_s(scene: int) -> float:
+            described = describe(plan_scene(config, library, scene), library, folder / str(scene))
+            return timed(*blenderproc, described, folder / "plain", "--custom-blender-path", make_host())[0]
+
+        # Half before synthgen and half after, so that a drift in the machine's speed touches both alike.
+        plain_s = sum(map(time_plain_s, range(plain_scenes // 2)))
         render = [sys.executable, "-m", "synthgen", "render", CONFIG, "--device=cpu", f"--workers={core_count()}"]
         ours_s, lines = timed(*render, "-o", folder / "ours", f"--set=scenes={scenes}", "--json-progress")
+        plain_s += sum(map(time_plain_s, range(plain_scenes // 2, plain_scenes)))
         progress = json.loads(lines.splitlines()[-1])
         if picture:
             frames = Dataset.open(folder / "ours").scene_record(0)["frames"]
