@@ -34,7 +34,7 @@ def track_scores(sequences: Sequence[tuple[Frames, Frames]], library: ModuleType
     true_count = found_count = miscount = 0
     for number, (truth, found) in enumerate(sequences):
         data = _side("gt", truth) | _side("tracker", found) | {"num_timesteps": len(truth)}
-        data["similarity_scores"] = [_overlaps(*pair) for pair in zip(truth, found, strict=True)]
+        data["similarity_scores"] = [box_overlaps(*pair) for pair in zip(truth, found, strict=True)]
         for metric, result in zip(metrics, results, strict=True):
             result[number] = metric.eval_sequence(data)
         true_count, found_count = true_count + data["num_gt_ids"], found_count + data["num_tracker_ids"]
@@ -73,5 +73,5 @@ def _boxes(frame: Sequence[Mapping[str, Any]]) -> np.ndarray:
     return np.array([one["bbox"] for one in frame], float).reshape(-1, 4)
 
 
-def _overlaps(truth: Sequence[Row], found: Sequence[Row]) -> np.ndarray:
+def box_overlaps(truth: Sequence[Row], found: Sequence[Row]) -> np.ndarray:
     return np.reshape(rle.iou(_boxes(truth), _boxes(found), [0] * len(found)), (len(truth), len(found)))

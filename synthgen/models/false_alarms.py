@@ -5,9 +5,9 @@ import time
 from collections.abc import Sequence
 
 import numpy as np
-from pycocotools import mask as rle
 
 from synthgen.dataset.photos import UnreadablePhoto
+from synthgen.evaluation.tracks import box_overlaps
 from synthgen.models.device import process_count, rank
 from synthgen.models.run import Run
 from synthgen.models.samples import FalseAlarm, Photo
@@ -30,10 +30,9 @@ def false_alarms(run: Run, photos: Sequence[Photo], seconds: float | None) -> li
             seen = detector.predict(photo.path, min_score=LEAST_SCORE_SHARE * run.threshold)
         except UnreadablePhoto:
             continue  # training names it
-        truth = np.reshape([[*one.box[:2], *(one.box[2:] - one.box[:2])] for one in photo.animals], (-1, 4))
-        boxes = np.reshape([one["bbox"] for one in seen], (-1, 4))
-        overlaps = np.reshape(rle.iou(boxes, truth, [0] * len(truth)), (len(boxes), len(truth)))
-        for one, box, overlap in zip(seen, boxes, overlaps.max(axis=1, initial=0), strict=True):
+        truth = [{"bbox": [*one.box[:2], *(one.box[2:] - one.box[:2])]} for one in photo.animals]
+        for one, overlap in zip(seen, box_overlaps(truth, seen).max(axis=0, initial=0), strict=True):
             if overlap < MOST_OVERLAP:
+                box = np.array(one["bbox"])
                 found.append(FalseAlarm(photo, box[:2] + box[2:] / 2, one["score"]))
     return found
