@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import blenderproc as bproc
 import bpy
 import numpy as np
 
 from synthgen.blender import devices
 from synthgen.blender.nodes import Tree
+from synthgen.blender.slim_blenderproc import bproc
 from synthgen.blender.stage import Stage
 from synthgen.core.arrays import from_plain, load_arrays
 from synthgen.core.camera import NEAR_CLIP_M, Camera
