@@ -114,10 +114,12 @@ def _pixel_size_m(tree: Tree, size_px: list[int]) -> Socket:
 
 
 def paint_ground(material: bpy.types.Material, ground: GroundSurface, air: Air, size_px: list[int]) -> None:
+    """Most rays meet the ground, so this is a sixth of a draft's tracing, and every node counts."""
     tree = _emptied(material)
     position = tree.node("NewGeometry").outputs["Position"]
-    on_map = tree.out("VectorMath", {0: position, 1: (1 / GROUND_MAP_M,) * 3, 2: (0.5,) * 3}, operation="MULTIPLY_ADD")
-    colour_map = tree.node("TexImage", {0: on_map}, image=new_image(ground.colour_map), extension="MIRROR")
+    colour_map = tree.node("TexImage", {0: position}, image=new_image(ground.colour_map), extension="MIRROR")
+    colour_map.texture_mapping.scale = (1 / GROUND_MAP_M,) * 3
+    colour_map.texture_mapping.translation = (0.5,) * 3
     pixel_m = _pixel_size_m(tree, size_px)
 
     def tile(path: str, side_m: float, gone_at_m: float) -> Socket:
@@ -125,14 +127,14 @@ def paint_ground(material: bpy.types.Material, ground: GroundSurface, air: Air, 
         image = bpy.data.images.load(path, check_existing=True)
         image.colorspace_settings.name = "Non-Color"
         image.use_fake_user = True
-        uv = tree.out("VectorMath", {0: tree.out("UVMap"), "Scale": 1 / side_m}, operation="SCALE")
-        faded = tree.math("DIVIDE", pixel_m, gone_at_m, clamp=True)
-        return tree.mix(faded, tree.out("TexImage", {0: uv}, image=image), (0.5, 0.5, 0.5))
+        texture = tree.node("TexImage", image=image)
+        texture.texture_mapping.scale = (1 / side_m,) * 3
+        return tree.mix(tree.math("DIVIDE", pixel_m, gone_at_m), texture.outputs["Color"], (0.5, 0.5, 0.5))
 
     coarse = tile(ground.coarse_tile_file, COARSE_TILE_M, 0.5)
     cover_shade, soil_shade, threshold = tree.node("SeparateColor", {0: coarse}).outputs
     excess = tree.math("SUBTRACT", colour_map.outputs["Alpha"], threshold)
-    covered = tree.math("MULTIPLY_ADD", excess, 2.5, 0.5, clamp=True)
+    covered = tree.math("MULTIPLY_ADD", excess, 2.5, 0.5)
     soil, cover = tree.times(ground.soil_colour, soil_shade), tree.times(colour_map.outputs["Color"], cover_shade)
     colour = tree.times(tree.mix(covered, soil, cover), tile(ground.fine_tile_file, FINE_TILE_M, 0.05))
     colour = tree.times(colour, (4 * (1 - 0.45 * ground.wetness),) * 3)  # each tile holds half a multiplier

@@ -27,10 +27,11 @@ class Tree:
     def out(self, kind: str, inputs: dict[str | int, Socket] | None = None, **settings: Any) -> Socket:
         return self.node(kind, inputs, **settings).outputs[0]
 
-    def math(self, operation: str, *values: Socket, clamp: bool = False) -> Socket:
-        return self.out("Math", dict(enumerate(values)), operation=operation, use_clamp=clamp)
+    def math(self, operation: str, *values: Socket) -> Socket:
+        return self.out("Math", dict(enumerate(values)), operation=operation)
 
     def mix(self, share: Socket, first: Socket, second: Socket, mode: str = "MIX") -> Socket:
+        """`share` is clipped to between 0 and 1."""
         return self.out("MixRGB", {0: share, 1: first, 2: second}, blend_type=mode)
 
     def times(self, first: Socket, second: Socket) -> Socket:

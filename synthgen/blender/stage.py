@@ -176,6 +176,7 @@ def _seen_only_by_camera(ground: bpy.types.Object) -> bpy.types.Object:
     They skip a mesh whole only if it is instanced, so it gets a twin, out of sight, which is returned.
     """
     ground.visible_shadow = ground.visible_diffuse = False
+    ground.cycles.shadow_terminator_geometry_offset = 0  # it cannot shade itself
     twin = _linked(ground.data)
     twin.scale, twin.location.z = (1e-6,) * 3, -1000
     return twin

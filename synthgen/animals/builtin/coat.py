@@ -58,7 +58,9 @@ def _cover(
 
 def _blend(colours: Floats, where: Ints | slice, alpha: Floats, colour: Floats) -> None:
     for channel, value in zip(colours, colour, strict=True):
-        channel[where] += alpha * (value - channel[where])
+        change = value - channel[where]
+        change *= alpha
+        channel[where] += change
 
 
 def paint_coat(species: Species, body: int, seed: int, size_px: int) -> Pixels:
@@ -99,9 +101,10 @@ def paint_coat(species: Species, body: int, seed: int, size_px: int) -> Pixels:
     for stroke in regions.face(texels):
         _blend(colours, *stroke)
 
-    packed = np.full((len(grain), 4), 255, np.uint8)
-    packed[:, :3] = (np.sqrt(colours.clip(0, 1)) * 255).astype(np.uint8).T
-    image = packed.view(np.uint32)[:, 0].take(texels.nearest)[..., None].view(np.uint8)
+    levels = np.sqrt(colours.clip(0, 1, out=colours), out=colours)
+    levels *= 255
+    packed = cv2.merge([*levels.astype(np.uint8)[:, None], np.full((1, len(grain)), 255, np.uint8)])
+    image = packed.view(np.uint32).take(texels.nearest)[..., None].view(np.uint8)
     if size_px < SMALLEST_PX:
         squares = cv2.resize(image.astype(np.float32) ** 2, (size_px, size_px), interpolation=cv2.INTER_AREA)
         return np.sqrt(squares).round().astype(np.uint8)
