@@ -17,6 +17,9 @@ from synthgen.core.camera import NEAR_CLIP_M, Camera
 from synthgen.core.stage import Figures, Scenery
 
 FAR_CLIP_M = 20_000
+# In drafts only things this near shade a surface from the sky: quicker, and less speckled among trees.
+# Sunlight and reflections have no such limit.
+DRAFT_SKY_SHADE_M = 3.0
 OPENGL_FROM_OPENCV = np.diag([1.0, -1.0, -1.0, 1.0])
 
 
@@ -65,7 +68,8 @@ def start(
     scene.render.image_settings.exr_codec = "NONE"
     scene.render.use_persistent_data = True
     scene.cycles.debug_use_spatial_splits = False  # they cost more to build than a few views save
-    scene.cycles.use_fast_gi = False
+    scene.cycles.use_fast_gi = quality == "draft"
+    scene.cycles.ao_bounces_render, scene.world.light_settings.distance = 1, DRAFT_SKY_SHADE_M
     scene.cycles.caustics_reflective = False
     scene.cycles.filter_width = 1.2
     if chosen.denoiser:
