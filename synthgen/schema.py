@@ -3,6 +3,8 @@
 import difflib
 import reprlib
 from collections.abc import Iterable
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -67,9 +69,15 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+@lru_cache(maxsize=32)
+def _parsed(text: str | bytes) -> Any:
+    """PyYAML is slow, and a run reads each species and manifest many times."""
+    return yaml.load(text, _Loader)
+
+
 def parse_yaml(text: str | bytes, source: str | Path) -> Any:
     try:
-        return yaml.load(text, _Loader)
+        return deepcopy(_parsed(text))
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise UserError(f"{source}{line}: this is not valid YAML: {error.problem}.") from None

@@ -1,5 +1,6 @@
 """Where scenes are made: in worker processes on this machine, or on a Ray cluster."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -30,6 +31,7 @@ def _start_worker() -> None:
     """The run's own process decides what Ctrl-C stops. However that ends, its workers follow."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, _leave)
+    gc.freeze()  # or each full collection would walk all that is imported
 
     def follow_parent() -> None:
         parent = multiprocessing.parent_process()

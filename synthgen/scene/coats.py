@@ -4,8 +4,9 @@ They are files, which Cycles reads itself. As arrays, each would be in memory fo
 """
 
 from collections.abc import Sequence
-from hashlib import sha256
 from pathlib import Path
+from uuid import uuid4
+from weakref import ref
 
 import numpy as np
 from PIL import Image
@@ -22,6 +23,7 @@ class Coats:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._files: dict[tuple[Body, int, int], str | None] = {}
+        self._saved_by_id: dict[int, tuple[ref[Pixels], str]] = {}
 
     def file_for(self, animal: PosedAnimal, seed: int, cameras: Sequence[Camera]) -> str | None:
         """None where the animal has no coat to paint, or only its shadow is seen."""
@@ -33,11 +35,14 @@ class Coats:
         return self._files[key]
 
     def _saved(self, pixels: Pixels) -> str:
-        """Named by its content, since Cycles knows a file by its path and would not read it again."""
-        path = self._folder / f"{sha256(pixels.tobytes()).hexdigest()}-{len(pixels)}.tif"
-        if not path.exists():
-            Image.fromarray(pixels).save(path)
-        return str(path)
+        """An artist's coat is the same array for all who wear it, and so one file."""
+        known = self._saved_by_id.get(id(pixels))
+        if known and known[0]() is pixels:
+            return known[1]
+        path = str(self._folder / f"{uuid4().hex}.tif")  # Cycles knows a file by its path, and would not read it again
+        Image.fromarray(pixels).save(path)
+        self._saved_by_id[id(pixels)] = ref(pixels), path
+        return path
 
 
 def _size_px(animal: PosedAnimal, cameras: Sequence[Camera]) -> int:

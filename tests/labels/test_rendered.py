@@ -11,7 +11,7 @@ from pycocotools import mask as coco_mask
 
 from synthgen.animals.anatomy import POINT
 from synthgen.core.camera import look_along
-from synthgen.core.plan import Instant, Lens, Prop
+from synthgen.core.plan import Instant, Lens, Pond, Prop
 from synthgen.jobs.scene_maker import Job, SceneMaker
 from synthgen.labels.silhouette import edges_of, silhouette
 from synthgen.scene import lens
@@ -182,11 +182,11 @@ def test_a_picture_does_not_depend_on_the_scenes_before(stage):
 
 def test_cycles_lets_go_of_earlier_coats_and_grounds(stage):
     plan, held_mb = stage.arranged([(0, 0, 40)], [from_south(8, 2000)]), []
-    for step in range(4):
+    for step in range(8):
         stage.shoot(replace(plan, animals=(replace(plan.animals[0], coat_seed=step),)))
         log = (stage.maker.photographer.blender.scratch_dir / "blender.log").read_text()
         held_mb.append(float(re.findall(r"\| Mem:([\d.]+)M, .* Finished", log)[-1]))
-    assert held_mb[-1] - held_mb[0] < 0.5  # a coat takes 4 MB, and a ground 1
+    assert held_mb[-1] - held_mb[0] < 3  # a coat takes 4 MB and a ground 1; 2 MB come and go in any case
 
 
 def test_a_coats_alpha_cuts_holes_and_leaves_its_colour_alone(stage, monkeypatch):
@@ -206,6 +206,45 @@ def test_a_coats_alpha_cuts_holes_and_leaves_its_colour_alone(stage, monkeypatch
     assert red > green > blue
     assert np.array_equal(seen_with(140), solid)
     assert len(seen_with(100)) == 0
+
+
+def test_animals_share_a_coat_file_only_if_they_share_a_coat(stage, monkeypatch):
+    plan = stage.arranged([(-2, 0, 40), (0, 0, 40), (2, 0, 40)], [from_south(20, 200)])
+    stage.shoot(plan)
+    assert len(list(stage.maker.photographer.scene_dir.iterdir())) == 3
+
+    herd, coat = stage.library.herds[0], np.full((8, 8, 4), 255, np.uint8)
+    alike = replace(herd, bodies=(replace(herd.bodies[0], paint=lambda *_: coat),))
+    monkeypatch.setattr(stage.maker, "_library", replace(stage.library, herds=(alike,)))
+    stage.shoot(plan)
+    assert len(list(stage.maker.photographer.scene_dir.iterdir())) == 1
+
+
+def light_at(stage, plan, point_m, sun_azimuth_rad):
+    """Linear, and so without the camera's metering."""
+    sky = replace(plan.sky, overcast=0.0, sun_azimuth_rad=sun_azimuth_rad, sun_elevation_rad=0.6)
+    ((_, view, _, passes),) = stage.maker._shots(replace(plan, sky=sky))
+    x, y = view.camera.project(np.array([point_m]))[0].astype(int)
+    return passes.colour[y - 3 : y + 4, x - 3 : x + 4, :3].mean()
+
+
+def test_a_draft_shades_the_ground_under_an_animal_from_the_sky(stage):
+    camera, sun_from_south_rad = from_south(5, 400, height_m=0.5, pitch_rad=0.1), -np.pi / 2
+    under, bare = (
+        light_at(stage, stage.arranged([(x_m, 0, 0)], [camera]), (0, -0.1, 0), sun_from_south_rad) for x_m in (0, 20)
+    )
+    assert 0.6 * bare < under < 0.98 * bare  # the sun still reaches it
+
+
+def test_in_a_draft_a_mound_ten_metres_off_casts_a_shadow_and_shows_in_water(stage):
+    camera = from_south(6, 200, height_m=2, pitch_rad=0.32)
+    bare, built = (stage.arranged([], [camera], props) for props in ((), (Prop("mound/0", (0, 28), 0.0, 20.0),)))
+    behind_it_rad = np.pi / 2
+    assert light_at(stage, built, (0, 0, 0), behind_it_rad) < 0.6 * light_at(stage, bare, (0, 0, 0), behind_it_rad)
+
+    flooded = replace(bare.ground, ponds=(Pond((0, 0), 5.0),))
+    of_sky, of_mound = (light_at(stage, replace(one, ground=flooded), (0, 0, 0), -np.pi / 2) for one in (bare, built))
+    assert of_mound < 0.8 * of_sky
 
 
 def test_a_picture_does_not_depend_on_where_the_camera_was_before(stage):
