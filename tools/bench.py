@@ -53,11 +53,14 @@ def write_trees(plan: Plan, folder: Path) -> dict[str, list[object]]:
         path = folder / f"{prop.shape.replace('/', '_')}.glb"
         if not path.exists():
             mesh = load_arrays(shape_of(prop.shape, {}).mesh_file, Mesh)
-            colours = np.array([plan.prop_colours[prop.shape], mesh.materials[1].colour])[mesh.material_indices]
+            colours = srgb_from_linear(np.array([[plan.prop_colours[prop.shape], mesh.materials[1].colour]]))
+            uvs = np.full((len(mesh.vertices_m), 2), 0.25)
+            uvs[mesh.triangles[mesh.material_indices == 1], 0] = 0.75  # a texel for leaves and one for wood
+            palette = Image.fromarray((255 * colours).astype(np.uint8))
+            material = trimesh.visual.material.PBRMaterial(baseColorTexture=palette, metallicFactor=0.0)
+            texture = trimesh.visual.TextureVisuals(uvs, material)
             y_up_m = mesh.vertices_m[:, [0, 2, 1]] * (1, 1, -1)
-            trimesh.Trimesh(y_up_m, mesh.triangles, face_colors=(255 * colours).astype(np.uint8), process=False).export(
-                path
-            )
+            trimesh.Trimesh(y_up_m, mesh.triangles, visual=texture, process=False).export(path)
         location_m = terrain_of(plan.ground).surface(np.array(prop.position_m)).tolist()
         places.setdefault(str(path), []).append((location_m, prop.yaw_rad, prop.scale))
     return places
