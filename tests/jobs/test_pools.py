@@ -8,6 +8,7 @@ from synthgen.jobs import pools
 
 
 def die_while_sending(job, scene):
+    gc.unfreeze()  # frozen objects are not listed
     (results,) = (one for one in gc.get_objects() if type(one) is SimpleQueue)
     os.write(results._writer.fileno(), struct.pack("!i", 1000) + b"the first bytes")
     os._exit(1)
