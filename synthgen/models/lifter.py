@@ -1,6 +1,7 @@
 """The lifter: from a 2D track to 3D joints, in the axes of a camera that looks at the animal."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,7 +64,8 @@ class Stage(nn.Module):
         nn.init.normal_(self.named_outputs.weight, std=0.01)
 
     def forward(self, features: Tensor | float, shown: Tensor) -> tuple[Tensor, ...]:
-        with mixed_precision():
+        # Lifting is cheap, and in bfloat16 a joint would move with the size of the picture.
+        with mixed_precision() if self.training else nullcontext():
             features = self.blocks((features + self.intake(shown).float())[:, None])[:, 0]
         pose, trust, axes = self.named_outputs(self.norm(features)).split([3 * POINTS, POINTS, 6], dim=-1)
         return features, 0.3 * pose.unflatten(-1, (POINTS, 3)), trust[..., None], axes.unflatten(-1, (2, 3))
