@@ -166,7 +166,10 @@ def kills(small_disk: Path, kills: int, scenes: int) -> None:
             message = process.communicate()[1].strip().splitlines()[-1:]
             ballast.unlink(missing_ok=True)
             landed += process.returncode != 0
-            print(("SIGKILL", "Ctrl-C", "full disk")[kill % 3], len(list(broken.glob("scenes/*"))), *message)
+            made = len(list(broken.glob("scenes/*")))
+            print(("SIGKILL", "Ctrl-C", "full disk")[kill % 3], made, *message)
+            if made == scenes:
+                raise click.ClickException("The run ended before it had been stopped that often. Raise --scenes.")
         finished(started(broken, *settings))
         same = all(
             (broken / name).read_bytes() == (unbroken / name).read_bytes() for name in ("train.json", "val.json")
