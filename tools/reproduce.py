@@ -41,10 +41,11 @@ def render_for(name: str, folder: Path, seconds: float) -> None:
 
 
 def scores_on(run: Run, data: Labelled, name: str) -> Scores:
-    """A set with poses or viewpoints is judged by those, on its own boxes. Any other is judged by its boxes."""
-    task = next(task for task in ("pose", "viewpoint", "detector") if task in data.tasks)
+    """Each model by itself. A set with poses is judged by those alone, on its own boxes."""
+    tasks = ("pose",) if "pose" in data.tasks else data.tasks
     species = name if any(one["name"].lower() == name for one in data.categories) else None
-    return evaluate(run.only(task), data, category=species).evaluation.scores
+    evaluations = (evaluate(run.only(task), data, category=species).evaluation for task in tasks)
+    return {key: score for one in evaluations for key, score in one.scores.items()}
 
 
 @click.command(help=__doc__)
