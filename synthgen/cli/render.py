@@ -65,6 +65,8 @@ def command(
             console.print(
                 f"Rendering {progress.scenes - progress.done} of {progress.scenes} scenes on {progress.device}."
             )
+            if progress.on_gpu and progress.done < progress.scenes:
+                console.print("The first time on a GPU, its driver may compile for ten minutes before a frame appears.")
             bar.add_task("", total=progress.scenes, completed=progress.done)
             bar.start()
         bar.update(bar.task_ids[0], completed=progress.done + len(progress.failed))

@@ -22,7 +22,7 @@ from synthgen.scene.planner import plan_scene
 FAILURES_FILE = "failures.log"
 WORKER_BYTES = 2_000_000_000
 BYTES_PER_PIXEL = 250
-WORKERS_PER_GPU = 2
+WORKERS_PER_GPU = 2  # more gain little, and each takes up to 4 GB of its memory
 
 
 @dataclass
@@ -33,6 +33,7 @@ class Progress:
     scenes: int
     done: int
     device: str
+    on_gpu: bool = False  # of this machine
     frames: int = 0  # made by this run
     tracing_s: float = 0.0  # Cycles' own path-tracing time, summed over the workers
     failed: list[FailedScene] = field(default_factory=list)
@@ -64,12 +65,13 @@ def render(
     dataset = Dataset.claim(folder, _header(config, library))
     pending = sorted(set(mine) - set(dataset.finished_scenes()))
 
-    on_gpu = chosen["kind"] != "cpu"
+    on_gpu = chosen["kind"] != "cpu" and not ray_address
     count = max(min(workers or _default_workers(config, on_gpu), len(pending)), 1)
     threads = 1 if ray_address else max(core_count() // count, 1)
     job = Job(config, path.name, tuple(asset.sha256 for asset in library.assets), chosen["kind"], threads)
     where = f"{chosen['kind'].upper()} {chosen['name']}".strip() + f", {count} worker{'s' * (count > 1)}"
-    progress = Progress(folder, len(mine), len(mine) - len(pending), f"Ray at {ray_address}" if ray_address else where)
+    where = f"Ray at {ray_address}" if ray_address else where
+    progress = Progress(folder, len(mine), len(mine) - len(pending), where, on_gpu)
     on_progress(progress)
     with ray_pool(job, ray_address, workers) if ray_address else local_pool(job, count) as pool:
         for outcome in run_scenes(pool, pending):
