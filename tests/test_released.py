@@ -15,8 +15,8 @@ from synthgen import Run
 from synthgen.animals.rig_file import load_rig
 from synthgen.dataset.coco import assemble
 from synthgen.dataset.store import Dataset
-from synthgen.models.lifter import Lifter
-from synthgen.models.pose_errors import stored_errors
+from synthgen.models.lifting.lifter import Lifter
+from synthgen.models.lifting.pose_errors import stored_errors
 from synthgen.workflows.export import export
 from synthgen.workflows.render import render
 from tests.scenes import coco_of

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from synthgen.dataset.footage import open_footage
-from synthgen.models.linking import by_track
 from synthgen.models.run import Run
-from synthgen.models.tracking import track_animals
+from synthgen.models.tracking.follow import track_animals
+from synthgen.models.tracking.linking import by_track
 
 NEAR = 0.1  # how far a box's middle may be from the frame's, over the frame's width
 

@@ -21,7 +21,7 @@ import psutil
 
 from synthgen.blender.process import BlenderProcess
 from synthgen.config import load_config
-from synthgen.jobs.photographer import Photographer
+from synthgen.rendering.blender_session import BlenderSession
 from synthgen.scene.library import load_library
 from synthgen.scene.planner import plan_scene
 from synthgen.scene.staging import stage_scenery
@@ -98,13 +98,13 @@ def control() -> Iterator[Callable[[], float]]:
     config = load_config(BENCH, ["image.size=[224, 224]"])
     with BlenderProcess() as blender:
         library = load_library(config, BENCH.name, blender)
-    plan, photographer = plan_scene(config, library, 0), Photographer(config, "cpu", 1)
-    with photographer.blender as blender:
-        photographer.set_scenery(stage_scenery(plan, library))
+    plan, session = plan_scene(config, library, 0), BlenderSession(config, "cpu", 1)
+    with session.blender as blender:
+        session.set_scenery(stage_scenery(plan, library))
 
         def timed_s() -> float:
             before_s = cpu_s(psutil.Process(blender.pid))
-            photographer.shoot(plan.instants[0].views[0].camera)
+            session.shoot(plan.instants[0].views[0].camera)
             return cpu_s(psutil.Process(blender.pid)) - before_s
 
         timed_s()  # the first frame also builds the scene

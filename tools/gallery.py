@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from synthgen.dataset.photos import read_photo
 from synthgen.dataset.store import Dataset
+from synthgen.media.photos import read_photo
 from synthgen.report.overlay import draw_view
 from synthgen.workflows.render import render
 

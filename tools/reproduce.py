@@ -13,7 +13,7 @@ from synthgen.dataset.store import HEADER_FILE, Dataset
 from synthgen.evaluation.scores import Scores
 from synthgen.models.run import Run
 from synthgen.models.settings import Settings
-from synthgen.models.training import Listener
+from synthgen.models.training.job import Listener
 from synthgen.workflows.evaluate import evaluate
 from synthgen.workflows.render import render
 from synthgen.workflows.train import train
@@ -22,7 +22,7 @@ from synthgen.workflows.train import train
 RENDERING_SHARE, TRAINING_SHARE = 0.3, 0.52
 # Of the training time. Pose and viewpoint, which read the same features, get the rest.
 DETECTOR_SHARE = {"zebra": 0.6, "horse": 0.15, "cattle": 0.85}
-FIRST_SCENES, MOST_GROWTH = 8, 6
+FIRST_SCENES, MAX_GROWTH = 8, 6
 
 
 def render_for(name: str, folder: Path, seconds: float) -> None:
@@ -34,7 +34,7 @@ def render_for(name: str, folder: Path, seconds: float) -> None:
         before = len(Dataset.open(folder).finished_scenes()) if (folder / HEADER_FILE).exists() else 0
         render(name, folder, [f"scenes={scenes}", "split.val=0.1"])
         scene_s = (time.monotonic() - began) / max(scenes - before, 1)
-        more = min(int((deadline - time.monotonic()) / scene_s), MOST_GROWTH * scenes)
+        more = min(int((deadline - time.monotonic()) / scene_s), MAX_GROWTH * scenes)
         if more < FIRST_SCENES:
             return
         scenes += more

@@ -25,7 +25,7 @@ from synthgen.core.errors import UserError
 from synthgen.core.files import fingerprint
 from synthgen.core.plan import Bends
 
-MOST_BAKES_AT_ONCE = 4
+MAX_BAKES_AT_ONCE = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,7 @@ def load_all_bodies(paths: Sequence[Path], blender: BlenderProcess) -> dict[Path
         with BlenderProcess() as own:
             return load_bodies(path, own)
 
-    with ThreadPool(MOST_BAKES_AT_ONCE) as pool:  # unlike an executor, it does not keep Ctrl-C waiting
+    with ThreadPool(MAX_BAKES_AT_ONCE) as pool:  # unlike an executor, it does not keep Ctrl-C waiting
         return loaded | dict(zip(shipped, pool.map(load, shipped), strict=True))
 
 

@@ -11,7 +11,7 @@ from filelock import FileLock
 from synthgen.blender.model import MODEL_SUFFIXES
 from synthgen.blender.process import BlenderFailure, BlenderProcess
 from synthgen.core.errors import UserError
-from synthgen.core.files import PACKAGE_DIR, cache_dir, fingerprint, written_whole
+from synthgen.core.files import PACKAGE_DIR, atomic_write, cache_dir, fingerprint
 
 MAX_MODEL_BYTES = 2_000_000_000
 READER_CODE = (
@@ -58,6 +58,6 @@ def read_cached(function: str, path: Path, blender: BlenderProcess, **options: A
         names = [os.path.relpath(file, path.parent) for file in read]
         found = entry(names)
         fresh.replace(found[0])
-        with written_whole(listing) as partial:
+        with atomic_write(listing) as partial:
             partial.write_text(json.dumps(names))
         return found

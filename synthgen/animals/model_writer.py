@@ -6,7 +6,7 @@ from synthgen.blender.process import BlenderProcess
 from synthgen.core.animal import BakedAnimal
 from synthgen.core.arrays import save_arrays
 from synthgen.core.errors import UserError
-from synthgen.core.files import written_whole
+from synthgen.core.files import atomic_write
 
 WRITTEN_SUFFIXES = (".glb", ".fbx")
 
@@ -20,5 +20,5 @@ def write_animal(animal: BakedAnimal, path: Path, blender: BlenderProcess, fps: 
     path.parent.mkdir(parents=True, exist_ok=True)
     written = animal_file.with_suffix(path.suffix.lower())
     blender.call("write_model.write_model", animal_file=animal_file, output=written, fps=fps)
-    with written_whole(path) as partial:
+    with atomic_write(path) as partial:
         partial.write_bytes(written.read_bytes())

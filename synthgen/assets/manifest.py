@@ -11,7 +11,7 @@ from pydantic import Field, field_validator, model_validator
 
 from synthgen.assets.download import Download, download_folder, fetch_all
 from synthgen.core.errors import UserError
-from synthgen.core.files import sha256_of, shipped_dir, written_whole
+from synthgen.core.files import atomic_write, sha256_of, shipped_dir
 from synthgen.schema import AnyCase, Schema, load, read_yaml, suggestion
 
 Kind = Literal["animal", "hdri", "texture", "prop"]
@@ -143,7 +143,7 @@ def obtain(listing: Listing) -> Asset:
         # A rig file names its model relative to itself, so it goes beside the downloads.
         text, path = path.read_bytes(), fetched[0].with_name(path.name)
         if not path.is_file() or path.read_bytes() != text:
-            with written_whole(path) as partial:
+            with atomic_write(path) as partial:
                 partial.write_bytes(text)
     path = path or fetched[0]
     return Asset(entry.name, entry.kind, path, sha256_of(path), entry.licence, entry.credit)

@@ -15,7 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from synthgen.core.errors import UserError
-from synthgen.core.files import cache_dir, written_whole
+from synthgen.core.files import atomic_write, cache_dir
 
 MARKER = "synthgen-host"
 SYSTEM_PACKAGES = "libx11-6 libxrender1 libxxf86vm1 libxfixes3 libxi6 libxkbcommon0 libsm6 libgl1"
@@ -46,7 +46,7 @@ def make_host(folder: Path | None = None) -> Path:
     (folder / MARKER).touch()
     (folder / "4.2" / "python" / "bin").mkdir(parents=True, exist_ok=True)
     stop_pip_installs(folder)
-    with written_whole(folder / "blender") as script:
+    with atomic_write(folder / "blender") as script:
         script.write_text(f'#!/bin/sh\nexec {shlex.join(host_command(folder))} "$@"\n', encoding="utf-8")
         script.chmod(0o755)
     return folder
@@ -63,7 +63,7 @@ def stop_pip_installs(blender_dir: Path) -> None:
     pins = (package.lower().partition("==") for package in defaults.default_pip_packages)
     packages_dir = blender_dir / "custom-python-packages"
     packages_dir.mkdir(exist_ok=True)
-    with written_whole(packages_dir / "installed_packages_cache_v2.json") as cache:
+    with atomic_write(packages_dir / "installed_packages_cache_v2.json") as cache:
         cache.write_text(json.dumps({name: version for name, _, version in pins}))
 
 

@@ -77,7 +77,7 @@ def command(
         Settings, {key: value for key, value in chosen.items() if value is not None}, Path("The options")
     )
     from synthgen.models.device import rank
-    from synthgen.models.training import Listener
+    from synthgen.models.training.job import Listener
     from synthgen.workflows.train import default_output, only_dataset, train
     from synthgen.workflows.train_lifter import train_with_lifter
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from synthgen.core.files import cache_dir, written_whole
+from synthgen.core.files import atomic_write, cache_dir
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -59,7 +59,7 @@ def save_arrays(path: Path, value: Any) -> None:
     """Write a dataclass to an .npz file. Its tuples hold one type, and its unions are `X | None`."""
     arrays: dict[str, Any] = {}
     tree = json.dumps(to_plain(value, arrays))
-    with written_whole(path) as partial:
+    with atomic_write(path) as partial:
         np.savez(partial, tree=np.frombuffer(tree.encode(), np.uint8), **arrays)
 
 

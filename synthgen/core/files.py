@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 PACKAGE_DIR = Path(__file__).resolve().parents[1]
+OS_METADATA = (".DS_Store", "Thumbs.db", "desktop.ini")
+PARTIAL_PREFIX = ".partial-"
 
 
 def shipped_dir(name: str) -> Path:
@@ -30,12 +32,16 @@ def sha256_of(path: Path) -> str:
 
 
 @contextmanager
-def written_whole(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """Yield a temporary name, with the same suffix, that replaces `path` once the block succeeds."""
-    partial = path.with_name(f".partial-{uuid.uuid4().hex}{path.suffix}")
+    partial = path.with_name(f"{PARTIAL_PREFIX}{uuid.uuid4().hex}{path.suffix}")
     try:
         yield partial
         partial.replace(path)
+    except OSError as error:
+        if error.errno and str(error.filename or partial) == str(partial):
+            error.filename = path  # a full disk names no file
+        raise
     finally:
         partial.unlink(missing_ok=True)
 

@@ -4,6 +4,6 @@ import re
 import unicodedata
 
 
-def plain(name: str) -> str:
+def normalise_name(name: str) -> str:
     """A name without its letter case, its way of storing accents, and its choice of spaces, hyphens or underscores."""
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip()).lower()

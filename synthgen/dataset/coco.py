@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from synthgen import __version__
-from synthgen.core.files import written_whole
+from synthgen.core.files import atomic_write
 from synthgen.core.skeleton import Skeleton
 from synthgen.dataset.store import ANNOTATIONS_FILE, Dataset, compact_json, damaged_scene, scene_folder
 
@@ -39,7 +39,7 @@ def coco_writer(path: Path, categories: list[dict[str, Any]], assets: list[dict[
         "categories": categories,
     }
     # Images and annotations arrive together but are two lists. Images are the smaller, so they wait in a spare file.
-    with written_whole(path) as partial, partial.open("wb") as file, tempfile.TemporaryFile(dir=path.parent) as waiting:
+    with atomic_write(path) as partial, partial.open("wb") as file, tempfile.TemporaryFile(dir=path.parent) as waiting:
         file.write(compact_json(head)[:-1] + b',\n"annotations":[')
         start = file.tell()
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from synthgen.core.arrays import Pixels
 from synthgen.core.errors import UserError
-from synthgen.dataset.photos import PHOTO_SUFFIXES, VIDEO_SUFFIXES, Video, photo_size, read_photo
 from synthgen.dataset.store import HEADER_FILE
+from synthgen.media.photos import PHOTO_SUFFIXES, VIDEO_SUFFIXES, Video, photo_size, read_photo
 
 SEQUENCE_FILE = "seqinfo.ini"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import AP10K, AP10K_COLUMNS, ZEBRAPOSE
-from synthgen.core.spelling import plain
+from synthgen.core.spelling import normalise_name
 from synthgen.schema import read_yaml
 
 OURS_OF_AP10K = {name: ZEBRAPOSE.names[column] for name, column in zip(AP10K.names, AP10K_COLUMNS, strict=True)}
@@ -24,11 +24,11 @@ class NameMap:
     categories: dict[str, str] = field(default_factory=dict)
 
     def category(self, name: str) -> str:
-        return self.categories.get(plain(name), plain(name))
+        return self.categories.get(normalise_name(name), normalise_name(name))
 
     def points(self, names: Sequence[str]) -> list[str | None]:
         """Our name for each point of one skeleton. A point that we lack keeps its own."""
-        theirs = [plain(name) for name in names]
+        theirs = [normalise_name(name) for name in names]
         spelled_out = ["_".join(SHORT_WORDS.get(word, word) for word in name.split("_")) for name in theirs]
         # Only the whole set is AP-10K: another skeleton's `neck` or `left_elbow` may be somewhere else.
         known = [OURS_OF_AP10K[name] for name in spelled_out] if sorted(spelled_out) == sorted(AP10K.names) else theirs
@@ -46,15 +46,15 @@ def read_name_map(path: Path) -> NameMap:
         if not isinstance(ours, str) and (ours is not None or theirs in categories):
             raise UserError(f"{path}, {theirs}: expected one name, found {ours!r}.")
     return NameMap(
-        {theirs: ours and plain(ours) for theirs, ours in keypoints.items()},
-        {theirs: plain(ours) for theirs, ours in categories.items()},
+        {theirs: ours and normalise_name(ours) for theirs, ours in keypoints.items()},
+        {theirs: normalise_name(ours) for theirs, ours in categories.items()},
     )
 
 
 def _names(content: object, path: Path) -> dict:
     if not isinstance(content, dict):
         raise UserError(f"{path}: expected lines of `their_name: our_name`, found {content!r}.")
-    return {plain(str(name)): value for name, value in content.items()}
+    return {normalise_name(str(name)): value for name, value in content.items()}
 
 
 def mirror_pairs(names: Sequence[str]) -> list[tuple[str, str]]:

@@ -9,8 +9,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from synthgen.core.errors import UserError
 from synthgen.dataset.labelled import Labelled, Row, box_around, coco_of
-from synthgen.dataset.photos import name_on_disk, photo_size
 from synthgen.dataset.read_viewpoints import viewpoint_labels
+from synthgen.media.photos import name_on_disk, photo_size
 from synthgen.schema import validate
 
 MAX_JSON_BYTES = 2_000_000_000

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from synthgen.core.errors import UserError
-from synthgen.core.spelling import plain
+from synthgen.core.spelling import normalise_name
 from synthgen.dataset.coco import coco_categories
 from synthgen.dataset.labelled import Labelled, Row, coco_of
 from synthgen.dataset.naming import read_name_map
@@ -49,7 +49,7 @@ def load_data(path: Path, keypoint_map: Path | None = None, split: str | None = 
 
 def check_map_is_used(keypoint_map: Path, datasets: list[Labelled]) -> None:
     """A misspelt name in a map would otherwise leave its point unmatched, without a word."""
-    theirs = [plain(name) for data in datasets for one in data.categories for name in one.get("keypoints", ())]
+    theirs = [normalise_name(name) for data in datasets for one in data.categories for name in one.get("keypoints", ())]
     for name in datasets[0].names.keypoints:
         if name not in theirs:
             mend = suggestion(name, dict.fromkeys(theirs)) if theirs else "It has none."

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from synthgen.core.errors import UserError
 from synthgen.dataset.labelled import ANY_SPECIES, Labelled, Row, box_around, coco_of
-from synthgen.dataset.photos import UnreadablePhoto, name_on_disk, photo_size
 from synthgen.dataset.read_table import read_table
+from synthgen.media.photos import UnreadablePhoto, name_on_disk, photo_size
 
 FRAMES_FOLDER = "labeled-data"
 # DeepLabCut's name for the owner of landmarks, which is no animal.

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import VIEWPOINTS
-from synthgen.core.spelling import plain
+from synthgen.core.spelling import normalise_name
 from synthgen.dataset.labelled import ANY_SPECIES, Labelled, Row, coco_of
-from synthgen.dataset.photos import PHOTO_SUFFIXES, UnreadablePhoto, files_under, name_on_disk, photo_size
 from synthgen.dataset.read_table import read_table
+from synthgen.media.photos import PHOTO_SUFFIXES, UnreadablePhoto, files_under, name_on_disk, photo_size
 from synthgen.schema import suggestion
 
 SPLITS = ("train", "val", "test")
@@ -22,7 +22,7 @@ LABELS_OF_SPELLING: dict[str, Row] = {
 
 
 def _squeezed(name: str) -> str:
-    return plain(name).replace("_", "")
+    return normalise_name(name).replace("_", "")
 
 
 def viewpoint_labels(name: str, place: str) -> Row:
@@ -50,14 +50,16 @@ def read_class_folders(folder: Path) -> Labelled:
 
 def read_viewpoint_table(path: Path) -> Labelled:
     rows = iter(read_table(path))
-    header = next((names for _, row in rows if {*COLUMNS} <= {*(names := [plain(cell) for cell in row])}), None)
+    header = next(
+        (names for _, row in rows if {*COLUMNS} <= {*(names := [normalise_name(cell) for cell in row])}), None
+    )
     if header is None:
         raise UserError(f"{path}: expected a row that names the columns {' and '.join(COLUMNS)}.")
     crops = []
     for line, row in rows:
         cells = dict(zip(header, row, strict=False))
         name, pose = (cells.get(column, "") for column in COLUMNS)
-        if plain(name) == COLUMNS[0]:
+        if normalise_name(name) == COLUMNS[0]:
             continue  # the header again, where two files were joined
         if not (name and pose):
             raise UserError(f"{path}, line {line}: {COLUMNS[bool(name)]} is empty. Fill it in, or remove the row.")

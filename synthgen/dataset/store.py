@@ -17,7 +17,7 @@ from filelock import FileLock
 
 from synthgen.core.arrays import from_plain, to_plain
 from synthgen.core.errors import UserError
-from synthgen.core.files import written_whole
+from synthgen.core.files import OS_METADATA, atomic_write
 from synthgen.core.records import SceneRecord
 from synthgen.core.skeleton import Skeleton
 
@@ -28,7 +28,6 @@ FRAMES_FILE = "frames.json"
 ANNOTATIONS_FILE = "annotations.json"
 LOCK_FILE = ".lock"
 PARTIAL_FOLDER = ".partial"
-DESKTOP_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ class Dataset:
                 if dataset is None:
                     dataset = wanted
                     stored = {"format_version": FORMAT_VERSION, **to_plain(wanted.header)}
-                    with written_whole(folder / HEADER_FILE) as partial:
+                    with atomic_write(folder / HEADER_FILE) as partial:
                         _write_durably(partial, json.dumps(stored, indent=1).encode())
         dataset._clear_beaten_partials()
         return dataset
@@ -202,7 +201,7 @@ def refuse_other_content(folder: Path) -> None:
     others = sorted(
         path.name
         for path in folder.glob("*")
-        if path.name not in DESKTOP_LITTER and not path.name.startswith((LOCK_FILE, PARTIAL_FOLDER))
+        if path.name not in OS_METADATA and not path.name.startswith((LOCK_FILE, PARTIAL_FOLDER))
     )
     # Listed first and checked second: another shard writes the header before anything else.
     if others and not (folder / HEADER_FILE).exists():

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from synthgen.core.files import written_whole
-from synthgen.dataset.counts import inert
+from synthgen.core.files import atomic_write
+from synthgen.dataset.counts import escape_formula
 from synthgen.dataset.footage import Footage
 from synthgen.dataset.labelled import Row
 
@@ -15,7 +15,7 @@ INDIVIDUAL_COLUMNS = ("track_id", "species", "first_frame", "last_frame", "first
 
 
 def write_mot_results(path: Path, frames: Sequence[Sequence[Row]], footage: Footage) -> None:
-    with written_whole(path) as partial, partial.open("w") as file:
+    with atomic_write(path) as partial, partial.open("w") as file:
         for index, animals in enumerate(frames):
             for one in animals:
                 x, y, width, height = one["bbox"]
@@ -53,5 +53,5 @@ def write_individuals(path: Path, tracks: Mapping[int, Mapping[int, Row]], foota
 
 
 def _write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    with written_whole(path) as partial, partial.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows(map(inert, row) for row in rows)
+    with atomic_write(path) as partial, partial.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(map(escape_formula, row) for row in rows)

@@ -8,10 +8,10 @@ import numpy as np
 from synthgen.core.arrays import Floats, Pixels
 from synthgen.evaluation.matching import Row
 
-MOST_ANIMALS = 5  # count towards a photo's doubt, so that one big herd does not outrank everything
+MAX_ANIMALS = 5  # count towards a photo's doubt, so that one big herd does not outrank everything
 THUMBNAIL_PX = 16
 UNLIKE_LEVELS = 25.0  # the RMS difference, of 255, from which two thumbnails are wholly different
-LEAST_DOUBT = 0.01  # among photos that raise no doubt, variety still decides
+MIN_DOUBT = 0.01  # among photos that raise no doubt, variety still decides
 
 
 def doubt(found: Sequence[Row], threshold: float) -> float:
@@ -21,7 +21,7 @@ def doubt(found: Sequence[Row], threshold: float) -> float:
         of_box = float(np.interp(one["score"], [0, threshold, 1], [0, 1, 0])) ** 2
         confidences = one.get("keypoints", ())[2::3] if one["score"] >= threshold else ()
         doubts.append(of_box + (1 - float(np.mean(confidences)) if confidences else 0))
-    return sum(sorted(doubts)[-MOST_ANIMALS:])
+    return sum(sorted(doubts)[-MAX_ANIMALS:])
 
 
 def thumbnail(image_rgb: Pixels) -> Floats:
@@ -39,6 +39,6 @@ def most_telling(doubts: Floats, thumbnails: Floats, count: int, labelled: Seque
         novelty = np.minimum(novelty, unlike(other))
     picks: list[int] = []
     while len(picks) < count and novelty.any():
-        picks.append(int(np.argmax((doubts + LEAST_DOUBT) * novelty)))
+        picks.append(int(np.argmax((doubts + MIN_DOUBT) * novelty)))
         novelty = np.minimum(novelty, unlike(thumbnails[picks[-1]]))
     return picks

@@ -1,1 +1,1 @@
-"""Running many scenes: Blender workers, retries, shards and Ray."""
+"""Running many pieces of work, for rendering and predicting alike: workers, retries, shards and Ray."""

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from synthgen.core.errors import UserError
-from synthgen.jobs.scene_maker import Job, MadeScene, make_scene, stop_blender
+from synthgen.rendering.scene_maker import Job, MadeScene, make_scene, stop_blender
 
 
 @dataclass(frozen=True)

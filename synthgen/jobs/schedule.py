@@ -9,7 +9,7 @@ from itertools import count
 
 from synthgen.core.errors import UserError
 from synthgen.jobs.pools import Pool
-from synthgen.jobs.scene_maker import MadeScene
+from synthgen.rendering.scene_maker import MadeScene
 
 ATTEMPTS = 3
 MAX_FAILURES_IN_A_ROW = 20

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from synthgen.core.errors import UserError
-from synthgen.core.files import written_whole
+from synthgen.core.files import atomic_write
 from synthgen.core.skeleton import Skeleton
 from synthgen.models.settings import Detector, Task
 from synthgen.models.traits import Traits, traits_of
@@ -99,5 +99,5 @@ def read_card(run: Path) -> Card:
 
 
 def write_card(run: Path, card: Card) -> None:
-    with written_whole(run / CARD_FILE) as partial:
+    with atomic_write(run / CARD_FILE) as partial:
         partial.write_text(card.model_dump_json(indent=1), encoding="utf-8")

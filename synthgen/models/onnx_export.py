@@ -10,9 +10,9 @@ import torch
 
 from synthgen.core.arrays import Floats, Pixels
 from synthgen.core.errors import UserError
-from synthgen.core.files import written_whole
+from synthgen.core.files import atomic_write
+from synthgen.models.inference.warping import resized
 from synthgen.models.run import Run
-from synthgen.models.warping import resized
 
 # The largest difference that is allowed, as a share of each output's largest value.
 TOLERANCE = 2e-3
@@ -25,7 +25,7 @@ def export_onnx(run: Run, task: str, picture: Pixels | None = None) -> tuple[Pat
     pattern = np.random.default_rng(0).integers(256, size=(9, 9, 3), dtype=np.uint8)
     pixels = torch.from_numpy(resized(pattern if picture is None else picture, side_px, side_px)[None])
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with written_whole(path) as partial, torch.no_grad(), warnings.catch_warnings():
+    with atomic_write(path) as partial, torch.no_grad(), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         expected = [output.numpy() for output in network(pixels)]
         names = list(network.output_names)

@@ -5,16 +5,16 @@ from collections.abc import Callable
 import numpy as np
 
 from synthgen.core.arrays import Pixels
-from synthgen.core.spelling import plain
+from synthgen.core.spelling import normalise_name
 from synthgen.dataset.labelled import ANY_SPECIES, Labelled, Row
 from synthgen.dataset.naming import no_match
-from synthgen.dataset.photos import UnreadablePhoto, read_labelled_photo
+from synthgen.media.photos import UnreadablePhoto, read_labelled_photo
 from synthgen.models.run import Run
 
 
 def shared_categories(run: Run, data: Labelled) -> list[Row]:
     """The data's categories that the run knows. If there are none, an error lists both sides."""
-    ours = {plain(name) for name in run.categories}
+    ours = {normalise_name(name) for name in run.categories}
     shared = [one for one in data.categories if data.names.category(one["name"]) in ours]
     if not shared and (ours == {ANY_SPECIES} or [one["name"] for one in data.categories] == [ANY_SPECIES]):
         return data.categories
@@ -52,7 +52,7 @@ def predict_data(
     columns = keypoint_columns(run, data, categories)
     ids = {data.names.category(one["name"]): one["id"] for one in reversed(categories)}
     unnamed = categories[0]["id"] if list(ids) == [ANY_SPECIES] or run.categories == (ANY_SPECIES,) else None
-    if not given_boxes and len(categories) > 1 and not ids.keys() & set(map(plain, run.categories)):
+    if not given_boxes and len(categories) > 1 and not ids.keys() & set(map(normalise_name, run.categories)):
         raise no_match("category", data.source, ids, run.folder, run.categories)  # it could be any of them
     results = []
     for image in data.images:
@@ -70,7 +70,7 @@ def predict_data(
             category_ids = [one["category_id"] for one in labels]
         else:
             animals = run.predict(pixels, animal_px=animal_px, min_score=0)
-            category_ids = [ids.get(plain(one["category"]), unnamed) for one in animals]
+            category_ids = [ids.get(normalise_name(one["category"]), unnamed) for one in animals]
         found = [
             as_result(animal, image["id"], number, run, columns.get(number))
             for animal, number in zip(animals, category_ids, strict=True)

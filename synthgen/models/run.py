@@ -11,19 +11,20 @@ from PIL import Image, ImageOps
 from torch import Tensor
 
 from synthgen.core.arrays import Floats, Pixels
+from synthgen.core.detections import Detections
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import VIEWPOINTS, Skeleton
 from synthgen.dataset.labelled import ANY_SPECIES, Row
-from synthgen.dataset.photos import read_photo
+from synthgen.media.photos import read_photo
 from synthgen.models.card import Card, ModelCard, read_card
-from synthgen.models.detector import DetectorNetwork
 from synthgen.models.device import device, mixed_precision
-from synthgen.models.layers import Network
-from synthgen.models.networks import load_network
-from synthgen.models.pose import peaks_of_twins
-from synthgen.models.pyramid import levels_for, search
-from synthgen.models.viewpoint import FIVE_LABELS, MIRRORED_CLASSES, MIRRORED_LABELS
-from synthgen.models.warping import crop_from_image, greyed, moved, resized, warped
+from synthgen.models.inference.search import levels_for, search
+from synthgen.models.inference.warping import crop_from_image, greyed, moved, resized, warped
+from synthgen.models.networks.build import load_network
+from synthgen.models.networks.detectors.vit import DetectorNetwork
+from synthgen.models.networks.layers import Network
+from synthgen.models.networks.pose import peaks_of_twins
+from synthgen.models.networks.viewpoint import FIVE_LABELS, MIRRORED_CLASSES, MIRRORED_LABELS
 
 Picture = Pixels | Image.Image | Path | str
 
@@ -109,6 +110,20 @@ class Run:
         for animal, details in zip(clear, self.describe([(image, one["bbox"]) for one in clear]), strict=True):
             animal |= details
         return animals
+
+    def detect(self, picture: Picture, animal_px: float | None = None, min_score: float | None = None) -> Detections:
+        """Boxes, species and scores, the surest first. `min_score` defaults to `threshold`."""
+        rows = self._detect(as_pixels(picture), animal_px, self.threshold if min_score is None else min_score)
+        species, scores = [row["category"] for row in rows], [row["score"] for row in rows]
+        return Detections.of([row["bbox"] for row in rows], species=species, scores=scores)
+
+    def predict_crops(self, image: Pixels, animals: Detections, tasks: Sequence[str] = CROP_TASKS) -> Detections:
+        """The same animals, with the keypoints and viewpoints that the run finds in their boxes."""
+        rows = self.describe([(image, box) for box in animals.boxes_xywh.tolist()], tasks)
+        names = {"keypoints": "keypoints", "viewpoints": "viewpoint", "viewpoint_scores": "viewpoint_score"}
+        names |= {"viewpoint_probabilities": "viewpoint_chances"}
+        columns = {name: [row[key] for row in rows] for name, key in names.items() if rows and key in rows[0]}
+        return animals.with_columns(**columns)
 
     @torch.no_grad()
     def describe(self, boxed: Sequence[tuple[Pixels, Sequence[float]]], tasks: Sequence[str] = CROP_TASKS) -> list[Row]:

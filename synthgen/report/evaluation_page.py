@@ -10,7 +10,6 @@ import numpy as np
 from synthgen.core.arrays import Floats, Pixels
 from synthgen.core.skeleton import VIEWPOINTS
 from synthgen.dataset.labelled import Labelled
-from synthgen.dataset.photos import read_photo
 from synthgen.evaluation.matching import Comparison, Row
 from synthgen.evaluation.scores import (
     PCK_LIMITS,
@@ -21,6 +20,7 @@ from synthgen.evaluation.scores import (
     viewpoint_confusion,
 )
 from synthgen.evaluation.summary import Evaluation
+from synthgen.media.photos import read_photo
 from synthgen.report.overlay import draw_view, square_around
 from synthgen.report.page import Lines, Picture, inline, write_page
 

@@ -11,7 +11,7 @@ import jinja2
 import numpy as np
 
 from synthgen.core.arrays import Pixels
-from synthgen.core.files import written_whole
+from synthgen.core.files import atomic_write
 
 JPEG_QUALITY = 82
 
@@ -64,6 +64,6 @@ def write_page(path: Path, template: str, **content: Any) -> Path:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    with written_whole(path) as partial:
+    with atomic_write(path) as partial:
         partial.write_text(templates.get_template(template).render(content), encoding="utf-8")
     return path

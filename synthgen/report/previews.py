@@ -18,7 +18,7 @@ from synthgen.report.video import write_video
 
 SHOWN_SEQUENCES, SHOWN_FRAMES = 2, 100
 SIDE_PX = 640, 1200  # the least and the most
-MOST_BYTES = 1_500_000  # of one video
+MAX_BYTES = 1_500_000  # of one video
 
 
 def previews(dataset: Dataset, frames: Sequence[FrameRecord]) -> list[Picture]:
@@ -41,7 +41,7 @@ def _preview(dataset: Dataset, sequence: Sequence[FrameRecord]) -> Picture | Non
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "preview.mp4"
         # The encoder may run ahead of its rate by one second's worth.
-        write_video(path, _drawn(dataset, sequence), fps, int(8 * MOST_BYTES / (len(sequence) / fps + 1)))
+        write_video(path, _drawn(dataset, sequence), fps, int(8 * MAX_BYTES / (len(sequence) / fps + 1)))
         uri = f"data:video/mp4;base64,{base64.b64encode(path.read_bytes()).decode()}"
     animals = {one["track_id"] for frame in sequence for one in frame["annotations"]}
     return Picture(uri, f"scene {first['scene']}, {len(sequence)} frames at {fps:g} a second, animals: {len(animals)}")

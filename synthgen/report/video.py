@@ -9,7 +9,7 @@ import imageio_ffmpeg
 import numpy as np
 
 from synthgen.core.arrays import Pixels
-from synthgen.core.files import written_whole
+from synthgen.core.files import atomic_write
 
 
 def write_video(path: Path, frames_rgb: Iterable[Pixels], frames_per_s: float, most_bits_per_s: int = 0) -> None:
@@ -19,7 +19,7 @@ def write_video(path: Path, frames_rgb: Iterable[Pixels], frames_per_s: float, m
     options = ["-crf", "21", "-preset", "veryfast", "-movflags", "+faststart"]
     if most_bits_per_s:
         options += ["-maxrate", str(most_bits_per_s), "-bufsize", str(most_bits_per_s)]
-    with written_whole(path.absolute()) as partial:
+    with atomic_write(path.absolute()) as partial:
         encoder = imageio_ffmpeg.write_frames(
             str(partial),
             first.shape[1::-1],

@@ -12,7 +12,7 @@ from scipy.special import ndtr
 from synthgen.core.arrays import Floats, Pixels
 from synthgen.core.camera import Camera
 from synthgen.core.colour import as_colour, srgb_from_linear
-from synthgen.core.files import cache_dir, fingerprint, written_whole
+from synthgen.core.files import atomic_write, cache_dir, fingerprint
 from synthgen.core.mesh import Material, Mesh
 from synthgen.core.plan import Ground
 from synthgen.core.stage import GROUND_MAP_M, GroundSurface
@@ -89,7 +89,7 @@ def _tile_file(layer: str, pattern: str | Path, variant: int) -> Path:
             tile = _own_texture(pattern) / (2 * _own_texture(pattern).mean(axis=(0, 1)) + 1e-6)
         else:
             tile = _coarse_tile(rng, pattern) if layer == "coarse" else _fine_tile(rng, pattern)
-        with written_whole(path) as partial:
+        with atomic_write(path) as partial:
             partial.write_bytes(cv2.imencode(".png", (255 * tile.clip(0, 1)).astype(np.uint8)[..., ::-1])[1].tobytes())
     return path
 

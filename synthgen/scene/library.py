@@ -15,7 +15,7 @@ from synthgen.config import Config
 from synthgen.core.errors import UserError
 from synthgen.core.files import sha256_of
 from synthgen.core.skeleton import Skeleton
-from synthgen.core.spelling import plain
+from synthgen.core.spelling import normalise_name
 from synthgen.scene.behaviours import Activity, activities_of
 from synthgen.scene.biome import BIOMES_DIR, Biome, find_biome
 from synthgen.scene.pictures import read_panorama, read_picture
@@ -48,7 +48,7 @@ class Library:
 
     def category_of(self, herd: HerdStock) -> str:
         """A rig's `Zebra` and our `zebra` are one category, spelled as the first herd spells it."""
-        return next(one.species for one in self.herds if plain(one.species) == plain(herd.species))
+        return next(one.species for one in self.herds if normalise_name(one.species) == normalise_name(herd.species))
 
     @property
     def skeleton(self) -> Skeleton:

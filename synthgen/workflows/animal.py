@@ -9,7 +9,7 @@ from synthgen.animals.builtin.description import Body, Species
 from synthgen.animals.model_writer import WRITTEN_SUFFIXES, write_animal
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.errors import UserError
-from synthgen.core.files import written_whole
+from synthgen.core.files import atomic_write
 from synthgen.schema import suggestion
 
 COAT_PX = 1024
@@ -30,7 +30,7 @@ def save_animal(name: str, output: Path, body: str | None = None, seed: int = 0,
     index = names.index(wanted)
     output.parent.mkdir(parents=True, exist_ok=True)
     if output.suffix.lower() == ".glb":
-        with written_whole(output) as partial:
+        with atomic_write(output) as partial:
             partial.write_bytes(builtin.model_bytes(species, index, seed, COAT_PX))
     else:
         _write_through_blender(species, index, seed, output)

@@ -21,16 +21,16 @@ from synthgen.core.arrays import Bools, Floats, Pixels
 from synthgen.core.errors import UserError
 from synthgen.dataset.footage import Footage, open_footage
 from synthgen.dataset.labelled import Row
-from synthgen.models.lifter import LEAST_CONFIDENCE, Lifted, Lifter, in_our_order
-from synthgen.models.linking import Track, by_track
+from synthgen.models.lifting.lifter import MIN_CONFIDENCE, Lifted, Lifter, in_our_order
 from synthgen.models.run import SMALLEST_POSED_PX, Run
-from synthgen.models.tracking import describe_tracks, track_animals
+from synthgen.models.tracking.follow import describe_tracks, track_animals
+from synthgen.models.tracking.linking import Track, by_track
 from synthgen.report.animation_preview import side_by_side
 from synthgen.report.video import write_video
 from synthgen.rigging.fit import SMOOTHING_S, Fit, fit_rig
 from synthgen.rigging.fit_joints import find_joints
 
-MOST_FRAMES = 20_000
+MAX_FRAMES = 20_000
 # Slower footage gets keys between its frames.
 SLOWEST_KEYED_FPS, KEYED_FPS = 23.0, 30.0
 COAT_PX = 1024
@@ -75,9 +75,9 @@ def animate(
 ) -> Animation:
     _check_outputs(source, output, options)
     run, footage = Run(run_folder), open_footage(source, options.fps, options.every)
-    if footage.frame_count > MOST_FRAMES:
+    if footage.frame_count > MAX_FRAMES:
         raise UserError(
-            f"{source} has {footage.frame_count:,} frames; the most is {MOST_FRAMES:,}. Cut it, or use --every."
+            f"{source} has {footage.frame_count:,} frames; the most is {MAX_FRAMES:,}. Cut it, or use --every."
         )
     if lacking := [task for task in ("detector", "pose", "lifter") if task not in run.card.requests]:
         raise UserError(f"{run_folder} has no {lacking[0]} model. Train one into it with --task {lacking[0]}.")
@@ -198,4 +198,4 @@ def _poses(run: Run, footage: Footage, track: Track, step: Callable[[], None]) -
 
 def _confident(found: Row) -> Row:
     points = np.reshape(found["keypoints"], (-1, 3))
-    return found | {"keypoints": points * (points[:, 2:] >= LEAST_CONFIDENCE)}
+    return found | {"keypoints": points * (points[:, 2:] >= MIN_CONFIDENCE)}

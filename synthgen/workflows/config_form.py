@@ -12,7 +12,7 @@ from synthgen.assets.manifest import listings
 from synthgen.config import CAMERAS, Config
 from synthgen.core.animal import ROLES
 from synthgen.core.errors import UserError
-from synthgen.core.files import written_whole
+from synthgen.core.files import atomic_write
 from synthgen.overrides import with_overrides
 from synthgen.scene.biome import BIOMES_DIR
 
@@ -90,5 +90,5 @@ def refuse_existing(paths: list[Path], overwrite: bool) -> None:
 
 def save_yaml(data: Any, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with written_whole(path) as partial:
+    with atomic_write(path) as partial:
         partial.write_text(yaml_text(data, path.parent), encoding="utf-8")

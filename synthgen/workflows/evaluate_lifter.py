@@ -10,9 +10,9 @@ from synthgen.core.errors import UserError
 from synthgen.dataset.labelled import Labelled, Row
 from synthgen.dataset.takes import has_pictures, is_studio, open_studio, read_takes
 from synthgen.evaluation.scores import Scores
-from synthgen.models.lifter import Lifter
-from synthgen.models.lifter_training import imitated_tracks, score_lifter
-from synthgen.models.pose_errors import stored_errors
+from synthgen.models.lifting.lifter import Lifter
+from synthgen.models.lifting.pose_errors import stored_errors
+from synthgen.models.lifting.training import imitated_tracks, score_lifter
 from synthgen.models.run import Run
 from synthgen.report.page import write_page
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from synthgen.dataset.labelled import Labelled, Row
-from synthgen.dataset.photos import read_photo
 from synthgen.evaluation.scores import Scores
 from synthgen.evaluation.tracks import Frames, track_scores
-from synthgen.models.camera_motion import CameraMotion
-from synthgen.models.linking import link
-from synthgen.models.tracking import look_at
+from synthgen.media.photos import read_photo
+from synthgen.models.tracking.camera_motion import CameraMotion
+from synthgen.models.tracking.follow import look_at
+from synthgen.models.tracking.linking import link
 
 
 def flight_scores(data: Labelled, detected: Sequence[Row], threshold: float) -> Scores:

@@ -12,12 +12,13 @@ from PIL import Image
 
 from synthgen.core.arrays import Pixels
 from synthgen.core.errors import UserError
-from synthgen.core.files import written_whole
+from synthgen.core.files import OS_METADATA, atomic_write
 from synthgen.core.skeleton import Skeleton
 from synthgen.dataset.coco import coco_categories
 from synthgen.dataset.counts import write_counts
 from synthgen.dataset.labelled import Labelled, Row
-from synthgen.dataset.photos import (
+from synthgen.dataset.read_data import check_map_is_used, is_data, load_data
+from synthgen.media.photos import (
     PHOTO_SUFFIXES,
     VIDEO_SUFFIXES,
     UnreadablePhoto,
@@ -26,15 +27,13 @@ from synthgen.dataset.photos import (
     read_capture,
     read_photo,
 )
-from synthgen.dataset.read_data import check_map_is_used, is_data, load_data
-from synthgen.dataset.store import DESKTOP_LITTER
 from synthgen.models.results import as_result, keypoint_columns, predict_data, shared_categories
 from synthgen.models.run import Run
 from synthgen.report.overlay import draw_labels
 from synthgen.report.video import write_video
 
 RESULTS_FILE, IMAGES_FILE, COUNTS_FILE, OVERLAYS_FOLDER = "predictions.json", "images.json", "counts.csv", "overlays"
-LEAST_DRAWN_CONFIDENCE = 0.2
+MIN_DRAWN_CONFIDENCE = 0.2
 
 
 @dataclass(frozen=True)
@@ -192,7 +191,7 @@ class _Job:
             for one in results:
                 if one["category_id"] == category["id"] and one["score"] >= self.findings.threshold:
                     points = np.reshape(one.get("keypoints", []), (-1, 3))
-                    shown.append(one | {"keypoints": points * (points[:, 2:] >= LEAST_DRAWN_CONFIDENCE)})
+                    shown.append(one | {"keypoints": points * (points[:, 2:] >= MIN_DRAWN_CONFIDENCE)})
                     if len(self.findings.categories) > 1:
                         shown[-1]["caption"] = f"{category['name']} {one['score']:.2f} {one.get('viewpoint', '')}"
             if shown:
@@ -217,7 +216,7 @@ def _claim(output: Path, info: Row, overwrite: bool) -> None:
     """Only earlier predictions are ever replaced, and unasked only those of the same run and input."""
     if output.is_file():
         raise UserError(f"{output} is a file. Choose a new or empty folder with -o.")
-    names = sorted(path.name for path in output.glob("*") if path.name not in DESKTOP_LITTER)
+    names = sorted(path.name for path in output.glob("*") if path.name not in OS_METADATA)
     if names:
         try:
             earlier = json.loads((output / IMAGES_FILE).read_bytes())["info"]
@@ -248,6 +247,6 @@ def _write(output: Path, findings: Findings, info: Row) -> None:
         "unreadable": findings.unreadable,
     }
     for name, content in ((IMAGES_FILE, index), (RESULTS_FILE, findings.results)):
-        with written_whole(output / name) as partial:
+        with atomic_write(output / name) as partial:
             partial.write_text(json.dumps(content))
     write_counts(output / COUNTS_FILE, findings.images, findings.categories, findings.counted)

@@ -16,7 +16,7 @@ from synthgen.core.arrays import Floats, Pixels, load_arrays
 from synthgen.core.camera import NEAR_CLIP_M, Camera
 from synthgen.core.colour import linear_from_srgb, srgb_from_linear
 from synthgen.core.errors import UserError
-from synthgen.core.files import written_whole
+from synthgen.core.files import atomic_write
 from synthgen.core.mesh import Material, Mesh
 from synthgen.core.plan import Plan
 from synthgen.core.stage import GROUND_MAP_M, GroundSurface
@@ -46,7 +46,7 @@ def write_preview(config: Config, source: str, scene: int, path: Path, blender: 
         file_type="glb", include_normals=True, tree_postprocessor=lambda tree: _add_cameras(tree, shown)
     )
     path.parent.mkdir(parents=True, exist_ok=True)
-    with written_whole(path) as partial:
+    with atomic_write(path) as partial:
         partial.write_bytes(data)
     return plan
 

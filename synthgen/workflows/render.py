@@ -13,8 +13,8 @@ from synthgen.core.errors import UserError
 from synthgen.dataset.coco import assemble
 from synthgen.dataset.store import Dataset, Header, refuse_other_content
 from synthgen.jobs.pools import local_pool, ray_pool
-from synthgen.jobs.scene_maker import Job
 from synthgen.jobs.schedule import FailedScene, run_scenes
+from synthgen.rendering.scene_maker import Job
 from synthgen.report.dataset_page import write_report
 from synthgen.scene.library import Library, load_library
 from synthgen.scene.planner import plan_scene

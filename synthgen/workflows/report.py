@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from synthgen.core.errors import UserError
-from synthgen.core.spelling import plain
+from synthgen.core.spelling import normalise_name
 from synthgen.dataset.read_data import load_data
 from synthgen.dataset.store import HEADER_FILE, Dataset
 from synthgen.report.dataset_page import BoxSizes, box_sizes, sample_frames, write_report
@@ -24,7 +24,9 @@ def _box_sizes(path: Path, species: Sequence[str]) -> tuple[str, BoxSizes]:
         raise UserError(f"{path} has no boxes to compare with.")
     present = {one["category_id"] for one in data.annotations}
     labelled = {one["id"]: one["name"] for one in data.categories if one["id"] in present}
-    chosen = {key: name for key, name in labelled.items() if plain(name) in map(plain, species)} or labelled
+    chosen = {
+        key: name for key, name in labelled.items() if normalise_name(name) in map(normalise_name, species)
+    } or labelled
     sizes = [
         [*one["bbox"][2:], image["width"], image["height"]]
         for image in data.images

@@ -10,7 +10,7 @@ from synthgen.animals.bake import bake, bake_model, read_model
 from synthgen.animals.rig_file import FORMAT_VERSION, RigFile
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.errors import UserError
-from synthgen.core.files import written_whole
+from synthgen.core.files import atomic_write
 from synthgen.rigging.contact_sheet import contact_sheet
 from synthgen.rigging.guess import Guess, guess_rig
 from synthgen.rigging.rig_text import Loan, axis_name, config_text, loans, rig_text, rounded_points
@@ -57,7 +57,7 @@ def set_up_rig(
     rig_path.parent.mkdir(parents=True, exist_ok=True)
     texts = rig_text(guess, model_name, armature, species, height_m, roles), config_text(rig_path.name)
     for path, text in zip((rig_path, config_path), texts, strict=True):
-        with written_whole(path) as partial:
+        with atomic_write(path) as partial:
             partial.write_text(text, encoding="utf-8")
     draw_sheet(rig_path, blender, guess.doubts)
     return SetUp(guess, roles, loans(guess, roles), rig_path, config_path, sheet_path)
@@ -78,6 +78,6 @@ def sheet_path_of(rig_path: Path) -> Path:
 
 def draw_sheet(rig_path: Path, blender: BlenderProcess, unsure: Collection[str] = ()) -> Path:
     sheet = contact_sheet(bake(rig_path, blender), unsure)
-    with written_whole(sheet_path_of(rig_path)) as partial:
+    with atomic_write(sheet_path_of(rig_path)) as partial:
         sheet.save(partial)
     return sheet_path_of(rig_path)

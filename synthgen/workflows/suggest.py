@@ -9,14 +9,14 @@ import numpy as np
 
 from synthgen.core.arrays import Floats
 from synthgen.core.errors import UserError
-from synthgen.dataset.counts import inert
+from synthgen.dataset.counts import escape_formula
 from synthgen.dataset.export.cvat import write_cvat
 from synthgen.dataset.export.folder import replacing
 from synthgen.dataset.export.source import Frame, safe_stem
 from synthgen.dataset.labelled import Row
-from synthgen.dataset.photos import PHOTO_SUFFIXES, UnreadablePhoto, files_under, read_photo
 from synthgen.dataset.read_data import load_data
 from synthgen.evaluation.doubt import doubt, most_telling, thumbnail
+from synthgen.media.photos import PHOTO_SUFFIXES, UnreadablePhoto, files_under, read_photo
 from synthgen.models.run import Run
 from synthgen.workflows.predict import OVERLAYS_FOLDER, RESULTS_FILE
 
@@ -95,4 +95,6 @@ def _write(picks: list[Candidate], run: Run, photos: Path, folder: Path) -> None
         table = csv.writer(file)
         table.writerow(["image", "original", "doubt", "animals"])
         for name, one in zip(names, picks, strict=True):
-            table.writerow([name, inert(one.path.relative_to(photos).as_posix()), f"{one.doubt:.3f}", len(one.animals)])
+            table.writerow(
+                [name, escape_formula(one.path.relative_to(photos).as_posix()), f"{one.doubt:.3f}", len(one.animals)]
+            )

@@ -9,15 +9,15 @@ from functools import cache
 from pathlib import Path
 
 from synthgen.core.errors import UserError
-from synthgen.core.files import fingerprint, sha256_of, written_whole
+from synthgen.core.files import OS_METADATA, atomic_write, fingerprint, sha256_of
 from synthgen.dataset.labelled import Labelled
 from synthgen.dataset.read_data import load_data
-from synthgen.dataset.store import DESKTOP_LITTER, HEADER_FILE
+from synthgen.dataset.store import HEADER_FILE
 from synthgen.evaluation.matching import category_named
 from synthgen.evaluation.scores import Scores
 from synthgen.models.card import CARD_FILE
 from synthgen.models.run import Run
-from synthgen.models.training import Listener
+from synthgen.models.training.job import Listener
 from synthgen.report.sweep_page import Result, write_sweep_page
 from synthgen.workflows.evaluate import evaluate
 from synthgen.workflows.experiment import Cell, Experiment, cell_of, cells
@@ -130,7 +130,7 @@ def _without_copies(data: Labelled, files: Iterable[Path]) -> Labelled:
 
 
 def _claim(output: Path) -> None:
-    others = [path for path in output.glob("*") if path.name not in DESKTOP_LITTER]
+    others = [path for path in output.glob("*") if path.name not in OS_METADATA]
     if output.is_file() or (others and not (output / MARK_FILE).exists()):
         raise UserError(f"{output} holds something else. Choose a new or empty folder with -o.")
     output.mkdir(parents=True, exist_ok=True)
@@ -163,7 +163,7 @@ def _scores(experiment: Experiment, folder: Path, name: str, data: Labelled) -> 
             Run(folder), data, category=test.category, without=test.without, given_boxes=experiment.given_boxes
         ).evaluation.scores
         kept.parent.mkdir(exist_ok=True)
-        with written_whole(kept) as partial:
+        with atomic_write(kept) as partial:
             partial.write_text(json.dumps(scores))
     return json.loads(kept.read_bytes())
 
@@ -175,7 +175,7 @@ def _write_results(experiment: Experiment, result: Sweep, tests: list[str], outp
         for cell, by_test in result.scores.items()
         for test, scores in by_test.items()
     ]
-    with written_whole(output / "results.csv") as partial, partial.open("w", newline="", encoding="utf-8") as file:
+    with atomic_write(output / "results.csv") as partial, partial.open("w", newline="", encoding="utf-8") as file:
         table = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
         table.writeheader()
         table.writerows(rows)

@@ -12,19 +12,18 @@ from PIL import Image
 
 from synthgen.core.arrays import Pixels
 from synthgen.core.errors import UserError
-from synthgen.core.files import written_whole
+from synthgen.core.files import OS_METADATA, atomic_write
 from synthgen.core.skeleton import Skeleton
 from synthgen.dataset.footage import Footage, open_footage
 from synthgen.dataset.labelled import Row
-from synthgen.dataset.store import DESKTOP_LITTER
 from synthgen.dataset.track_tables import write_individuals, write_mot_results, write_track_table
 from synthgen.models.classifier import best_flanks
-from synthgen.models.linking import Look, by_track, link
 from synthgen.models.run import CROP_TASKS, Run
-from synthgen.models.tracking import describe_tracks, watch
+from synthgen.models.tracking.follow import describe_tracks, watch
+from synthgen.models.tracking.linking import Look, by_track, link
 from synthgen.report.overlay import MIN_CAPTION_PX, draw_view
 from synthgen.report.video import write_video
-from synthgen.workflows.predict import LEAST_DRAWN_CONFIDENCE
+from synthgen.workflows.predict import MIN_DRAWN_CONFIDENCE
 
 SUMMARY_FILE, MOT_FILE, TABLE_FILE, INDIVIDUALS_FILE = "summary.json", "tracks.txt", "tracks.csv", "individuals.csv"
 VIDEO_FILE, FLANKS_FOLDER = "tracks.mp4", "flanks"
@@ -129,7 +128,7 @@ def _drawn(frames: Frames, footage: Footage, skeleton: Skeleton | None, step: Ca
             is_large = max(one["bbox"][2:]) * side_px / max(footage.size_px) >= MIN_CAPTION_PX
             words = [one["category"] * several, one.get("viewpoint", "")] * is_large
             caption = " ".join(filter(None, [str(one["track_id"]), *words]))
-            shown.append(one | {"caption": caption, "keypoints": points * (points[:, 2:] >= LEAST_DRAWN_CONFIDENCE)})
+            shown.append(one | {"caption": caption, "keypoints": points * (points[:, 2:] >= MIN_DRAWN_CONFIDENCE)})
         yield draw_view(pixels, shown, skeleton, side_px)
         step()
 
@@ -155,7 +154,7 @@ def _claim(output: Path, info: Row, overwrite: bool) -> bool:
     """Whether the folder holds finished tracks. Unasked, only those of the same run and input are ever replaced."""
     if output.is_file():
         raise UserError(f"{output} is a file. Choose a new or empty folder with -o.")
-    names = sorted(path.name for path in output.glob("*") if path.name not in DESKTOP_LITTER)
+    names = sorted(path.name for path in output.glob("*") if path.name not in OS_METADATA)
     if not names:
         output.mkdir(parents=True, exist_ok=True)
         _write_summary(output, {"info": info | {"finished": False}})
@@ -187,5 +186,5 @@ def _remove_pictures(output: Path) -> None:
 
 
 def _write_summary(output: Path, summary: Row) -> None:
-    with written_whole(output / SUMMARY_FILE) as partial:
+    with atomic_write(output / SUMMARY_FILE) as partial:
         partial.write_text(json.dumps(summary, indent=2))

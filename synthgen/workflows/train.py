@@ -11,15 +11,15 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from synthgen.core.errors import UserError
-from synthgen.core.files import written_whole
+from synthgen.core.files import OS_METADATA, atomic_write
 from synthgen.dataset.labelled import Row
-from synthgen.dataset.store import DESKTOP_LITTER, HEADER_FILE
-from synthgen.models.backbone import check_backbone
+from synthgen.dataset.store import HEADER_FILE
 from synthgen.models.card import CARD_FILE, Card, ModelCard, read_card
 from synthgen.models.device import agreed, rank
+from synthgen.models.networks.backbone import check_backbone
 from synthgen.models.run import Run
 from synthgen.models.settings import DEFAULT_MINUTES, TASKS, Settings
-from synthgen.models.training import Lesson, Listener
+from synthgen.models.training.job import Lesson, Listener
 from synthgen.workflows.train_data import Division, check_names, divide, summary, unlabelled_photos
 from synthgen.workflows.train_stages import learn_in_stages, with_model
 
@@ -87,7 +87,7 @@ def train(
                 continue
             if any(work.glob(f"{lesson.task}*.checkpoint")):
                 listener.notice(f"Resuming the {lesson.task} model.")
-            with written_whole(work / f"{lesson.task}.json") as partial:
+            with atomic_write(work / f"{lesson.task}.json") as partial:
                 partial.write_text(json.dumps(requests[lesson.task]))
             detector = Run(output) if "detector" in card.models else earlier
             model, network = learn_in_stages(lesson, work, detector, listener)
@@ -174,7 +174,7 @@ def refuse_other_request(output: Path, task: str, request: Row, card: Card) -> N
 def refuse_other_content(output: Path) -> None:
     if output.is_file():
         raise UserError(f"{output} is a file. Choose a new or empty folder with -o.")
-    names = [path.name for path in output.glob("*") if path.name not in DESKTOP_LITTER]
+    names = [path.name for path in output.glob("*") if path.name not in OS_METADATA]
     if names and CARD_FILE not in names and WORK_FOLDER not in names:
         raise UserError(f"{output} holds other files, such as {names[0]}. Choose a new or empty folder with -o.")
 

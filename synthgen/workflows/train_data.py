@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from synthgen.core.errors import UserError
-from synthgen.core.spelling import plain
+from synthgen.core.spelling import normalise_name
 from synthgen.dataset.labelled import ANY_SPECIES, Labelled, Row, share_of, split_off
 from synthgen.dataset.naming import no_match
-from synthgen.dataset.photos import PHOTO_SUFFIXES, files_under
 from synthgen.dataset.read_data import check_map_is_used, load_data
+from synthgen.media.photos import PHOTO_SUFFIXES, files_under
 from synthgen.models.card import ModelCard
 from synthgen.models.settings import Settings
 
@@ -73,7 +73,7 @@ def unlabelled_photos(folder: Path, validation: Labelled | None) -> tuple[Path, 
 def check_names(task: str, part: Division, earlier: ModelCard | None, notice: Callable[[str], None]) -> None:
     """Each source must share a species, and for pose a keypoint, with those before it."""
     owner = "the --init run" if earlier else None
-    species = [plain(name) for name in earlier.categories] if earlier else []
+    species = [normalise_name(name) for name in earlier.categories] if earlier else []
     points = list(earlier.keypoints.names) if earlier else []
     for index, data in enumerate((*part.data, *part.real, *part.held_out[:1])):
         theirs = [data.names.category(one["name"]) for one in data.categories]

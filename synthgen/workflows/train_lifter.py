@@ -13,21 +13,21 @@ import numpy as np
 
 from synthgen.core.arrays import save_arrays
 from synthgen.core.errors import UserError
-from synthgen.core.files import written_whole
+from synthgen.core.files import atomic_write
 from synthgen.dataset.labelled import Labelled, Row
 from synthgen.dataset.read_data import load_data
 from synthgen.dataset.store import HEADER_FILE, Dataset
 from synthgen.dataset.takes import Take, has_pictures, is_studio, open_studio, read_takes
 from synthgen.models.card import CARD_FILE, Card, LifterCard, read_card, weights_file, write_card
 from synthgen.models.device import agreed, process_count, rank
-from synthgen.models.fitting import Schedule
-from synthgen.models.lifter import Lifter
-from synthgen.models.lifter_training import LEARNING_RATE, imitated_tracks, score_lifter, teach_lifter
-from synthgen.models.networks import save_tensors
-from synthgen.models.pose_errors import ERRORS_FILE, PoseErrors, assumed_errors, measure_errors, stored_errors
+from synthgen.models.lifting.lifter import Lifter
+from synthgen.models.lifting.pose_errors import ERRORS_FILE, PoseErrors, assumed_errors, measure_errors, stored_errors
+from synthgen.models.lifting.training import LEARNING_RATE, imitated_tracks, score_lifter, teach_lifter
+from synthgen.models.networks.build import save_tensors
 from synthgen.models.run import Run
 from synthgen.models.settings import DEFAULT_MINUTES, Settings
-from synthgen.models.training import Listener
+from synthgen.models.training.job import Listener
+from synthgen.models.training.loop import Schedule
 from synthgen.schema import suggestion
 from synthgen.workflows.train import WORK_FOLDER, claimed, refuse_other_content, refuse_other_request, train
 
@@ -35,7 +35,7 @@ OWN_SETTINGS = {"minutes", "epochs", "batch", "learning_rate", "seed"}
 WINDOWS_PER_IMAGE = 4  # of --batch
 # Of the minutes: the lifter's beside other tasks, and of those, what goes into measuring the pose model.
 LIFTER_SHARE, MEASURING_SHARE, SCORING_SHARE = 0.2, 0.25, 0.03
-MOST_SCORED_TAKES = 200
+MAX_SCORED_TAKES = 200
 
 
 def train_with_lifter(
@@ -92,7 +92,7 @@ def train_with_lifter(
         else:
             if (work / "lifter.checkpoint").exists():
                 listener.notice("Resuming the lifter.")
-            with written_whole(work / "lifter.json") as file:
+            with atomic_write(work / "lifter.json") as file:
                 file.write_text(json.dumps(request))
             started, measuring_s = time.monotonic(), MEASURING_SHARE * (schedule.seconds or np.inf)
             errors = _pose_errors(Run(output, card), [*pictured, *filter(None, [val])], measuring_s, listener)
@@ -210,7 +210,7 @@ def _learn(
 def _scored(lifter: Lifter, studios: Sequence[Dataset], errors: PoseErrors, request: Row) -> Lifter:
     update: Row = {"request": request}
     if takes := [take for one in studios for take in read_takes(one, "val")]:
-        takes = [takes[index] for index in np.random.default_rng(0).permutation(len(takes))[:MOST_SCORED_TAKES]]
+        takes = [takes[index] for index in np.random.default_rng(0).permutation(len(takes))[:MAX_SCORED_TAKES]]
         update["scores"] = score_lifter(lifter, takes, imitated_tracks(takes, errors))
         update["scored_on"] = (
             f"held-out scenes, with {'the measured' if errors.animals else 'assumed'} 2D errors imitated"

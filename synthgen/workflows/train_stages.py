@@ -4,16 +4,16 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from synthgen.core.files import written_whole
+from synthgen.core.files import atomic_write
 from synthgen.dataset.labelled import Labelled
-from synthgen.models.assessment import assess
 from synthgen.models.card import CARD_FILE, Card, ModelCard, weights_file, write_card
 from synthgen.models.device import agreed, rank
-from synthgen.models.layers import Network
-from synthgen.models.networks import save_tensors
+from synthgen.models.networks.build import save_tensors
+from synthgen.models.networks.layers import Network
 from synthgen.models.run import Run
-from synthgen.models.self_labels import self_labelled
-from synthgen.models.training import Lesson, Listener, learn
+from synthgen.models.training.calibration import assess
+from synthgen.models.training.job import Lesson, Listener, learn
+from synthgen.models.training.pseudo_labels import self_labelled
 
 # With photos and no --init, this share of a task's time goes into renders alone, which gives the score "before".
 RENDERS_FIRST_SHARE = 0.4
@@ -73,7 +73,7 @@ def _guessed(lesson: Lesson, teacher: Run, finder: Run, path: Path, listener: Li
         truth = self_labelled(both, lesson.task, lesson.unlabelled, seconds, listener.notice)
         animals = sum(not one["iscrowd"] for one in truth["annotations"])
         listener.notice(f"The {lesson.task} model labelled {animals} animals in {len(truth['images'])} photos.")
-        with written_whole(path) as partial:
+        with atomic_write(path) as partial:
             partial.write_text(json.dumps(truth))
     agreed(0)
     return Labelled(path, path.parent, json.loads(path.read_bytes()))

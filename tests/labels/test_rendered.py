@@ -12,8 +12,8 @@ from pycocotools import mask as coco_mask
 from synthgen.animals.anatomy import POINT
 from synthgen.core.camera import look_along
 from synthgen.core.plan import Instant, Lens, Pond, Prop
-from synthgen.jobs.scene_maker import Job, SceneMaker
 from synthgen.labels.silhouette import edges_of, silhouette
+from synthgen.rendering.scene_maker import Job, SceneMaker
 from synthgen.scene import lens
 from synthgen.scene.planner import plan_scene
 from tests.scenes import BARE, config_with, library_of, posed_animals
@@ -61,7 +61,7 @@ class Set:
 @contextmanager
 def opened(*settings):
     stage = Set(*settings)
-    with stage.maker.photographer.blender:
+    with stage.maker.session.blender:
         yield stage
 
 
@@ -184,7 +184,7 @@ def test_cycles_lets_go_of_earlier_coats_and_grounds(stage):
     plan, held_mb = stage.arranged([(0, 0, 40)], [from_south(8, 2000)]), []
     for step in range(8):
         stage.shoot(replace(plan, animals=(replace(plan.animals[0], coat_seed=step),)))
-        log = (stage.maker.photographer.blender.scratch_dir / "blender.log").read_text()
+        log = (stage.maker.session.blender.scratch_dir / "blender.log").read_text()
         held_mb.append(float(re.findall(r"\| Mem:([\d.]+)M, .* Finished", log)[-1]))
     assert held_mb[-1] - held_mb[0] < 3  # a coat takes 4 MB and a ground 1; 2 MB come and go in any case
 
@@ -211,13 +211,13 @@ def test_a_coats_alpha_cuts_holes_and_leaves_its_colour_alone(stage, monkeypatch
 def test_animals_share_a_coat_file_only_if_they_share_a_coat(stage, monkeypatch):
     plan = stage.arranged([(-2, 0, 40), (0, 0, 40), (2, 0, 40)], [from_south(20, 200)])
     stage.shoot(plan)
-    assert len(list(stage.maker.photographer.scene_dir.iterdir())) == 3
+    assert len(list(stage.maker.session.scene_dir.iterdir())) == 3
 
     herd, coat = stage.library.herds[0], np.full((8, 8, 4), 255, np.uint8)
     alike = replace(herd, bodies=(replace(herd.bodies[0], paint=lambda *_: coat),))
     monkeypatch.setattr(stage.maker, "_library", replace(stage.library, herds=(alike,)))
     stage.shoot(plan)
-    assert len(list(stage.maker.photographer.scene_dir.iterdir())) == 1
+    assert len(list(stage.maker.session.scene_dir.iterdir())) == 1
 
 
 def light_at(stage, plan, point_m, sun_azimuth_rad):
@@ -307,7 +307,7 @@ def test_labels_only_gives_the_labels_that_rendering_gives():
     studio = "cameras=[{kind: studio, views: 3, frames: 2}]"
     with opened(studio) as drawn, opened(studio, "image.pixels=false") as blind:
         with_pixels, without = drawn.shoot(drawn.plan), blind.shoot(blind.plan)
-        assert blind.maker.photographer.blender.pid is None
+        assert blind.maker.session.blender.pid is None
     assert [frame["ring_camera"] for frame in without] == [0, 1, 2] * 2
     for seen, worked_out in zip(with_pixels, without, strict=True):
         (first,), (second,) = seen["annotations"], worked_out["annotations"]

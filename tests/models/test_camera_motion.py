@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from synthgen.models.camera_motion import CameraMotion
+from synthgen.models.tracking.camera_motion import CameraMotion
 from tests.made_up_footage import ground
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from synthgen.models.linking import Look, by_track, link
+from synthgen.models.tracking.linking import Look, by_track, link
 
 FPS, THRESHOLD, SIZE = 10, 0.5, (640, 480)
 

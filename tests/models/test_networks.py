@@ -4,16 +4,16 @@ import torch
 
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import VIEWPOINTS
-from synthgen.dataset.photos import UnreadablePhoto, read_photo
-from synthgen.models.backbone import Backbone
+from synthgen.media.photos import UnreadablePhoto, read_photo
 from synthgen.models.card import ModelCard
 from synthgen.models.classifier import best_flanks, smoothed_viewpoints
-from synthgen.models.detector import REGION_CELLS, _resampled
-from synthgen.models.feature_bank import FeatureBank
-from synthgen.models.layers import cell_centres
-from synthgen.models.muon import Muon
-from synthgen.models.networks import build_network
-from synthgen.models.pose import peaks, peaks_of_twins
+from synthgen.models.networks.backbone import Backbone
+from synthgen.models.networks.build import build_network
+from synthgen.models.networks.detectors.vit import REGION_CELLS, _resampled
+from synthgen.models.networks.layers import cell_centres
+from synthgen.models.networks.pose import peaks, peaks_of_twins
+from synthgen.models.training.data.feature_bank import FeatureBank
+from synthgen.models.training.muon import Muon
 
 
 def target(boxes):
@@ -24,7 +24,7 @@ def target(boxes):
 @pytest.mark.parametrize("model", ["vit", "survey", "yolov5s", "yolov8s", "yolo11n", "rtdetr-l"])
 def test_every_detector_has_a_finite_loss_with_and_without_animals(model):
     if model not in ("vit", "survey"):
-        pytest.importorskip("synthgen.models.yolo", reason="needs the ultralytics extra")
+        pytest.importorskip("synthgen.models.networks.detectors.yolo", reason="needs the ultralytics extra")
     card = ModelCard(task="detector", model=model, backbone="dinov2-small", input_px=128, categories=("a", "b"))
     network = build_network(card).train()
     side = 128 // network.stride_px * network.stride_px
@@ -43,7 +43,7 @@ def test_every_detector_has_a_finite_loss_with_and_without_animals(model):
 
 
 def test_ultralytics_sends_no_telemetry():
-    pytest.importorskip("synthgen.models.yolo", reason="needs the ultralytics extra")
+    pytest.importorskip("synthgen.models.networks.detectors.yolo", reason="needs the ultralytics extra")
     from ultralytics.utils import ONLINE
     from ultralytics.utils.events import events
 
@@ -51,7 +51,7 @@ def test_ultralytics_sends_no_telemetry():
 
 
 def test_a_damaged_photo_is_still_named_once_ultralytics_is_loaded(tmp_path):
-    pytest.importorskip("synthgen.models.yolo", reason="needs the ultralytics extra")
+    pytest.importorskip("synthgen.models.networks.detectors.yolo", reason="needs the ultralytics extra")
     (tmp_path / "broken.jpg").write_bytes(b"not a photo")
     with pytest.raises(UnreadablePhoto, match="damaged"):
         read_photo(tmp_path / "broken.jpg")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from synthgen.core.skeleton import ZEBRAPOSE
-from synthgen.models.pose_errors import FLIP, PoseErrors
+from synthgen.models.lifting.pose_errors import FLIP, PoseErrors
 
 FRONT_LEGS = np.array(["_front_" in name for name in ZEBRAPOSE.names])
 NOSE, TAIL = ZEBRAPOSE.index("nose"), ZEBRAPOSE.index("tail_end")

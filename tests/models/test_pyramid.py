@@ -6,7 +6,7 @@ import pytest
 from pycocotools import mask as rle
 
 from synthgen.models.card import ModelCard
-from synthgen.models.pyramid import levels_for, search
+from synthgen.models.inference.search import levels_for, search
 
 
 def card(animal_px):

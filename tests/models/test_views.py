@@ -6,12 +6,12 @@ import pytest
 
 from synthgen.core.skeleton import ZEBRAPOSE, Skeleton
 from synthgen.dataset.read_data import load_data
-from synthgen.models import views as module
 from synthgen.models.card import ModelCard
-from synthgen.models.pose import IN_CROP
-from synthgen.models.samples import Animal, Photo, apparent_azimuth_deg, can_mirror, photos_of
-from synthgen.models.views import Views
-from synthgen.models.warping import moved, view_from_image, warped
+from synthgen.models.inference.warping import moved, view_from_image, warped
+from synthgen.models.networks.pose import IN_CROP
+from synthgen.models.training.data import views as module
+from synthgen.models.training.data.samples import Animal, Photo, apparent_azimuth_deg, can_mirror, photos_of
+from synthgen.models.training.data.views import Views
 from tests.made_up_dataset import made_up_dataset
 
 EYES = Skeleton(("left_eye", "right_eye", "nose"), (0.1,) * 3, (), (("left_eye", "right_eye"),))

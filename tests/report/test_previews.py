@@ -4,8 +4,8 @@ import re
 import cv2
 import numpy as np
 
-from synthgen.dataset.photos import Video
 from synthgen.dataset.store import Dataset
+from synthgen.media.photos import Video
 from synthgen.report import previews
 from synthgen.report.dataset_page import write_report
 from tests.made_up_dataset import awkward_animals, header, made_up_dataset, scene
@@ -19,7 +19,7 @@ def videos_in(page):
 
 def test_flights_get_a_few_bounded_videos_that_browsers_play(tmp_path, monkeypatch):
     monkeypatch.setattr(previews, "SHOWN_FRAMES", 6)
-    monkeypatch.setattr(previews, "MOST_BYTES", 60_000)
+    monkeypatch.setattr(previews, "MAX_BYTES", 60_000)
     dataset, rng = Dataset.claim(tmp_path, header(cameras=[{"kind": "flight", "fps": 2}])), np.random.default_rng(0)
     for number in range(3):
         record, files = scene(number, [awkward_animals()[:239]] * 8, kind="flight")

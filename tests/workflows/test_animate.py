@@ -17,14 +17,14 @@ from synthgen.blender.process import BlenderProcess
 from synthgen.cli import main
 from synthgen.core.arrays import load_arrays
 from synthgen.core.camera import look_along
-from synthgen.dataset.photos import Video
 from synthgen.dataset.takes import open_studio, read_takes
 from synthgen.evaluation.joints import pa_mpjpe
+from synthgen.media.photos import Video
 from synthgen.models.card import read_card
-from synthgen.models.lifter import Lifted, Lifter
+from synthgen.models.lifting.lifter import Lifted, Lifter
 from synthgen.models.run import Run
 from synthgen.models.settings import Settings
-from synthgen.models.training import Listener
+from synthgen.models.training.job import Listener
 from synthgen.report.video import write_video
 from synthgen.workflows.animate import Options, animate, upright_joints
 from synthgen.workflows.train_lifter import train_with_lifter
@@ -128,7 +128,7 @@ def test_a_stopped_lifter_resumes_to_the_same_weights_and_is_then_never_replaced
         if done >= 0.5:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("synthgen.models.lifter_training.CHECKPOINT_EVERY_S", 0)
+    monkeypatch.setattr("synthgen.models.lifting.training.CHECKPOINT_EVERY_S", 0)
     with pytest.raises(KeyboardInterrupt):
         train("stopped", listener=Listener(stop_halfway))
     notices = []

@@ -41,7 +41,9 @@ def contents(folder):
 
 @pytest.fixture(scope="module")
 def read_yolo():
-    pytest.importorskip("synthgen.models.yolo", reason="needs the ultralytics extra")  # which takes it offline
+    pytest.importorskip(
+        "synthgen.models.networks.detectors.yolo", reason="needs the ultralytics extra"
+    )  # which takes it offline
     import ultralytics.data
 
     with pytest.MonkeyPatch.context() as patch:

@@ -10,12 +10,12 @@ from PIL import Image
 from pycocotools import mask as rle
 
 from synthgen.core.errors import UserError
-from synthgen.models.false_alarms import false_alarms
 from synthgen.models.onnx_export import TOLERANCE, export_onnx
 from synthgen.models.run import Run
-from synthgen.models.samples import Animal, Photo
 from synthgen.models.settings import Settings
-from synthgen.models.views import Views
+from synthgen.models.training.data.samples import Animal, Photo
+from synthgen.models.training.data.views import Views
+from synthgen.models.training.hard_negatives import false_alarms
 from synthgen.workflows.train import train
 
 STEP_PX = 40

@@ -9,8 +9,8 @@ from PIL import Image
 from synthgen.cli import main
 from synthgen.core.skeleton import VIEWPOINTS
 from synthgen.dataset.coco import assemble
-from synthgen.dataset.photos import Video
 from synthgen.dataset.store import Dataset
+from synthgen.media.photos import Video
 from synthgen.models.run import Run
 from synthgen.models.settings import Settings
 from synthgen.report.video import write_video

@@ -12,12 +12,12 @@ from safetensors.torch import load_file
 import synthgen
 from synthgen.cli import main
 from synthgen.core.errors import UserError
-from synthgen.models import fitting
 from synthgen.models.card import read_card
 from synthgen.models.onnx_export import export_onnx
-from synthgen.models.self_labels import agreed_boxes
 from synthgen.models.settings import Settings
-from synthgen.models.training import Listener
+from synthgen.models.training import loop
+from synthgen.models.training.job import Listener
+from synthgen.models.training.pseudo_labels import agreed_boxes
 from synthgen.workflows.train import train
 from tests.made_up_dataset import made_up_dataset
 
@@ -69,7 +69,7 @@ def test_a_finished_model_is_never_replaced(run, renders):
 
 
 def test_a_killed_run_resumes_to_the_same_weights(run, renders, tmp_path, monkeypatch):
-    monkeypatch.setattr(fitting, "CHECKPOINT_EVERY_S", 0)
+    monkeypatch.setattr(loop, "CHECKPOINT_EVERY_S", 0)
     notes = []
 
     def kill(task, done, note):
@@ -149,7 +149,7 @@ def test_five_labels_are_learned_from_a_folder_per_class(tmp_path):
 
 
 def test_an_ultralytics_detector_is_behind_the_same_calls(renders, tmp_path):
-    pytest.importorskip("synthgen.models.yolo", reason="needs the ultralytics extra")
+    pytest.importorskip("synthgen.models.networks.detectors.yolo", reason="needs the ultralytics extra")
     train([renders], tmp_path, Settings(tasks=("detector",), model="yolo11n", **QUICK))
     run = synthgen.Run(tmp_path)
     assert (run.models["detector"].model, run.models["detector"].input_px) == ("yolo11n", 128)

@@ -12,7 +12,7 @@ from synthgen.animals.builtin.gaits import clips
 from synthgen.animals.builtin.glb import MESH_NAME, encode_glb, written_corners
 from synthgen.animals.builtin.surface import generator_key, surface_of
 from synthgen.core.animal import ROLES
-from synthgen.core.files import fingerprint, written_whole
+from synthgen.core.files import atomic_write, fingerprint
 
 
 def model_key(species: Species, body: int) -> str:
@@ -48,9 +48,9 @@ def write_model(species: Species, body: int, folder: Path) -> Path:
         },
     }
     folder.mkdir(parents=True, exist_ok=True)
-    with written_whole(folder / f"{chosen.name}.glb") as partial:
+    with atomic_write(folder / f"{chosen.name}.glb") as partial:
         partial.write_bytes(_encoded(species, body, figure, 0, 512))
     rig_path = folder / f"{chosen.name}.yaml"
-    with written_whole(rig_path) as partial:
+    with atomic_write(rig_path) as partial:
         partial.write_text(yaml.safe_dump(rig, sort_keys=False, default_flow_style=None), encoding="utf-8")
     return rig_path

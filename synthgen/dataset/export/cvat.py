@@ -12,7 +12,7 @@ from synthgen.dataset.labelled import Row
 
 ARCHIVE = "cvat.zip"
 INFO = {"description": "Model-labelled by synthgen, to be corrected"}
-LEAST_VISIBLE_CONFIDENCE = 0.2
+MIN_VISIBLE_CONFIDENCE = 0.2
 
 
 def write_cvat(frames: Sequence[Frame], species: Sequence[str], skeleton: Skeleton | None, folder: Path) -> list[str]:
@@ -48,7 +48,7 @@ def write_cvat(frames: Sequence[Frame], species: Sequence[str], skeleton: Skelet
 def _pose(predicted: list[float], image: Row) -> Row:
     """A doubtful point is marked hidden and not dropped, so that there is something to drag into place."""
     points = points_in_frame(predicted, image).tolist()
-    flagged = [(x, y, 2 if sure >= LEAST_VISIBLE_CONFIDENCE else int(sure > 0)) for x, y, sure in points]
+    flagged = [(x, y, 2 if sure >= MIN_VISIBLE_CONFIDENCE else int(sure > 0)) for x, y, sure in points]
     return {
         "keypoints": [value for point in flagged for value in point],
         "num_keypoints": sum(flag > 0 for *_, flag in flagged),

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from synthgen.core.errors import UserError
-from synthgen.dataset.store import DESKTOP_LITTER
+from synthgen.core.files import OS_METADATA
 
 INVENTORY = ".synthgen-export.json"
 STAGING = ".synthgen-export.partial"
@@ -55,7 +55,7 @@ def _files(folder: Path) -> Iterator[tuple[str, list[int]]]:
     """Each file's name, size and time. Lazily, so that a user's huge folder is refused at its first file."""
     for path in folder.rglob("*"):
         name = path.relative_to(folder).as_posix()
-        is_passed_over = name.startswith((INVENTORY, STAGING, LOCK)) or path.name in DESKTOP_LITTER
+        is_passed_over = name.startswith((INVENTORY, STAGING, LOCK)) or path.name in OS_METADATA
         if not is_passed_over and (path.is_symlink() or not path.is_dir()):
             status = path.lstat()
             yield name, [status.st_size, status.st_mtime_ns]

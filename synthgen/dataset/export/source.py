@@ -15,10 +15,10 @@ from pycocotools import mask as rle
 from synthgen.core.arrays import Pixels
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import AP10K, AP10K_COLUMNS, ZEBRAPOSE, Skeleton
-from synthgen.core.spelling import plain
+from synthgen.core.spelling import normalise_name
 from synthgen.dataset.labelled import Labelled, Row, split_off
-from synthgen.dataset.photos import photo_size, read_labelled_photo, read_photo
 from synthgen.dataset.store import Dataset
+from synthgen.media.photos import photo_size, read_labelled_photo, read_photo
 
 SPLITS = ("train", "val", "test")
 JPEG_QUALITY = 95
@@ -133,7 +133,7 @@ def outside_source(data: Labelled) -> Source:
         if photo_size(data.path_of(image)) != size_px:
             read_labelled_photo(data.path_of(image), size_px)  # for its error, before any work is done
     categories = sorted(data.categories, key=lambda one: one["id"])
-    spelling = {plain(name): name for one in reversed(categories) for name in one.get("keypoints", ())}
+    spelling = {normalise_name(name): name for one in reversed(categories) for name in one.get("keypoints", ())}
     skeletons = {one["id"]: _respelled(data.skeleton_of(one), spelling) for one in categories}
     skeleton = reduce(Skeleton.extended, skeletons.values(), Skeleton((), ()))
     numbers = {one["id"]: number for number, one in enumerate(categories, 1)}
@@ -171,10 +171,12 @@ def outside_source(data: Labelled) -> Source:
 def _respelled(skeleton: Skeleton, spelling: dict[str, str]) -> Skeleton:
     """So that one category's `Nose` and another's `nose` are one point."""
     edges, flip_pairs = (
-        tuple((spelling[plain(a)], spelling[plain(b)]) for a, b in pairs)
+        tuple((spelling[normalise_name(a)], spelling[normalise_name(b)]) for a, b in pairs)
         for pairs in (skeleton.edges, skeleton.flip_pairs)
     )
-    return Skeleton(tuple(spelling[plain(name)] for name in skeleton.names), skeleton.sigmas, edges, flip_pairs)
+    return Skeleton(
+        tuple(spelling[normalise_name(name)] for name in skeleton.names), skeleton.sigmas, edges, flip_pairs
+    )
 
 
 def with_ap10k_points(source: Source) -> Source:

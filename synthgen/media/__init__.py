@@ -1,0 +1,1 @@
+"""Users' photos and videos, and their metadata."""

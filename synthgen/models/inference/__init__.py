@@ -1,0 +1,1 @@
+"""Running networks on pictures: the search for animals, and crops round them."""

@@ -1,0 +1,1 @@
+"""The networks: a backbone, and a head for each task."""

@@ -1,0 +1,1 @@
+"""Training: one loop, its data, calibration and pseudo-labels."""

@@ -1,0 +1,1 @@
+"""One scene's way from its plan, through Blender, to labelled frames."""

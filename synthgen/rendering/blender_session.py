@@ -1,0 +1,81 @@
+"""Drives one Blender: gives it scenes, reads back its passes, and replaces it before its memory grows."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import psutil
+
+from synthgen.blender.process import BlenderFailure, BlenderProcess
+from synthgen.config import Config
+from synthgen.core.arrays import save_arrays, to_plain
+from synthgen.core.camera import Camera
+from synthgen.core.stage import Figures, Scenery
+from synthgen.scene.darkroom import Passes
+from synthgen.scene.pictures import read_exr
+
+RECYCLE_AFTER_SCENES = 100
+RECYCLE_ABOVE_BYTES = 2_000_000_000
+
+
+class BlenderSession:
+    def __init__(self, config: Config, device: str, threads: int) -> None:
+        self.blender = BlenderProcess()
+        self._image, self._device, self._threads = config.image, device, threads
+        self._albedo = config.thermal.enabled
+        self.tracing_s = 0.0  # Cycles' own path-tracing time so far
+        self._scenes = 0
+
+    @property
+    def scene_dir(self) -> Path:
+        """For files that Blender needs during one scene. `set_scenery` empties it."""
+        return self.blender.scratch_dir / "scene"
+
+    def set_scenery(self, scenery: Scenery) -> None:
+        pid = self.blender.pid
+        if pid and (
+            self._scenes >= RECYCLE_AFTER_SCENES or psutil.Process(pid).memory_info().rss > RECYCLE_ABOVE_BYTES
+        ):
+            self.blender.stop()
+        if self.blender.pid is None:
+            self._scenes = 0
+            self.blender.call(
+                "renderer.start",
+                quality=self._image.quality,
+                size_px=self._image.size,
+                samples=self._image.samples,
+                device=self._device,
+                threads=self._threads,
+                normals=self._image.normals,
+                albedo=self._albedo,
+                folder=self.blender.scratch_dir,
+            )
+        self._scenes += 1
+        shutil.rmtree(self.scene_dir, ignore_errors=True)
+        self.scene_dir.mkdir()
+        self._send("renderer.set_scenery", scenery)
+
+    def set_figures(self, figures: Figures) -> None:
+        self._send("renderer.set_figures", figures)
+
+    def shoot(self, camera: Camera) -> Passes:
+        self.tracing_s += self.blender.call("renderer.shoot", camera=to_plain(camera), folder=self.blender.scratch_dir)
+        ids, depth_m, albedo = cv2.split(self._take("ids"))
+        normals = self._take("normals") if self._image.normals else None
+        return Passes(self._take("colour"), ids.round().astype(np.uint16), depth_m, albedo, normals)
+
+    def _send(self, function: str, value: Any) -> None:
+        path = self.blender.scratch_dir / "stage.npz"
+        save_arrays(path, value)
+        self.blender.call(function, path=path)
+
+    def _take(self, name: str) -> Any:
+        """Deletes the file, so that a failed write can never pass off the frame before."""
+        path = Path(self.blender.scratch_dir, f"{name}0000.exr")
+        pixels = read_exr(path)
+        if pixels is None:
+            raise BlenderFailure(f"Blender did not write {path}. Is that disk full?")
+        path.unlink()
+        return pixels
