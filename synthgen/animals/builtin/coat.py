@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from synthgen.animals.builtin import regions
-from synthgen.animals.builtin.description import Coat, Layer, Species
+from synthgen.animals.builtin.coat_description import Coat, Layer
+from synthgen.animals.builtin.description import Species
 from synthgen.animals.builtin.shape import ramp
 from synthgen.animals.builtin.stripes import stripe_wave
 from synthgen.animals.builtin.texels import Texels, texels_of

@@ -6,12 +6,15 @@ Lengths are shares of the height at the withers, with x forward, y to the animal
 import re
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from synthgen import schema
+from synthgen.animals.builtin.coat_description import Coat, Fur, Layers, Stripes
+from synthgen.animals.builtin.fields import Colour, Factor, Length, Line, Point, Point3, Share, Size, T
+from synthgen.animals.builtin.gait_description import Gaits
 from synthgen.core.errors import UserError
 from synthgen.schema import AnyCase, Schema
 
@@ -36,19 +39,6 @@ def _file_name(name: str) -> str:
     return name
 
 
-def _both_ends(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else (value, value)
-
-
-T = TypeVar("T")
-Length = Annotated[float, Field(ge=-2, le=2)]
-Size = Annotated[float, Field(gt=0, le=2)]
-Share = Annotated[float, Field(ge=0, le=1)]
-Factor = Annotated[float, Field(ge=0.3, le=3)]
-Point = tuple[Length, Length]
-Point3 = tuple[Length, Length, Length]
-Span = Annotated[tuple[T, T], BeforeValidator(_both_ends)]
-Colour = Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")]
 Rows = Annotated[tuple[T, ...], Field(min_length=2, max_length=64), AfterValidator(_ordered)]
 # Along the part, top, bottom, half-width, and how much wider the top is than the bottom.
 Sections = Annotated[
@@ -56,7 +46,6 @@ Sections = Annotated[
 ]
 # Height, front, back, half-width, and distance from the midline.
 LegSections = Annotated[Rows[tuple[Length, Length, Length, Size, Size]], AfterValidator(_solid)]
-Line = Annotated[tuple[Point, ...], Field(min_length=2, max_length=16)]
 
 
 class Mass(Schema):
@@ -202,83 +191,6 @@ class Body(Schema):
     mane_side: Annotated[Literal["left", "right"], AnyCase] = "left"
     coats: tuple[str, ...] = ()
     """The coats that this body wears; by default, all with a share above 0."""
-
-
-# fmt: off
-Region = Literal[
-    "all", "stripes", "shadow_stripes", "patches", "spots", "dapples", "belly", "top", "spine", "rump", "front",
-    "legs", "socks", "hooves", "head", "muzzle", "nose", "chin", "blaze", "star", "eye_rings", "ears", "ear_tips",
-    "inner_ears", "mane", "mane_tips", "tail", "horns", "halter",
-]
-# fmt: on
-
-
-class Layer(Schema):
-    """Paint on a region. Each pair is a range that an individual draws from."""
-
-    where: Annotated[Region, AnyCase]
-    colour: Span[Colour]
-    chance: Share = 1.0
-    reach: Span[float] = (0.0, 0.0)
-    soft: Annotated[float, Field(gt=0)] = 0.01
-    ragged: Annotated[float, Field(ge=0)] = 0.0
-    opacity: Span[Share] = (1.0, 1.0)
-
-
-Layers = Annotated[tuple[Layer, ...], Field(max_length=40)]
-
-
-class Coat(Schema):
-    name: str
-    share: Annotated[float, Field(ge=0)] = 1.0
-    layers: Layers
-
-
-class Guide(Schema):
-    """The course of one stripe, seen from the side. Those between guides are interpolated."""
-
-    number: float
-    line: Line
-
-
-class Stripes(Schema):
-    guides: Annotated[tuple[Guide, ...], Field(min_length=2, max_length=40)]
-    density: Span[Factor] = (0.9, 1.1)
-    leg_rings: float = 26
-    cheek: float = 13
-    forehead: float = 5
-    forking: Annotated[float, Field(ge=0)] = 0.5
-    belly_fade: Span[float] = (0.0, 0.0)
-    leg_fade: Span[float] = (0.0, 0.0)
-
-
-class Fur(Schema):
-    grain: Share = 0.06
-    mottle: Share = 0.08
-    dirt: Span[Share] = (0.0, 0.5)
-    roughness: Share = 0.7
-
-
-class Gait(Schema):
-    stride: Annotated[float, Field(gt=0, le=5)]
-    seconds: Annotated[float, Field(ge=0.1, le=5)]
-    duty: Annotated[float, Field(ge=0.1, le=0.9)]
-    """The share of a stride that a hoof spends on the ground."""
-    footfalls: tuple[Share, Share, Share, Share]
-    """When each hoof lands: left front, right front, left back, right back."""
-    lift: Share
-    fold_deg: float
-    crouch: Share = 0.02
-    bounce: Share = 0.0
-    rock_deg: float = 0.0
-    neck_deg: float = 0.0
-    tail_deg: float = 0.0
-
-
-class Gaits(Schema):
-    walk: Gait
-    trot: Gait
-    gallop: Gait
 
 
 class Species(Schema):

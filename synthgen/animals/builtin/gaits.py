@@ -9,8 +9,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from synthgen.animals.builtin.bones import NECK, SPINE, TAIL, leg_bones
-from synthgen.animals.builtin.description import Gait, Gaits
 from synthgen.animals.builtin.figure import Figure
+from synthgen.animals.builtin.gait_description import Gait, Gaits
 from synthgen.animals.builtin.shape import ramp
 from synthgen.core.arrays import Floats
 from synthgen.core.skeleton import LEGS

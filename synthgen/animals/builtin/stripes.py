@@ -10,7 +10,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.interpolate import PchipInterpolator, RBFInterpolator
 
-from synthgen.animals.builtin.description import Outline, Stripes
+from synthgen.animals.builtin.coat_description import Stripes
+from synthgen.animals.builtin.description import Outline
 from synthgen.animals.builtin.regions import region
 from synthgen.animals.builtin.shape import profile, ramp, to_head
 from synthgen.animals.builtin.surface import surface_of
