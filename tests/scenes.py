@@ -13,7 +13,7 @@ from synthgen.config import Config
 from synthgen.overrides import with_overrides
 from synthgen.scene.library import load_library
 from synthgen.scene.posed import body_of, pose_animal
-from synthgen.scene.terrain import terrain_of
+from synthgen.scene.world.terrain import terrain_of
 
 RIGS = Path(__file__).with_name("rigs")
 SYNTHGEN = [sys.executable, "-m", "synthgen"]

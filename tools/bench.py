@@ -24,9 +24,9 @@ from synthgen.core.plan import Plan
 from synthgen.dataset.store import Dataset
 from synthgen.scene.library import Library, load_library
 from synthgen.scene.planner import plan_scene
-from synthgen.scene.props import shape_of
-from synthgen.scene.staging import stage_scenery
-from synthgen.scene.terrain import terrain_of
+from synthgen.scene.staging.stage import stage_scenery
+from synthgen.scene.world.props import shape_of
+from synthgen.scene.world.terrain import terrain_of
 from synthgen.workflows.render import core_count
 
 CONFIG = Path(__file__).with_name("bench.yaml")

@@ -24,7 +24,7 @@ from synthgen.config import load_config
 from synthgen.rendering.blender_session import BlenderSession
 from synthgen.scene.library import load_library
 from synthgen.scene.planner import plan_scene
-from synthgen.scene.staging import stage_scenery
+from synthgen.scene.staging.stage import stage_scenery
 
 BENCH = Path(__file__).with_name("bench.yaml")
 STRETCH_FRAMES = 200

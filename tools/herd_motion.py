@@ -11,12 +11,12 @@ from scipy.spatial import KDTree
 from synthgen.blender.process import BlenderProcess
 from synthgen.config import find_config, load_config
 from synthgen.core.plan import Plan
-from synthgen.scene.herds import tallest_m
+from synthgen.scene.herds.placement import tallest_m
 from synthgen.scene.library import Library, load_library
 from synthgen.scene.planner import plan_scene
 from synthgen.scene.posed import PosedAnimal, body_of, pose_animal
-from synthgen.scene.props import obstacles_of
-from synthgen.scene.terrain import terrain_of
+from synthgen.scene.world.props import obstacles_of
+from synthgen.scene.world.terrain import terrain_of
 
 
 def posed(plan: Plan, library: Library, instant: int, index: int) -> PosedAnimal:

@@ -7,8 +7,8 @@ import numpy as np
 from mathutils import Vector
 
 from synthgen.blender import materials
+from synthgen.blender.material_pool import Wardrobe
 from synthgen.blender.nodes import Tree
-from synthgen.blender.wardrobe import Wardrobe
 from synthgen.core.arrays import Floats, Ints, load_arrays
 from synthgen.core.mesh import Mesh
 from synthgen.core.stage import Figure, Figures, Lighting, Scatter, Scenery

@@ -14,7 +14,7 @@ from synthgen.core.plan import View
 from synthgen.core.skeleton import VIEWPOINTS, Skeleton
 from synthgen.labels.masks import encode_patch
 from synthgen.labels.silhouette import Edges, edges_of, silhouette
-from synthgen.scene.lens import project, through
+from synthgen.scene.imaging.lens import project, through
 from synthgen.scene.posed import PosedAnimal
 
 MIN_KEYPOINT_SIDE_PX = 30

@@ -13,7 +13,7 @@ from synthgen.config import Config
 from synthgen.core.arrays import save_arrays, to_plain
 from synthgen.core.camera import Camera
 from synthgen.core.stage import Figures, Scenery
-from synthgen.scene.darkroom import Passes
+from synthgen.scene.imaging.frame_files import Passes
 from synthgen.scene.pictures import read_exr
 
 RECYCLE_AFTER_SCENES = 100

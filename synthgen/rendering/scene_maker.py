@@ -17,13 +17,13 @@ from synthgen.labels.annotate import unhidden_ids
 from synthgen.labels.frames import label_frame
 from synthgen.labels.quality import reason_to_drop
 from synthgen.rendering.blender_session import BlenderSession
-from synthgen.scene.coats import Coats
-from synthgen.scene.darkroom import Passes, frame_files, through_lens
-from synthgen.scene.lens import at_row_time, camera_to_render
+from synthgen.scene.imaging.frame_files import Passes, frame_files, through_lens
+from synthgen.scene.imaging.lens import at_row_time, camera_to_render
 from synthgen.scene.library import load_library
 from synthgen.scene.planner import plan_scene
 from synthgen.scene.posed import PosedAnimal, animals_in_view
-from synthgen.scene.staging import stage_figures, stage_scenery
+from synthgen.scene.staging.coats import Coats
+from synthgen.scene.staging.stage import stage_figures, stage_scenery
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,10 @@ from synthgen.core.errors import UserError
 from synthgen.core.files import sha256_of
 from synthgen.core.skeleton import Skeleton
 from synthgen.core.spelling import normalise_name
-from synthgen.scene.behaviours import Activity, activities_of
-from synthgen.scene.biome import BIOMES_DIR, Biome, find_biome
+from synthgen.scene.herds.behaviours import Activity, activities_of
 from synthgen.scene.pictures import read_panorama, read_picture
-from synthgen.scene.props import PropShape, own_shape
+from synthgen.scene.world.biome import BIOMES_DIR, Biome, find_biome
+from synthgen.scene.world.props import PropShape, own_shape
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,18 @@ from numpy.random import Generator
 
 from synthgen.config import AerialCamera, Config, FlightCamera, NearCamera, StudioCamera
 from synthgen.core.plan import Animal, Instant, Plan, Pose, Prop, View
-from synthgen.scene.cameras import Surroundings, aim
+from synthgen.scene.cameras.flight import film_flight
+from synthgen.scene.cameras.stills import Surroundings, aim
+from synthgen.scene.cameras.studio import film_studio
 from synthgen.scene.draws import pick
-from synthgen.scene.flight import film_flight
-from synthgen.scene.herds import place_herds
-from synthgen.scene.landscape import plan_ground, plan_prop_colours, plan_props
+from synthgen.scene.herds.placement import place_herds
+from synthgen.scene.imaging.sensor import plan_exposure
 from synthgen.scene.library import Library
-from synthgen.scene.light import plan_sky
 from synthgen.scene.posed import body_of, pose_animal
-from synthgen.scene.props import Obstacles, obstacles_of
-from synthgen.scene.sensor import plan_exposure
-from synthgen.scene.studio import film_studio
-from synthgen.scene.terrain import Terrain, terrain_of
+from synthgen.scene.world.landscape import plan_ground, plan_prop_colours, plan_props
+from synthgen.scene.world.light import plan_sky
+from synthgen.scene.world.props import Obstacles, obstacles_of
+from synthgen.scene.world.terrain import Terrain, terrain_of
 
 
 def plan_scene(config: Config, library: Library, scene: int) -> Plan:

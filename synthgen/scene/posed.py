@@ -14,7 +14,7 @@ from synthgen.core.arrays import Floats
 from synthgen.core.camera import Camera
 from synthgen.core.plan import Animal, Bends, Fade, Instant, Plan, Pose
 from synthgen.scene.library import Library
-from synthgen.scene.terrain import Terrain, terrain_of
+from synthgen.scene.world.terrain import Terrain, terrain_of
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from synthgen.core.animal import ROLES
 from synthgen.core.errors import UserError
 from synthgen.core.files import atomic_write
 from synthgen.overrides import with_overrides
-from synthgen.scene.biome import BIOMES_DIR
+from synthgen.scene.world.biome import BIOMES_DIR
 
 
 def edited_config(data: Any, source: Path, settings: Sequence[str]) -> Config:

@@ -20,12 +20,12 @@ from synthgen.core.files import atomic_write
 from synthgen.core.mesh import Material, Mesh
 from synthgen.core.plan import Plan
 from synthgen.core.stage import GROUND_MAP_M, GroundSurface
-from synthgen.scene.ground_cover import ground_surface
 from synthgen.scene.library import Library, load_library
 from synthgen.scene.planner import plan_scene
 from synthgen.scene.posed import body_of, pose_animal
-from synthgen.scene.props import shape_of
-from synthgen.scene.terrain import terrain_of
+from synthgen.scene.world.ground_cover import ground_surface
+from synthgen.scene.world.props import shape_of
+from synthgen.scene.world.terrain import terrain_of
 
 GLTF_FROM_WORLD = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 COAT_PX = 256

@@ -14,7 +14,7 @@ from synthgen.core.camera import look_along
 from synthgen.core.plan import Instant, Lens, Pond, Prop
 from synthgen.labels.silhouette import edges_of, silhouette
 from synthgen.rendering.scene_maker import Job, SceneMaker
-from synthgen.scene import lens
+from synthgen.scene.imaging import lens
 from synthgen.scene.planner import plan_scene
 from tests.scenes import BARE, config_with, library_of, posed_animals
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from synthgen.scene.planner import plan_scene
-from synthgen.scene.props import obstacles_of
-from synthgen.scene.terrain import terrain_of
+from synthgen.scene.world.props import obstacles_of
+from synthgen.scene.world.terrain import terrain_of
 from tests.scenes import config_with, library_of, posed_animals
 
 

@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 
 from synthgen.core.errors import UserError
-from synthgen.scene import lens
-from synthgen.scene.herds import tallest_m
+from synthgen.scene.herds.placement import tallest_m
+from synthgen.scene.imaging import lens
 from synthgen.scene.planner import plan_scene
-from synthgen.scene.props import obstacles_of
-from synthgen.scene.terrain import terrain_of
+from synthgen.scene.world.props import obstacles_of
+from synthgen.scene.world.terrain import terrain_of
 from tests.scenes import BARE, config_with, library_of
 from tools.herd_motion import intersections, slide_share
 

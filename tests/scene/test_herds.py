@@ -10,8 +10,8 @@ from synthgen.core.errors import UserError
 from synthgen.core.mesh import Mesh
 from synthgen.core.plan import Plan
 from synthgen.scene.planner import plan_scene
-from synthgen.scene.props import shape_of
-from synthgen.scene.terrain import terrain_of
+from synthgen.scene.world.props import shape_of
+from synthgen.scene.world.terrain import terrain_of
 from tests.scenes import BARE, RIGS, config_with, library_of, posed_animals
 
 ARTISTS = ["0ad_zebra", "quaternius_zebra", "0ad_tiger", "fox"]

@@ -9,8 +9,8 @@ from synthgen.animals.bank import Body
 from synthgen.animals.clips import GAITS
 from synthgen.animals.posing import sample_bends
 from synthgen.core.plan import Animal, Bends, Fade, Moment, Pose
-from synthgen.scene.behaviours import Activity, ways_to
 from synthgen.scene.draws import pick
+from synthgen.scene.herds.behaviours import Activity, ways_to
 
 GRAVITY_M_S2 = 9.81
 GAIT_SPEEDS = {"walk": 0.33, "trot": 0.9, "gallop": 2.0}  # Froude speeds: over the root of gravity times height

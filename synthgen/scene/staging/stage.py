@@ -12,15 +12,15 @@ from synthgen.core.colour import as_colour
 from synthgen.core.mesh import Material, Mesh
 from synthgen.core.plan import Plan
 from synthgen.core.stage import Figure, Figures, Scatter, Scenery
-from synthgen.scene.coats import Coats
 from synthgen.scene.draws import unit
-from synthgen.scene.ground_cover import grass_positions, ground_surface
 from synthgen.scene.library import Library
-from synthgen.scene.light import lighting_of
 from synthgen.scene.posed import PosedAnimal
-from synthgen.scene.props import VARIANTS, generated_shape, shape_of
-from synthgen.scene.shapes import GRASS_HEIGHTS_M
-from synthgen.scene.terrain import Terrain, terrain_of
+from synthgen.scene.staging.coats import Coats
+from synthgen.scene.world.ground_cover import grass_positions, ground_surface
+from synthgen.scene.world.light import lighting_of
+from synthgen.scene.world.props import VARIANTS, generated_shape, shape_of
+from synthgen.scene.world.shapes import GRASS_HEIGHTS_M
+from synthgen.scene.world.terrain import Terrain, terrain_of
 
 SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 MAX_GRASS_CAMERAS = 16

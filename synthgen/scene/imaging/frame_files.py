@@ -9,11 +9,11 @@ import numpy as np
 from synthgen.config import Config
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.plan import Plan, View
-from synthgen.scene import lens, sensor
+from synthgen.scene.imaging import lens, sensor
+from synthgen.scene.imaging.thermal import apparent_kelvin
 from synthgen.scene.library import Library
 from synthgen.scene.pictures import encode_exr, over_backdrop
 from synthgen.scene.posed import PosedAnimal
-from synthgen.scene.thermal import apparent_kelvin
 
 SKY_BEYOND_M = 1e6
 

@@ -17,8 +17,8 @@ from synthgen.core.plan import Animal, Ground, Pose
 from synthgen.scene.draws import log_uniform, new_seed, pick, unit
 from synthgen.scene.library import HerdStock, Library
 from synthgen.scene.posed import bones_in_body, pose_animal
-from synthgen.scene.props import Obstacles
-from synthgen.scene.terrain import POND_REACH, Terrain, terrain_of
+from synthgen.scene.world.props import Obstacles
+from synthgen.scene.world.terrain import POND_REACH, Terrain, terrain_of
 
 TRIALS = 600
 MAX_SLOPE = 0.4

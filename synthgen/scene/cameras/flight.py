@@ -11,18 +11,18 @@ from synthgen.config import Config, FlightCamera
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.camera import Camera, look_along
 from synthgen.core.plan import Animal, Ground, Instant, Pose, View
-from synthgen.scene.agents import STATES, Agents, Traits
-from synthgen.scene.clearance import map_clearance
+from synthgen.scene.cameras.routes import ROUTES, Mission
 from synthgen.scene.draws import new_seed, pick, unit
-from synthgen.scene.gaits import GAIT_SPEEDS, Player
-from synthgen.scene.herds import keep_out_discs, tallest_m
-from synthgen.scene.lens import plan_lens
+from synthgen.scene.herds.agents import STATES, Agents, Traits
+from synthgen.scene.herds.clearance import map_clearance
+from synthgen.scene.herds.gaits import GAIT_SPEEDS, Player
+from synthgen.scene.herds.placement import keep_out_discs, tallest_m
+from synthgen.scene.imaging.lens import plan_lens
+from synthgen.scene.imaging.sensor import plan_exposure
 from synthgen.scene.library import Library
 from synthgen.scene.posed import body_of
-from synthgen.scene.props import Obstacles
-from synthgen.scene.routes import ROUTES, Mission
-from synthgen.scene.sensor import plan_exposure
-from synthgen.scene.terrain import Terrain, terrain_of
+from synthgen.scene.world.props import Obstacles
+from synthgen.scene.world.terrain import Terrain, terrain_of
 
 LONGEST_STEP_S = 0.1
 GROUP_SIZE = 12

@@ -12,8 +12,8 @@ from scipy.spatial import KDTree
 
 from synthgen.config import State
 from synthgen.core.arrays import Bools, Floats, Ints
-from synthgen.scene.clearance import Clearance
 from synthgen.scene.draws import unit
+from synthgen.scene.herds.clearance import Clearance
 
 STATES: tuple[State, ...] = ("graze", "idle", "walk", "run")
 GRAZE, IDLE, WALK, RUN = range(4)

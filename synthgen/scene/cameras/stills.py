@@ -13,8 +13,8 @@ from synthgen.core.camera import Camera, look_along
 from synthgen.core.errors import UserError
 from synthgen.scene.draws import log_uniform, pick, unit
 from synthgen.scene.posed import PosedAnimal
-from synthgen.scene.props import Obstacles
-from synthgen.scene.terrain import Terrain
+from synthgen.scene.world.props import Obstacles
+from synthgen.scene.world.terrain import Terrain
 
 TRIALS = 400
 CLEARANCE_M = 0.3

@@ -11,12 +11,12 @@ from synthgen.core.animal import ROLES
 from synthgen.core.camera import look_along
 from synthgen.core.plan import Animal, Instant, View
 from synthgen.scene.draws import log_uniform, new_seed, pick, unit
-from synthgen.scene.gaits import bend_values, bends_from
-from synthgen.scene.herds import draw_individual
+from synthgen.scene.herds.gaits import bend_values, bends_from
+from synthgen.scene.herds.placement import draw_individual
+from synthgen.scene.imaging.sensor import plan_exposure
 from synthgen.scene.library import Library
 from synthgen.scene.posed import body_of, pose_animal
-from synthgen.scene.sensor import plan_exposure
-from synthgen.scene.terrain import Terrain
+from synthgen.scene.world.terrain import Terrain
 
 
 def film_studio(

@@ -11,8 +11,9 @@ from synthgen.core.arrays import Bools, Floats, cached_arrays, load_arrays, save
 from synthgen.core.files import cache_dir, fingerprint
 from synthgen.core.mesh import Mesh
 from synthgen.core.plan import Prop
-from synthgen.scene import draws, shapes
-from synthgen.scene.terrain import Terrain
+from synthgen.scene import draws
+from synthgen.scene.world import shapes
+from synthgen.scene.world.terrain import Terrain
 
 VARIANTS = 3
 LAYERS = 16

@@ -12,7 +12,7 @@ from synthgen.config import Amount, Range, Several, Share
 from synthgen.core.arrays import Floats
 from synthgen.core.colour import linear_from_srgb
 from synthgen.core.errors import UserError
-from synthgen.scene.shapes import SHAPES
+from synthgen.scene.world.shapes import SHAPES
 from synthgen.schema import AnyCase, Schema
 
 BIOMES_DIR = Path(__file__).with_name("biomes")

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import ndimage
 
 from synthgen.core.arrays import Floats
-from synthgen.scene.herds import MAX_SLOPE
-from synthgen.scene.terrain import Terrain
+from synthgen.scene.herds.placement import MAX_SLOPE
+from synthgen.scene.world.terrain import Terrain
 
 MAX_CELLS = 1600
 FINEST_M = 0.2

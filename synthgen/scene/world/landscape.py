@@ -10,10 +10,10 @@ from synthgen.config import WorldConfig
 from synthgen.core.arrays import Floats
 from synthgen.core.colour import as_colour
 from synthgen.core.plan import Colour, Ground, Pond, Prop
-from synthgen.scene.biome import Biome, Growth, linear_colour
 from synthgen.scene.draws import log_uniform, new_seed, pick, unit, waves
 from synthgen.scene.library import Library
-from synthgen.scene.props import VARIANTS
+from synthgen.scene.world.biome import Biome, Growth, linear_colour
+from synthgen.scene.world.props import VARIANTS
 
 STONE = ("#77726a", "#8d8478", "#55524e", "#a39a8c", "#3c3a38")
 TIMBER = ("#6a5a48", "#8a8276", "#4a3c30", "#cfcac0")

@@ -19,7 +19,7 @@ from synthgen.core.stage import GROUND_MAP_M, GroundSurface
 from synthgen.scene import draws
 from synthgen.scene.draws import cloudy, seamless, unit, waves
 from synthgen.scene.pictures import read_picture
-from synthgen.scene.terrain import Terrain
+from synthgen.scene.world.terrain import Terrain
 
 MAP_PX = 512
 TILE_VARIANTS = 3

@@ -1,0 +1,1 @@
+"""Which animals a scene has, where they stand and how they move."""

@@ -1,0 +1,1 @@
+"""Spells a plan out as the arrays that Blender draws."""
