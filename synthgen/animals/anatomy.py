@@ -9,9 +9,7 @@ import numpy as np
 
 from synthgen.core.animal import BakedAnimal
 from synthgen.core.arrays import Floats, Ints
-from synthgen.core.skeleton import LEGS, ZEBRAPOSE
-
-POINT = {name: index for index, name in enumerate(ZEBRAPOSE.names)}
+from synthgen.core.skeleton import LEGS, POINT
 
 
 @dataclass(frozen=True)

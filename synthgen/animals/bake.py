@@ -7,7 +7,7 @@ import numpy as np
 
 from synthgen.animals.builtin import builtin_species
 from synthgen.animals.clip_roles import guess_role
-from synthgen.animals.clips import clip_on_the_spot, in_rest_frame, moves_from_file, moves_of, nearest_rotations
+from synthgen.animals.clips import clip_on_the_spot, in_rest_frame, moves_from_file, moves_of
 from synthgen.animals.generated_rig import generated_rig
 from synthgen.animals.keypoint_groups import keypoint_groups
 from synthgen.animals.model_cache import code_hash, read_cached
@@ -20,6 +20,7 @@ from synthgen.core.arrays import Floats, Ints, load_arrays, save_arrays
 from synthgen.core.errors import UserError
 from synthgen.core.files import cache_dir, fingerprint
 from synthgen.core.mesh import Mesh
+from synthgen.core.rotations import nearest_rotations
 from synthgen.core.skeleton import LEGS, ZEBRAPOSE
 
 BAKING_CODE = (

@@ -75,13 +75,6 @@ def to_local(posed: Floats, parents: Ints) -> Floats:
     return np.linalg.pinv(parent_poses) @ posed
 
 
-def nearest_rotations(matrices: Floats) -> Floats:
-    """Without stretch or mirroring (..., 3, 3)."""
-    left, _, right = np.linalg.svd(matrices)
-    left[..., 2] *= np.sign(np.linalg.det(left @ right))[..., None]
-    return left @ right
-
-
 def clip_on_the_spot(name: str, role: str, duration_s: float, posed: Floats, animal: BakedAnimal) -> Clip:
     """Take travel and turning out of posed bones (F, B, 4, 4). A clip that stays in place is left exactly as it is."""
     ends = [animal.keypoint_groups[animal.skeleton.index(point)] for point in ("back_end", "back_front")]

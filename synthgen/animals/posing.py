@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from synthgen.animals.anatomy import POINT, Anatomy
+from synthgen.animals.anatomy import Anatomy
 from synthgen.core.animal import BakedAnimal
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.plan import Bends
+from synthgen.core.skeleton import POINT
 
 FORWARD, LEFT, UP = np.eye(3)
 MAX_GRAZING_PITCH_RAD = 2.0

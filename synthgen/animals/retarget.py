@@ -8,9 +8,10 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from synthgen.animals.clip_roles import keypoint_tracks
-from synthgen.animals.clips import nearest_rotations, to_local
+from synthgen.animals.clips import to_local
 from synthgen.core.animal import BakedAnimal, Clip
 from synthgen.core.arrays import Floats
+from synthgen.core.rotations import nearest_rotations
 from synthgen.core.skeleton import LEGS, ZEBRAPOSE
 
 PAWS = [ZEBRAPOSE.index(f"{leg}_paw") for leg in LEGS]

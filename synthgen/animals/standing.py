@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthgen.animals.anatomy import POINT, Anatomy, Leg
+from synthgen.animals.anatomy import Anatomy, Leg
 from synthgen.animals.posing import FORWARD, LEFT, UP, posed_points, rotation, turn_about
 from synthgen.core.animal import BakedAnimal
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.plan import Pose
+from synthgen.core.skeleton import POINT
 
 HeightAt = Callable[[Floats], Floats]
 

@@ -81,6 +81,7 @@ AP10K = _skeleton(
 # ZebraPose's own mapping, which is not the one that the names suggest: AP-10K's neck is the withers.
 AP10K_COLUMNS = (19, 18, 20, 26, 25, 11, 10, 9, 8, 7, 6, 2, 1, 0, 5, 4, 3)
 
+POINT = {name: index for index, name in enumerate(ZEBRAPOSE.names)}
 LEGS = ("left_front", "right_front", "left_back", "right_back")
 
 # The side that faces the camera, every 45 degrees of azimuth, from the nose round the left flank.

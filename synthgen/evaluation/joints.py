@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from synthgen.animals.clips import nearest_rotations
-from synthgen.animals.stick_figure import ROOT, size_of
 from synthgen.core.arrays import Floats
+from synthgen.core.rotations import nearest_rotations
+from synthgen.core.stick_figure import ROOT, size_of
 from synthgen.dataset.takes import Take
 
 

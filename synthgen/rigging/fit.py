@@ -7,9 +7,9 @@ from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter1d, percentile_filter
 
 from synthgen.animals.clips import to_local
-from synthgen.animals.stick_figure import PAWS, POINTS, headings_rad, size_of, sticks_of, turned
 from synthgen.core.animal import Clip
 from synthgen.core.arrays import Floats
+from synthgen.core.stick_figure import PAWS, POINTS, headings_rad, size_of, sticks_of, turned
 from synthgen.rigging.fit_joints import Joints
 
 # How closely a stick and a paw's height are followed, as shares of the animal's height.

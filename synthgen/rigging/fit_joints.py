@@ -6,11 +6,11 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from synthgen.animals.anatomy import Anatomy, find_anatomy
-from synthgen.animals.clips import nearest_rotations
 from synthgen.animals.retarget import hinges
-from synthgen.animals.stick_figure import POINTS
 from synthgen.core.animal import BakedAnimal
 from synthgen.core.arrays import Floats, Ints
+from synthgen.core.rotations import nearest_rotations
+from synthgen.core.stick_figure import POINTS
 
 # Angles are pitch, yaw and roll about the body's axes at rest. Positive pitch lowers a nose, and swings a leg back.
 ORDER = "YZX"

@@ -12,13 +12,13 @@ from scipy.ndimage import binary_dilation, gaussian_filter1d
 from synthgen.animals.bank import load_bodies
 from synthgen.animals.builtin import builtin_species
 from synthgen.animals.model_writer import WRITTEN_SUFFIXES, write_animal
-from synthgen.animals.stick_figure import POINTS, headings_rad, turned
 from synthgen.assets.manifest import SUFFIXES, resolve
 from synthgen.blender.model import MODEL_SUFFIXES
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.animal import BakedAnimal
 from synthgen.core.arrays import Bools, Floats, Pixels
 from synthgen.core.errors import UserError
+from synthgen.core.stick_figure import POINTS, headings_rad, turned
 from synthgen.dataset.footage import Footage, open_footage
 from synthgen.dataset.labelled import Row
 from synthgen.models.lifting.lifter import MIN_CONFIDENCE, Lifted, Lifter, in_our_order

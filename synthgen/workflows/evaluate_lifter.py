@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from synthgen.animals.stick_figure import POINTS
 from synthgen.core.errors import UserError
+from synthgen.core.stick_figure import POINTS
 from synthgen.dataset.labelled import Labelled, Row
 from synthgen.dataset.takes import has_pictures, is_studio, open_studio, read_takes
 from synthgen.evaluation.scores import Scores

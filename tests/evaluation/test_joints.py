@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial import procrustes
 from scipy.spatial.transform import Rotation
 
-from synthgen.animals.stick_figure import ROOT
+from synthgen.core.stick_figure import ROOT
 from synthgen.dataset.takes import Take
 from synthgen.evaluation.joints import joint_scores, mpjpe, pa_mpjpe
 

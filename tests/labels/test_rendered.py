@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from pycocotools import mask as coco_mask
 
-from synthgen.animals.anatomy import POINT
 from synthgen.core.camera import look_along
 from synthgen.core.plan import Instant, Lens, Pond, Prop
+from synthgen.core.skeleton import POINT
 from synthgen.labels.silhouette import edges_of, silhouette
 from synthgen.rendering.scene_maker import Job, SceneMaker
 from synthgen.scene.imaging import lens

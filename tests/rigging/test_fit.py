@@ -7,9 +7,9 @@ from synthgen.animals.bake import bake
 from synthgen.animals.builtin import builtin_species
 from synthgen.animals.clip_roles import keypoint_tracks
 from synthgen.animals.generated_rig import generated_rig
-from synthgen.animals.stick_figure import PAWS, headings_rad, sticks_of, turned
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.skeleton import LEGS, ZEBRAPOSE
+from synthgen.core.stick_figure import PAWS, headings_rad, sticks_of, turned
 from synthgen.evaluation.joints import mpjpe
 from synthgen.rigging.fit import fit_rig
 from synthgen.rigging.fit_joints import find_joints

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import trimesh
 
-from synthgen.animals.anatomy import POINT
 from synthgen.core.arrays import from_plain, load_arrays, to_plain
 from synthgen.core.errors import UserError
 from synthgen.core.mesh import Mesh
 from synthgen.core.plan import Plan
+from synthgen.core.skeleton import POINT
 from synthgen.scene.planner import plan_scene
 from synthgen.scene.world.props import shape_of
 from synthgen.scene.world.terrain import terrain_of

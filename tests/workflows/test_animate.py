@@ -11,12 +11,12 @@ from click.testing import CliRunner
 from synthgen.animals.builtin import builtin_species
 from synthgen.animals.clip_roles import keypoint_tracks
 from synthgen.animals.generated_rig import generated_rig
-from synthgen.animals.stick_figure import headings_rad, turned
 from synthgen.blender.model import WORLD_FROM_BODY, Motion
 from synthgen.blender.process import BlenderProcess
 from synthgen.cli import main
 from synthgen.core.arrays import load_arrays
 from synthgen.core.camera import look_along
+from synthgen.core.stick_figure import headings_rad, turned
 from synthgen.dataset.takes import open_studio, read_takes
 from synthgen.evaluation.joints import pa_mpjpe
 from synthgen.media.photos import Video

@@ -12,11 +12,11 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from synthgen.animals.clips import nearest_rotations
-from synthgen.animals.stick_figure import POINTS, ROOT, STARTS, size_of
 from synthgen.core.arrays import Floats
 from synthgen.core.errors import UserError
+from synthgen.core.rotations import nearest_rotations
 from synthgen.core.skeleton import ZEBRAPOSE, Skeleton
+from synthgen.core.stick_figure import POINTS, ROOT, STARTS, size_of
 from synthgen.models.card import LifterCard, weights_file
 from synthgen.models.device import device, mixed_precision
 from synthgen.models.networks.layers import AttentionBlock, Network, Targets

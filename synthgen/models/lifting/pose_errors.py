@@ -10,10 +10,10 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.random import Generator
 
-from synthgen.animals.stick_figure import POINTS
 from synthgen.core.arrays import Bools, Floats, Ints, load_arrays
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import ZEBRAPOSE
+from synthgen.core.stick_figure import POINTS
 from synthgen.dataset.labelled import Labelled
 from synthgen.media.photos import read_photo
 from synthgen.models.lifting.lifter import MIN_CONFIDENCE, in_our_order

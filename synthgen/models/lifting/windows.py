@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from synthgen.animals.stick_figure import ON_THE_WAY, POINTS, ROOT, headings_rad, size_of, sticks_of, turned
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.skeleton import LEGS, ZEBRAPOSE
+from synthgen.core.stick_figure import ON_THE_WAY, POINTS, ROOT, headings_rad, size_of, sticks_of, turned
 from synthgen.dataset.takes import Take
 from synthgen.models.lifting.pose_errors import FLIP, log_uniforms
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from synthgen.animals.anatomy import POINT
 from synthgen.config import AerialCamera, NearCamera
 from synthgen.core.arrays import Floats
 from synthgen.core.camera import Camera, look_along
 from synthgen.core.errors import UserError
+from synthgen.core.skeleton import POINT
 from synthgen.scene.draws import log_uniform, pick, unit
 from synthgen.scene.posed import PosedAnimal
 from synthgen.scene.world.props import Obstacles

@@ -4,9 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from synthgen.animals.anatomy import POINT
 from synthgen.core.arrays import Floats
-from synthgen.core.skeleton import LEGS
+from synthgen.core.skeleton import LEGS, POINT
 
 POINTS = len(POINT)
 ROOT = POINT["body_middle"]
