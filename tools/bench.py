@@ -22,12 +22,12 @@ from synthgen.core.colour import srgb_from_linear
 from synthgen.core.mesh import Mesh
 from synthgen.core.plan import Plan
 from synthgen.dataset.store import Dataset
+from synthgen.jobs.pools import core_count
 from synthgen.scene.library import Library, load_library
 from synthgen.scene.planner import plan_scene
 from synthgen.scene.staging.stage import stage_scenery
 from synthgen.scene.world.props import shape_of
 from synthgen.scene.world.terrain import terrain_of
-from synthgen.workflows.render import core_count
 
 CONFIG = Path(__file__).with_name("bench.yaml")
 PLAIN_SCRIPT = Path(__file__).with_name("plain_blenderproc.py")

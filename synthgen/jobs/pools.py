@@ -1,97 +1,162 @@
-"""Where scenes are made: in worker processes on this machine, or on a Ray cluster."""
+"""Where tasks run: in threads, in worker processes on this machine, or on a Ray cluster."""
 
 import gc
 import logging
 import multiprocessing
 import os
+import pickle
 import signal
+import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
 
+import loky
+import psutil
+
+from synthgen import __version__
 from synthgen.core.errors import UserError
-from synthgen.rendering.scene_maker import Job, MadeScene, make_scene, stop_blender
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+TASKS_PER_GPU = 2  # so that one is prepared while the other runs
+WATCH_PARENT_S = 0.2
 
 
 @dataclass(frozen=True)
-class Pool:
-    submit: Callable[[int, int], Future[MadeScene]]  # a slot below `slots()`, and a scene
-    slots: Callable[[], int]  # how many scenes can be under way now
+class Pool(Generic[Task, Result]):
+    submit: Callable[[int, Task], Future[Result]]  # a slot below `slots()`, and a task
+    slots: Callable[[], int]  # how many tasks can be under way now
 
 
-def _leave(*_: object) -> None:
-    stop_blender()
-    os._exit(0)
+def core_count() -> int:
+    """Those that this process may use, which in a container or a batch job are fewer than the machine has."""
+    return int(loky.cpu_count())
 
 
-def _start_worker() -> None:
+def affordable_workers(wanted: int, worker_bytes: float) -> int:
+    return max(min(wanted, int(psutil.virtual_memory().available // worker_bytes)), 1)
+
+
+@contextmanager
+def thread_pool(work: Callable[[Task], Result], workers: int) -> Iterator[Pool[Task, Result]]:
+    """For work that leaves Python's lock alone. All workers then share one copy of a model."""
+    executor = ThreadPoolExecutor(workers)
+    try:
+        yield Pool(lambda _, task: executor.submit(work, task), lambda: workers)
+    finally:
+        executor.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def process_pool(
+    work: Callable[[Task], Result], workers: int, on_exit: Callable[[], None] | None = None
+) -> Iterator[Pool[Task, Result]]:
+    """Unlike Python's own, loky's workers do not run the caller's script again."""
+    # An executor each, since one dead process breaks a whole executor.
+    executors: dict[int, Any] = {}
+    others = set(multiprocessing.active_children())
+
+    def submit(slot: int, task: Task) -> Future[Result]:
+        if slot not in executors:
+            executors[slot] = loky.ProcessPoolExecutor(1, initializer=_start_worker, initargs=(os.getpid(), on_exit))
+        try:
+            written = executors[slot].submit(_into_file, work, task, Path(folder, str(slot)))
+        except loky.BrokenProcessPool:
+            del executors[slot]
+            return submit(slot, task)
+        return readers.submit(lambda: pickle.loads(written.result().read_bytes()))
+
+    with tempfile.TemporaryDirectory(prefix="synthgen-") as folder, ThreadPoolExecutor(workers) as readers:
+        try:
+            yield Pool(submit, lambda: workers)
+        finally:
+            for process in set(multiprocessing.active_children()) - others:
+                process.terminate()
+            for executor in executors.values():
+                executor.shutdown()
+
+
+def _into_file(work: Callable[[Task], Result], task: Task, path: Path) -> Path:
+    """A worker that died while sending a long result through the pipe would be waited for without end."""
+    path.write_bytes(pickle.dumps(work(task)))
+    return path
+
+
+def _start_worker(parent_pid: int, on_exit: Callable[[], None] | None) -> None:
     """The run's own process decides what Ctrl-C stops. However that ends, its workers follow."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, _leave)
-    gc.freeze()  # or each full collection would walk all that is imported
+
+    def leave(*_: object) -> None:
+        if on_exit:
+            on_exit()
+        os._exit(0)
 
     def follow_parent() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent
-        parent.join()
+        with suppress(psutil.NoSuchProcess):
+            parent = psutil.Process(parent_pid)
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(WATCH_PARENT_S)
         os.kill(os.getpid(), signal.SIGTERM)
 
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, leave)
+    gc.freeze()  # or each full collection would walk all that is imported
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
 @contextmanager
-def local_pool(job: Job, workers: int) -> Iterator[Pool]:
-    # An executor each, since one dead process breaks a whole executor.
-    executors: dict[int, ProcessPoolExecutor] = {}
-    others = set(multiprocessing.active_children())
+def ray_pool(
+    work: Callable[[Task], Result], address: str, workers: int | None, device: str, worker_bytes: int
+) -> Iterator[Pool[Task, Result]]:
+    """Results come back through Ray, so only this machine writes. Ray reruns the tasks of a node that dies.
 
-    def submit(slot: int, scene: int) -> Future[MadeScene]:
-        if slot not in executors:
-            executors[slot] = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_worker)
-        try:
-            future = executors[slot].submit(make_scene, job, scene)
-        except BrokenProcessPool:
-            del executors[slot]
-            return submit(slot, scene)
-        # With this end open, Python would wait for ever for the rest of a scene whose worker died while sending it.
-        executors[slot]._result_queue._writer.close()  # type: ignore[attr-defined]
-        return future
-
-    try:
-        yield Pool(submit, lambda: workers)
-    finally:
-        for process in set(multiprocessing.active_children()) - others:
-            process.terminate()
-        for executor in executors.values():
-            executor.shutdown()
-
-
-@contextmanager
-def ray_pool(job: Job, address: str, workers: int | None) -> Iterator[Pool]:
-    """Scenes come back through Ray, so only this machine writes the dataset. Ray reruns those of a node that dies."""
+    With the device `auto`, nodes that have GPUs work on those, and the other nodes on their CPUs.
+    """
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     import ray
 
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, ValueError) as error:
-        raise UserError(
-            f"--ray {address}: no cluster answers there ({error}). Start one with `ray start --head`."
-        ) from None
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        cause = " ".join(str(error).split())[:400]
+        mend = "Run this on a node of a cluster that `ray start` made, with the same versions of Ray and Python."
+        raise UserError(f"--ray {address}: the cluster cannot be joined ({cause}). {mend}") from None
+
+    def gpu_shares() -> list[float]:
+        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+        return sorted((share for node in nodes for share in node_slots(node, device, worker_bytes)), reverse=True)
+
+    def submit(slot: int, task: Task) -> Future[Result]:
+        shares = gpu_shares() or [0]
+        return remote.options(num_gpus=shares[slot % len(shares)]).remote(work, task, __version__).future()
+
     try:
-        on_gpus = job.device != "cpu" and ray.cluster_resources().get("GPU", 0) > 0
-        if job.device not in ("auto", "cpu") and not on_gpus:
-            raise UserError(f"--device {job.device}: the cluster at {address} has no GPU.")
-        # Two scenes to a GPU, so that one is prepared while the other is traced.
-        task = ray.remote(num_gpus=0.5 if on_gpus else 0, max_calls=0)(make_scene)
-
-        def slots() -> int:
-            resources = ray.cluster_resources()
-            return workers or max(int(2 * resources.get("GPU", 0) if on_gpus else resources.get("CPU", 0)), 1)
-
-        yield Pool(lambda _, scene: task.remote(job, scene).future(), slots)
+        remote = ray.remote(memory=worker_bytes, max_calls=0)(_on_node)
+        if not gpu_shares():
+            needs = "a CPU" if device in ("auto", "cpu") else f"a GPU for --device {device}"
+            raise UserError(f"--ray {address}: no node has {needs} and {worker_bytes / 1e9:.1f} GB of free memory.")
+        yield Pool(submit, lambda: workers or max(len(gpu_shares()), 1))
     finally:
         ray.shutdown()
+
+
+def node_slots(resources: dict[str, float], device: str, worker_bytes: int) -> list[float]:
+    """For each task that a Ray node can take at once, its share of a GPU."""
+    room = int(min(resources.get("CPU", 0), resources.get("memory", 0) // worker_bytes))
+    if device != "cpu" and resources.get("GPU"):
+        return [1 / TASKS_PER_GPU] * min(int(TASKS_PER_GPU * resources["GPU"]), room)
+    return [0.0] * room if device in ("auto", "cpu") else []
+
+
+def _on_node(work: Callable[[Task], Result], task: Task, version: str) -> Result:
+    from synthgen import __version__ as installed
+
+    if installed != version:
+        raise UserError(f"a node has synthgen {installed}, and this machine {version}. Install the same on all.")
+    return work(task)

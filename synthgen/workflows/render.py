@@ -1,20 +1,18 @@
 """`synthgen render`: from a config to a dataset, resuming whatever is there."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-
-import psutil
 
 from synthgen.blender.process import BlenderProcess
 from synthgen.config import Config, find_config, load_config
 from synthgen.core.errors import UserError
 from synthgen.dataset.coco import assemble
 from synthgen.dataset.store import Dataset, Header, refuse_other_content
-from synthgen.jobs.pools import local_pool, ray_pool
-from synthgen.jobs.schedule import FailedScene, run_scenes
-from synthgen.rendering.scene_maker import Job
+from synthgen.jobs.pools import affordable_workers, core_count, process_pool, ray_pool
+from synthgen.jobs.schedule import Failure, run_tasks
+from synthgen.rendering.scene_maker import Job, make_scene, stop_blender
 from synthgen.report.dataset_page import write_report
 from synthgen.scene.library import Library, load_library
 from synthgen.scene.planner import plan_scene
@@ -23,6 +21,13 @@ FAILURES_FILE = "failures.log"
 WORKER_BYTES = 2_000_000_000
 BYTES_PER_PIXEL = 250
 WORKERS_PER_GPU = 2  # more gain little, and each takes up to 4 GB of its memory
+
+
+@dataclass(frozen=True)
+class FailedScene:
+    scene: int
+    cause: str
+    details: str  # tracebacks, and the end of Blender's log
 
 
 @dataclass
@@ -73,12 +78,17 @@ def render(
     where = f"Ray at {ray_address}" if ray_address else where
     progress = Progress(folder, len(mine), len(mine) - len(pending), where, on_gpu)
     on_progress(progress)
-    with ray_pool(job, ray_address, workers) if ray_address else local_pool(job, count) as pool:
-        for outcome in run_scenes(pool, pending):
-            if isinstance(outcome, FailedScene):
-                progress.failed.append(outcome)
+    work = partial(make_scene, job)
+    with (
+        ray_pool(work, ray_address, workers, device, _worker_bytes(config))
+        if ray_address
+        else process_pool(work, count, stop_blender)
+    ) as pool:
+        for outcome in run_tasks(pool, pending, "scenes"):
+            if isinstance(outcome, Failure):
+                progress.failed.append(FailedScene(outcome.task, outcome.cause, outcome.details))
                 with (folder / FAILURES_FILE).open("a", encoding="utf-8") as log:
-                    print(f"Scene {outcome.scene}\n{outcome.details}", file=log)
+                    print(f"Scene {outcome.task}\n{outcome.details}", file=log)
             else:
                 dataset.add_scene(outcome.record, outcome.files)
                 progress.done += 1
@@ -108,12 +118,11 @@ def _header(config: Config, library: Library) -> Header:
     return Header(config.model_dump(mode="json"), assets, library.categories, library.skeleton)
 
 
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _worker_bytes(config: Config) -> int:
+    width, height = config.image.size
+    return WORKER_BYTES + BYTES_PER_PIXEL * width * height
 
 
 def _default_workers(config: Config, on_gpu: bool) -> int:
     """One a core, since much of a scene's work is serial, as far as memory allows."""
-    width, height = config.image.size
-    affordable = psutil.virtual_memory().available // (WORKER_BYTES + BYTES_PER_PIXEL * width * height)
-    return max(min(WORKERS_PER_GPU if on_gpu else core_count(), affordable), 1)
+    return affordable_workers(WORKERS_PER_GPU if on_gpu else core_count(), _worker_bytes(config))

@@ -1,21 +1,49 @@
-import gc
 import os
-import struct
-from concurrent.futures.process import BrokenProcessPool
-from multiprocessing.queues import SimpleQueue
+import subprocess
+import sys
+from concurrent.futures import Future
 
-from synthgen.jobs import pools
-
-
-def die_while_sending(job, scene):
-    gc.unfreeze()  # frozen objects are not listed
-    (results,) = (one for one in gc.get_objects() if type(one) is SimpleQueue)
-    os.write(results._writer.fileno(), struct.pack("!i", 1000) + b"the first bytes")
-    os._exit(1)
+from synthgen.jobs.pools import Pool, node_slots, process_pool
+from synthgen.jobs.schedule import ATTEMPTS, Failure, run_tasks
 
 
-def test_a_worker_that_dies_while_sending_its_scene_is_noticed(monkeypatch):
-    monkeypatch.setattr(pools, "make_scene", die_while_sending)
-    with pools.local_pool(None, 1) as pool:
-        error = pool.submit(0, 0).exception(timeout=60)
-    assert isinstance(error, BrokenProcessPool) and "end of file during message" in str(error.__cause__)
+def test_a_worker_that_dies_costs_only_its_own_task():
+    def work(task):
+        return os._exit(1) if task == 1 else bytes(task * 1_000_000)
+
+    with process_pool(work, 1) as pool:
+        first, failed, last = run_tasks(pool, range(3), "tasks")
+    assert (len(first), failed.task, len(last)) == (0, 1, 2_000_000)
+
+
+def test_workers_do_not_run_a_users_script_again(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "from synthgen.jobs.pools import process_pool\n"
+        "print('started')\n"
+        "with process_pool(abs, 1) as pool:\n"
+        "    print(pool.submit(0, -3).result())\n"
+    )
+    result = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True)
+    assert (result.stdout.split(), result.stderr) == (["started", "3"], "")
+
+
+def test_a_crashing_task_is_tried_again_and_then_given_up():
+    tried = []
+
+    def submit(_slot, task):
+        tried.append(task)
+        future = Future()
+        future.set_exception(OSError("gone")) if task == 1 else future.set_result(task)
+        return future
+
+    first, failed, last = run_tasks(Pool(submit, lambda: 1), range(3), "tasks")
+    assert (first, last, tried.count(1)) == (0, 2, ATTEMPTS)
+    assert isinstance(failed, Failure)
+    assert (failed.task, failed.cause) == (1, "OSError: gone")
+
+
+def test_ray_nodes_get_tasks_by_their_memory_and_a_gpu_idles_no_other_node():
+    small, with_gpu = {"CPU": 16, "memory": 7e9}, {"CPU": 8, "GPU": 1, "memory": 64e9}
+    assert [node_slots(node, "auto", 2e9) for node in (small, with_gpu)] == [[0] * 3, [0.5] * 2]
+    assert [len(node_slots(node, "cpu", 2e9)) for node in (small, with_gpu)] == [3, 8]
+    assert [len(node_slots(node, "cuda", 2e9)) for node in (small, with_gpu)] == [0, 2]

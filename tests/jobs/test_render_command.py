@@ -8,7 +8,6 @@ import socket
 import subprocess
 import sys
 import time
-from concurrent.futures import Future
 
 import psutil
 import pytest
@@ -16,8 +15,6 @@ from click.testing import CliRunner
 from pycocotools.coco import COCO
 
 from synthgen.cli import main
-from synthgen.jobs.pools import Pool
-from synthgen.jobs.schedule import ATTEMPTS, FailedScene, run_scenes
 from tests.scenes import SYNTHGEN, coco_of, config_file, run
 
 SCENES = "--set=scenes=8"
@@ -101,21 +98,6 @@ def test_a_scene_that_cannot_be_made_is_named_and_the_rest_go_on(config, tmp_pat
     assert {image["scene"] for split in coco_of(tmp_path).values() for image in split["images"]} == set(range(5)) - set(
         failed
     )
-
-
-def test_a_crashing_scene_is_tried_again_and_then_given_up():
-    tried = []
-
-    def submit(_slot, scene):
-        tried.append(scene)
-        future = Future()
-        future.set_exception(OSError("gone")) if scene == 1 else future.set_result(scene)
-        return future
-
-    first, failed, last = run_scenes(Pool(submit, lambda: 1), range(3))
-    assert (first, last, tried.count(1)) == (0, 2, ATTEMPTS)
-    assert isinstance(failed, FailedScene)
-    assert (failed.scene, failed.cause) == (1, "OSError: gone")
 
 
 def listing(folder):
