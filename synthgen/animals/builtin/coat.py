@@ -4,8 +4,11 @@ import cv2
 import numpy as np
 
 from synthgen.animals.builtin import regions
+from synthgen.animals.builtin.cells import LAYOUTS
 from synthgen.animals.builtin.coat_description import Coat, Layer
 from synthgen.animals.builtin.description import Species
+from synthgen.animals.builtin.noise import lattice_noise, smooth_noise
+from synthgen.animals.builtin.patterns import PATTERNS
 from synthgen.animals.builtin.shape import ramp
 from synthgen.animals.builtin.stripes import stripe_wave
 from synthgen.animals.builtin.texels import Texels, texels_of
@@ -15,17 +18,6 @@ DIRT = ("#8a6a48", "#a89678")
 SMALLEST_PX = 128  # below this the atlas's charts share texels, so smaller coats are scaled down
 
 
-def _smooth_noise(points: Floats, wavelengths: tuple[float, ...], rng: np.random.Generator) -> Floats:
-    """A field (V,) of unit variance for each wavelength, as a sum of plane waves."""
-    waves = 10
-    vectors = (
-        rng.normal(size=(len(wavelengths), waves, 3)) * (2 * np.pi / np.sqrt(3) / np.array(wavelengths))[:, None, None]
-    )
-    angles = vectors.reshape(-1, 3).astype(np.float32) @ points.T.astype(np.float32)
-    angles += rng.uniform(0, 2 * np.pi, (len(angles), 1)).astype(np.float32)
-    return np.sin(angles).reshape(len(wavelengths), waves, -1).sum(axis=1) * (2 / waves) ** 0.5
-
-
 def _between(colours: tuple[str, str], rng: np.random.Generator) -> Floats:
     first, second = (np.sqrt(regions.linear(colour)) for colour in colours)
     return (first + rng.random() * (second - first)) ** 2
@@ -33,7 +25,9 @@ def _between(colours: tuple[str, str], rng: np.random.Generator) -> Floats:
 
 def _choose_coat(species: Species, body: int, rng: np.random.Generator) -> Coat:
     worn = species.bodies[body].coats
-    shares = np.array([((coat.share or 1) * (coat.name in worn)) if worn else coat.share for coat in species.coats])
+    shares = np.array([coat.share for coat in species.coats])
+    if worn:
+        shares = np.array([(coat.share or 1) if coat.name in worn else 0 for coat in species.coats])
     return species.coats[rng.choice(len(shares), p=shares / shares.sum())]
 
 
@@ -46,7 +40,7 @@ def _cover(
     where, distances = regions.region_within(texels, layer.where, limit)
     points = texels.surface.points
     if patchy:
-        noise = _smooth_noise(points, (0.75, 0.25), rng)
+        noise = smooth_noise(points, (0.75, 0.25), rng)
         distances = distances + texels.spread(0.9 * noise[0] + 0.4 * noise[1])[where]
     elif layer.where == "socks":
         # Each leg has a sock of its own height, or none.
@@ -55,6 +49,19 @@ def _cover(
     if layer.ragged:
         distances = distances + layer.ragged * roughness[where]
     return where, np.clip((reach - distances) / layer.soft + 0.5, 0, 1)
+
+
+def _pattern_cover(
+    texels: Texels, layer: Layer, reach: float, roughness: Floats, layout: int, rng: np.random.Generator
+) -> Floats:
+    pattern = PATTERNS[layer.where]
+    spacing = layer.spacing or pattern.usual_spacing
+    distances, blur = pattern.marks(texels, spacing, layout, rng)
+    if layer.ragged:
+        distances = distances + layer.ragged * (0.5 * roughness + lattice_noise(texels.points * (5 / spacing)))
+    # A mark that is thinner than a texel pales, and keeps its share of the coat.
+    edge = layer.soft + blur
+    return np.clip((reach - distances) / edge + 0.5, 0, 1) * np.clip(3 * reach / edge, 0, 1)
 
 
 def _blend(colours: Floats, where: Ints | slice, alpha: Floats, colour: Floats) -> None:
@@ -69,7 +76,7 @@ def paint_coat(species: Species, body: int, seed: int, size_px: int) -> Pixels:
     texels = texels_of(species.outline, max(size_px, SMALLEST_PX))
     rng = np.random.default_rng([seed, body])
     surface, fur, grain = texels.surface, species.fur, regions.grain(texels)
-    noise = _smooth_noise(surface.points, (0.6, 0.3, 0.24, 0.24, 0.5, 0.11), rng)
+    noise = smooth_noise(surface.points, (0.6, 0.3, 0.24, 0.24, 0.5, 0.11), rng)
     roughness = texels.spread(0.8 * noise[5]) + 0.5 * grain
     if species.stripes:
         wave, thinning, blur = stripe_wave(texels, species.stripes, noise[:4], rng)
@@ -88,8 +95,12 @@ def paint_coat(species: Species, body: int, seed: int, size_px: int) -> Pixels:
                 x, _, z = surface.points.T
                 inside += wave - texels.spread(1 - ramp(x, 0.1, -0.2) * ramp(z, 0.45, 0.6))
             alpha = np.clip(inside / (layer.soft + blur) + 0.5, 0, 1)
+        elif layer.where in PATTERNS and (layer.spacing or layer.where not in regions.DISTANCES):
+            alpha = _pattern_cover(texels, layer, reach, roughness, seed % LAYOUTS, rng)
         else:
             where, alpha = _cover(texels, layer, reach, roughness, rng)
+        if layer.parts:
+            alpha = alpha * regions.share_of_parts(texels, layer.parts)[where]
         _blend(colours, where, alpha * opacity, _between(layer.colour, rng))
 
     # Mud climbs the legs, and dust lies in drifts where the animal has rolled.

@@ -4,16 +4,18 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from synthgen.animals.builtin.fields import Colour, Factor, Line, Share, Span
+from synthgen.animals.builtin.fields import Colour, Factor, Line, Share, Span, added
 from synthgen.schema import AnyCase, Schema
 
 # fmt: off
 Region = Literal[
     "all", "stripes", "shadow_stripes", "patches", "spots", "dapples", "belly", "top", "spine", "rump", "front",
     "legs", "socks", "hooves", "head", "muzzle", "nose", "chin", "blaze", "star", "eye_rings", "ears", "ear_tips",
-    "inner_ears", "mane", "mane_tips", "tail", "horns", "halter",
+    "inner_ears", "mane", "mane_tips", "tail", "horns", "halter", "tear_marks", "eye_band", "cheeks", "throat",
+    "saddle", "flank_band", "rosettes", "network", "bars", "streaks", "wrinkles", "grizzle",
 ]
 # fmt: on
+Part = Annotated[Literal["body", "neck", "head", "legs", "tail", "ears"], AnyCase]
 
 
 class Layer(Schema):
@@ -26,6 +28,10 @@ class Layer(Schema):
     soft: Annotated[float, Field(gt=0)] = 0.01
     ragged: Annotated[float, Field(ge=0)] = 0.0
     opacity: Span[Share] = (1.0, 1.0)
+    spacing: Annotated[float, Field(ge=0.004, le=0.5)] | None = added(None)
+    """Between the marks of a pattern, on the trunk."""
+    parts: tuple[Part, ...] = added(())
+    """The parts that the layer keeps to; by default, all."""
 
 
 Layers = Annotated[tuple[Layer, ...], Field(max_length=40)]

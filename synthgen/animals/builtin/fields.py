@@ -19,3 +19,8 @@ Point3 = tuple[Length, Length, Length]
 Span = Annotated[tuple[T, T], BeforeValidator(_both_ends)]
 Colour = Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")]
 Line = Annotated[tuple[Point, ...], Field(min_length=2, max_length=16)]
+
+
+def added(default: Any, **limits: Any) -> Any:
+    """A key that format version 1 lacked. Datasets know a species by a hash of its data, which unused keys leave be."""
+    return Field(default, exclude_if=lambda value: value == default, **limits)

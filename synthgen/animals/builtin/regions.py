@@ -4,25 +4,20 @@ from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
-from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from synthgen.animals.builtin.description import Groove
-from synthgen.animals.builtin.shape import profile, ramp, relief, to_head
+from synthgen.animals.builtin.noise import lattice_noise
+from synthgen.animals.builtin.shape import profile, ramp, relief, to_head, to_neck
 from synthgen.animals.builtin.texels import Texels
 from synthgen.core.arrays import Floats, Ints
 
 FAR = 9.0
-NOISE = np.random.default_rng(0).standard_normal((32, 32, 32), dtype=np.float32)
 
 
 def linear(colour: str) -> Floats:
     """Coats are mixed with a gamma of 2, which is close to sRGB's and far quicker to undo."""
     return (np.frombuffer(bytes.fromhex(colour[1:]), np.uint8).astype(np.float32) / 255) ** 2
-
-
-def _noise(places: Floats) -> Floats:
-    return 1.8 * ndimage.map_coordinates(NOISE, places % 31, order=1)
 
 
 def _only(mask: Floats, distance: Floats | float = -1.0) -> Floats:
@@ -78,6 +73,55 @@ def _halter(t: Texels) -> Floats:
     return _only(t.of_kind("skin") * (w > -0.5), straps)
 
 
+def _eye_on_head(t: Texels) -> Floats:
+    return np.array(to_head(t.outline.head, *t.surface.landmarks[0]))
+
+
+def _from_line(t: Texels, start: Floats, end: Floats) -> Floats:
+    """The distance from a line on the face, as seen from the side."""
+    span = (end - start)[::2, None]
+    offsets = t.on_head[::2] - start[::2, None]
+    along = ((offsets * span).sum(axis=0) / (span**2).sum()).clip(0, 1)
+    return _on_face(t, np.linalg.norm(offsets - along * span, axis=0))
+
+
+def _tear_marks(t: Texels) -> Floats:
+    """From the eye to the corner of the mouth."""
+    u, w = np.mean(t.outline.head.mouth, axis=0)
+    return _from_line(t, _eye_on_head(t), np.array([u, 0, w])) + ramp(t.on_head[1], 0.06, 0.02)
+
+
+def _eye_band(t: Texels) -> Floats:
+    """From the ear, through the eye, and on towards the nostril."""
+    eye, head = _eye_on_head(t), t.outline.head
+    lines = (_from_line(t, eye, end) for end in (np.array(t.outline.ears.at), (eye + head.nostril) / 2))
+    return np.minimum(*lines) + ramp(t.on_head[1] / eye[1], 0.5, 0.2) * 0.1
+
+
+def _cheeks(t: Texels) -> Floats:
+    u, _, w = _eye_on_head(t)
+    jaw = profile(t.outline.head.sections, u)[1]
+    return _on_face(t, np.hypot(0.6 * (t.on_head[0] - u), t.on_head[2] - (0.35 * w + 0.65 * jaw)))
+
+
+def _throat(t: Texels) -> Floats:
+    """0 down the front of the neck and the breast, and about 1 on the crest."""
+    s, neck = t.surface, t.outline.neck
+    along, above = to_neck(t.outline, s.points[:, 0], s.points[:, 2])
+    top, bottom = profile(neck.sections, along)[:2]
+    elsewhere = ramp(along, 0, -0.5) + s.parts[:, 2:].sum(axis=1)
+    return _only(t.of_kind("skin"), t.spread(np.abs(above - bottom) / (top - bottom) + elsewhere))
+
+
+def _level_on_trunk(t: Texels, level: float) -> Floats:
+    """The distance from a level between the underside (0) and the back (1), which grows past shoulder and hip."""
+    x, _, z = t.surface.points.T
+    top, bottom = profile(t.outline.trunk, x)[:2]
+    ends = ramp(x, t.outline.withers_x - 0.1, t.outline.withers_x + 0.5)
+    ends += ramp(x, t.outline.croup_x + 0.1, t.outline.croup_x - 0.5)
+    return _only(t.of_kind("skin"), np.abs(t.spread((z - bottom) / (top - bottom)) - level) + t.spread(ends))
+
+
 def _legs(t: Texels) -> Floats:
     return _only(t.of_kind("skin"), t.points[2])
 
@@ -123,6 +167,12 @@ DISTANCES: dict[str, Callable[[Texels], Floats]] = {
     ),
     "tail": lambda t: _only(t.of_kind("tail"), 1 - t.spread(t.surface.along)),
     "halter": _halter,
+    "tear_marks": _tear_marks,
+    "eye_band": _eye_band,
+    "cheeks": _cheeks,
+    "throat": _throat,
+    "saddle": lambda t: _level_on_trunk(t, 1),
+    "flank_band": lambda t: _level_on_trunk(t, 0.3),
     "horns": lambda t: _only(t.of_kind("horn"), -t.spread(t.surface.along)),
 }
 
@@ -139,13 +189,24 @@ def region_within(texels: Texels, name: str, limit: float) -> tuple[Ints | slice
     return (slice(None), distances) if len(near) > len(distances) / 4 else (near, distances[near])
 
 
+@lru_cache(maxsize=64)
+def share_of_parts(texels: Texels, parts: tuple[str, ...]) -> Floats:
+    """1 on the parts that a layer keeps to. Shoulders and haunches count as body."""
+    s = texels.surface
+    tail, ears = s.of_kind("tail"), s.of_kind("ear")
+    trunk, neck, head, front, back = s.parts.T * (1 - tail - ears)
+    legs = (front + back) * ramp(s.points[:, 2], 0.7, 0.45)
+    shares = {"body": trunk + front + back - legs, "neck": neck, "head": head, "legs": legs, "tail": tail, "ears": ears}
+    return texels.spread(np.sum([shares[part] for part in set(parts)], axis=0)).clip(0, 1)
+
+
 @lru_cache(maxsize=24)
 def grain(texels: Texels) -> Floats:
     """Noise that is drawn out along the lie of the hair, and fades where a texel is too wide to show it."""
     x, y, z = texels.points
     lie, across = 0.6 * x + 0.8 * z, 0.8 * x - 0.6 * z
     fur = sum(
-        _noise(np.array([lie / (3 * width), y / width, across / width]))
+        lattice_noise(np.array([lie / (3 * width), y / width, across / width]))
         * np.minimum(width / texels.footprint, 1)
         * share
         for width, share in ((0.003, 0.8), (0.009, 0.5))
@@ -154,7 +215,7 @@ def grain(texels: Texels) -> Floats:
     long_hair = s.of_kind("mane", "forelock", "skirt") + s.of_kind("tail") * (s.along > texels.outline.tail.hair_from)
     hair = np.flatnonzero(texels.spread(long_hair) > 0.5)
     across, along = texels.spread(s.across)[hair], texels.spread(s.along)[hair]
-    strands = _noise(np.array([across * 130, along * 2, across * 17]))
+    strands = lattice_noise(np.array([across * 130, along * 2, across * 17]))
     fur = np.asarray(fur, np.float32)
     fur[hair] = 2.2 * strands * np.minimum(0.006 / texels.footprint[hair], 1)
     return fur
