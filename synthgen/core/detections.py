@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any, NotRequired, Self, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,6 +33,22 @@ COLUMNS: dict[str, tuple[type, tuple[int, ...], Any]] = {
 }
 
 
+class AnimalDict(TypedDict):
+    """One row of `Detections` in plain Python, as users' programs get it."""
+
+    category: str
+    bbox: list[float]  # x, y, width, height
+    score: float
+    keypoints: NotRequired[list[float]]  # x, y and confidence for each of the run's points
+    viewpoint: NotRequired[str]
+    viewpoint_score: NotRequired[float]
+    viewpoint_chances: NotRequired[list[float]]
+    viewpoint_labels: NotRequired[dict[str, float]]  # from a five-label model
+    azimuth_deg: NotRequired[float]
+    track_id: NotRequired[int]
+    filled: NotRequired[bool]  # the box bridges a gap in a track
+
+
 @dataclass(frozen=True, eq=False)
 class Detections:
     """A row for each animal. Make them with `Detections.of`, and take rows as from an array: `found[found.scores > t]`.
@@ -42,7 +58,7 @@ class Detections:
 
     boxes_xywh: Floats  # (N, 4) in pixels; pixel (0, 0) covers [0, 1) x [0, 1)
     species: Names  # (N,)
-    scores: Floats  # (N,); 1 for labels
+    scores: Floats  # (N,); 1 for labels, and 0 for a box that only bridges a gap in a track
     keypoints: Floats  # (N, K, 3): x, y, and a confidence or COCO's visibility; 0, 0, 0 where unknown. K may be 0
     viewpoints: Names  # (N,) one of VIEWPOINTS, or ""
     viewpoint_scores: Floats  # (N,) or NaN
@@ -103,6 +119,24 @@ class Detections:
 
     def attribute(self, name: str, default: Any = None) -> list[Any]:
         return [default if attributes is None else attributes.get(name, default) for attributes in self.attributes]
+
+    def to_dicts(self) -> list[AnimalDict]:
+        """Predictions, without the keys whose values are unknown."""
+        animals, has_pose = [], self.has_pose
+        for row, box in enumerate(self.boxes_xywh.tolist()):
+            animal: Any = {"category": str(self.species[row]), "bbox": box, "score": float(self.scores[row])}
+            if has_pose[row]:
+                animal["keypoints"] = self.keypoints[row].ravel().tolist()
+            if self.viewpoints[row]:
+                animal["viewpoint"] = str(self.viewpoints[row])
+                animal["viewpoint_score"] = float(self.viewpoint_scores[row])
+                animal["viewpoint_chances"] = self.viewpoint_probabilities[row].tolist()
+            if np.isfinite(self.azimuths_deg[row]):
+                animal["azimuth_deg"] = float(self.azimuths_deg[row])
+            if self.track_ids[row]:
+                animal |= {"track_id": int(self.track_ids[row]), "filled": bool(self.scores[row] == 0)}
+            animals.append(animal | (self.attributes[row] or {}))
+        return animals
 
     def surest_first(self) -> Self:
         return self[np.argsort(-self.scores, kind="stable")]
