@@ -8,7 +8,7 @@ from pathlib import Path
 from synthgen.core.files import atomic_write
 from synthgen.dataset.labelled import Row
 
-IMAGE_COLUMNS = ("time", "latitude_deg", "longitude_deg", "altitude_m", "frame", "time_s")
+IMAGE_COLUMNS = ("time", "latitude_deg", "longitude_deg", "altitude_amsl_m", "frame", "time_s")
 
 
 def write_counts(path: Path, images: Sequence[Row], categories: Sequence[Row], counted: Sequence[Row]) -> None:

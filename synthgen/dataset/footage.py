@@ -4,13 +4,14 @@ import configparser
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from synthgen.core.arrays import Pixels
 from synthgen.core.errors import UserError
 from synthgen.dataset.store import HEADER_FILE
-from synthgen.media.photos import PHOTO_SUFFIXES, VIDEO_SUFFIXES, Video, photo_size, read_photo
+from synthgen.media.photos import PHOTO_SUFFIXES, RAW_SUFFIXES, UnreadablePhoto, photo_size, read_photo
+from synthgen.media.video import VIDEO_SUFFIXES, OnLoss, Video, VideoFrame
 
 SEQUENCE_FILE = "seqinfo.ini"
 
@@ -20,9 +21,9 @@ class Footage:
     path: Path
     size_px: tuple[int, int]
     source_fps: float
-    source_frames: int  # for a video, its container's estimate
-    files: tuple[Path, ...] = ()  # none for a video
+    source: Video | tuple[Path, ...]
     every: int = 1
+    has_own_times: bool = False  # otherwise they follow from `source_fps`
 
     @property
     def frames_per_s(self) -> float:
@@ -30,7 +31,9 @@ class Footage:
 
     @property
     def frame_count(self) -> int:
-        return math.ceil(self.source_frames / self.every)
+        """For a video, an estimate."""
+        total = self.source.frame_count if isinstance(self.source, Video) else len(self.source)
+        return math.ceil(total / self.every)
 
     def number(self, index: int) -> int:
         """Where the frame at `index` of `frames()` is in the source, counted from 1."""
@@ -39,25 +42,40 @@ class Footage:
     def time_s(self, index: int) -> float:
         return round(index / self.frames_per_s, 3)
 
-    def frames(self) -> Iterator[Pixels]:
-        """Every `every`th frame, from the first. It may be read more than once."""
-        if self.files:
-            return map(read_photo, self.files[:: self.every])
-        return (pixels for _, pixels in Video(self.path, self.source_fps, self.source_frames).frames(self.every))
+    def frames(self, start: int = 0, on_loss: OnLoss | None = None) -> Iterator[VideoFrame]:
+        """Every `every`th frame whose index in the source is `start` or more. It may be read more than once.
+
+        A frame that cannot be read leaves a gap, and `on_loss` is told.
+        """
+        if isinstance(self.source, Video):
+            for frame in self.source.frames(self.every, start, on_loss):
+                yield frame if self.has_own_times else replace(frame, time_s=self._time_s(frame.index))
+            return
+        for index in range(math.ceil(start / self.every) * self.every, len(self.source), self.every):
+            try:
+                pixels = read_photo(self.source[index])
+            except UnreadablePhoto as error:
+                if on_loss:
+                    on_loss(str(error))
+                continue
+            yield VideoFrame(index, self._time_s(index), pixels)
+
+    def _time_s(self, index: int) -> float:
+        return round(index / self.source_fps, 6)
 
 
-def open_footage(path: Path, fps: float | None = None, every: int = 1) -> Footage:
-    """`fps` replaces the rate that the footage states; a plain folder states none."""
+def open_footage(path: str | Path, fps: float | None = None, every: int = 1) -> Footage:
+    """`fps` replaces the rate and the times that the footage states; a plain folder states none."""
+    path = Path(path)
     if fps is not None and not 0 < fps < math.inf:
         raise UserError(f"--fps is {fps}; expected a number above 0.")
+    if every < 1:
+        raise UserError(f"--every is {every}; expected 1 or more.")
     if not path.is_dir():
-        if path.suffix.lower() in PHOTO_SUFFIXES and path.exists():
+        if path.suffix.lower() in PHOTO_SUFFIXES + RAW_SUFFIXES and path.exists():
             raise UserError(f"{path} is one photo. Give a video or a folder of frames, or use `synthgen predict`.")
         video = Video.open(path)
-        _, first = next(video.frames())
-        return Footage(
-            path, (first.shape[1], first.shape[0]), fps or video.frames_per_s, video.frame_count, every=every
-        )
+        return Footage(path, video.size_px, fps or video.frames_per_s, video, every, has_own_times=fps is None)
     if (path / HEADER_FILE).is_file() or (path.resolve().parent.parent / HEADER_FILE).is_file():
         raise UserError(
             f"{path} is rendered data. Score it with `synthgen eval`, or get its sequences with "
@@ -67,7 +85,7 @@ def open_footage(path: Path, fps: float | None = None, every: int = 1) -> Footag
     files = _frame_files(folder)
     if not (rate := fps or stated_fps):
         raise UserError(f"{path} does not say how fast its frames were taken. Add --fps, such as --fps 10.")
-    return Footage(path, photo_size(files[0]), rate, len(files), tuple(files), every)
+    return Footage(path, _shared_size(files), rate, tuple(files), every)
 
 
 def _read_sequence(folder: Path) -> tuple[Path, float]:
@@ -89,12 +107,20 @@ def _frame_files(folder: Path) -> list[Path]:
         videos = sorted(path for path in shown if path.suffix.lower() in VIDEO_SUFFIXES)
         mend = f"Give one video at a time, such as {videos[0]}." if videos else "Give a video or a folder of frames."
         raise UserError(f"{folder} holds no frames. {mend}")
-    first = photo_size(files[0])
-    for path in files[1:]:
-        if (size := photo_size(path)) != first:
-            found, expected = "{} x {}".format(*size), "{} x {}".format(*first)
-            raise UserError(f"{path} is {found} pixels, but {files[0].name} is {expected}. Frames must share a size.")
     return files
+
+
+def _shared_size(files: list[Path]) -> tuple[int, int]:
+    """A damaged frame has no say: it is named when its turn comes."""
+    sizes: dict[tuple[int, int], Path] = {}
+    for path in files:
+        with suppress(UnreadablePhoto):
+            sizes.setdefault(photo_size(path), path)
+        if len(sizes) > 1:
+            expected, found = ("{} x {}".format(*size) for size in sizes)
+            first = next(iter(sizes.values()))
+            raise UserError(f"{path} is {found} pixels, but {first.name} is {expected}. Frames must share a size.")
+    return next(iter(sizes)) if sizes else photo_size(files[0])
 
 
 def _counting_order(path: Path) -> list[int | str]:

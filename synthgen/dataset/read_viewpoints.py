@@ -8,7 +8,8 @@ from synthgen.core.skeleton import VIEWPOINTS
 from synthgen.core.spelling import normalise_name
 from synthgen.dataset.labelled import ANY_SPECIES, Labelled, Row, coco_of
 from synthgen.dataset.read_table import read_table
-from synthgen.media.photos import PHOTO_SUFFIXES, UnreadablePhoto, files_under, name_on_disk, photo_size
+from synthgen.media.folders import files_under
+from synthgen.media.photos import PHOTO_SUFFIXES, UnreadablePhoto, name_on_disk, photo_size
 from synthgen.schema import suggestion
 
 SPLITS = ("train", "val", "test")

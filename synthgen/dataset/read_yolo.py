@@ -9,7 +9,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import ZEBRAPOSE
 from synthgen.dataset.labelled import Labelled, Row, coco_of
-from synthgen.media.photos import PHOTO_SUFFIXES, UnreadablePhoto, files_under, name_on_disk, photo_size
+from synthgen.media.folders import files_under
+from synthgen.media.photos import PHOTO_SUFFIXES, UnreadablePhoto, name_on_disk, photo_size
 from synthgen.schema import read_yaml, validate
 
 Places = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value or [])]

@@ -1,1 +1,1 @@
-"""Users' photos and videos, and their metadata."""
+"""Users' photos and videos: finding them, their pixels as upright 8-bit RGB, and what the camera recorded."""

@@ -1,23 +1,59 @@
-"""Users' photos and videos, as upright 8-bit RGB."""
+"""Users' photos, as upright 8-bit RGB."""
 
-import math
+import logging
+import struct
 import unicodedata
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+import pillow_heif
+import tifffile
+from PIL import ExifTags, Image
 
 from synthgen.core.arrays import Pixels
 from synthgen.core.errors import UserError
+from synthgen.media.contrast import stretch
 
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".avif")
-VIDEO_SUFFIXES = (".mp4", ".mov", ".avi", ".mkv", ".m4v", ".webm", ".mpg", ".mpeg", ".mts", ".wmv", ".gif")
+PLAIN_SUFFIXES = (".jpg", ".jpeg", ".png")
+PHOTO_SUFFIXES = (
+    *PLAIN_SUFFIXES,
+    *(".jpe", ".jfif", ".mpo", ".tif", ".tiff", ".heic", ".heif", ".hif", ".avif", ".webp", ".bmp"),
+    *(".jp2", ".ppm", ".pgm"),
+)
+RAW_SUFFIXES = (
+    *(".dng", ".cr2", ".cr3", ".crw", ".nef", ".nrw", ".arw", ".sr2", ".srf", ".raf", ".orf", ".rw2", ".rwl"),
+    *(".pef", ".srw", ".x3f", ".3fr", ".fff", ".iiq", ".gpr", ".erf", ".mrw", ".raw"),
+)
+RAW_CAUSE = "raw camera files are not read. Export it as JPEG or TIFF."
+# Pillow knows more, and opens some of those by starting another program.
+FORMATS = ("JPEG", "PNG", "TIFF", "HEIF", "AVIF", "WEBP", "BMP", "GIF", "JPEG2000", "PPM")
+TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+MAX_MEGAPIXELS = 178  # Pillow's own limit
+MAX_TIFF_BYTES = 8 * MAX_MEGAPIXELS * 10**6
+STRIP_ROWS = 64
+# By EXIF orientation: whether rows and columns are swapped, and then OpenCV's code for a flip.
+TURNS = {2: (False, 1), 3: (False, -1), 4: (False, 0), 5: (True, None), 6: (True, 1), 7: (True, -1), 8: (True, 0)}
+# What the decoders raise for a damaged file.
+DAMAGE = (
+    OSError,
+    ValueError,
+    SyntaxError,
+    EOFError,
+    RuntimeError,
+    TypeError,
+    LookupError,
+    ArithmeticError,
+    struct.error,
+)
+
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+logging.getLogger("tifffile").addHandler(logging.NullHandler())  # it would print each odd tag
 
 
 class UnreadablePhoto(UserError):
@@ -25,58 +61,22 @@ class UnreadablePhoto(UserError):
 
 
 @dataclass(frozen=True)
-class Capture:
-    """When and where a photo was taken, as far as its EXIF says."""
+class _Header:
+    size_px: tuple[int, int]  # before it is turned
+    orientation: int
 
-    time: str | None = None  # ISO 8601, on the camera's clock
-    latitude_deg: float | None = None
-    longitude_deg: float | None = None
-    altitude_m: float | None = None
-
-
-def files_under(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    """At any depth, in order, leaving out hidden ones such as macOS's `._` twins."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in suffixes
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and not path.is_dir()
-    )
-
-
-def name_on_disk(folder: Path, name: str) -> str:
-    """A name from a label file, as the folder spells it. macOS stores accents apart from their letters."""
-    spellings = [] if name.isascii() else [name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)]
-    return next((one for one in spellings if (folder / one).exists()), name)
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
-    try:
-        # Given a path, Pillow maps an uncompressed TIFF into memory, and scrambles one that is stored sideways.
-        with path.open("rb") as file:
-            with warnings.catch_warnings():
-                # Pillow warns from 89 megapixels, which survey cameras pass, and refuses from 179.
-                warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-                image = Image.open(file)
-            yield image
-    except FileNotFoundError:
-        raise UnreadablePhoto(f"{path}: there is no such file.") from None
-    except Image.DecompressionBombError:
-        raise UnreadablePhoto(f"{path}: a photo may have at most 178 megapixels. Cut it into parts.") from None
-    except (OSError, ValueError, SyntaxError):
-        raise UnreadablePhoto(f"{path}: this is damaged, or is not a photo.") from None
+    @property
+    def upright_size_px(self) -> tuple[int, int]:
+        is_sideways = self.orientation in TURNS and TURNS[self.orientation][0]
+        return self.size_px[::-1] if is_sideways else self.size_px
 
 
 def read_photo(path: Path) -> Pixels:
-    with _opened(path) as image:
-        ImageOps.exif_transpose(image, in_place=True)
-        if image.mode.startswith(("I", "F")):
-            # Pillow would clip deep grey at 255. Sensors fill 10 to 16 of the bits, so the brightest pixel is white.
-            deep = np.nan_to_num(np.asarray(image, dtype=np.float32)).clip(0)
-            return np.dstack([(deep * (255 / (deep.max() or 1))).round().astype(np.uint8)] * 3)
-        return np.array(image.convert("RGB"))
+    """Of a file with several pictures, the main one."""
+    with opened_photo(path) as photo:
+        orientation = _header(photo).orientation
+        pixels = _tiff_pixels(photo) if isinstance(photo, tifffile.TiffPage) else _pixels(photo, path)
+        return turn_upright(pixels, orientation)
 
 
 def read_labelled_photo(path: Path, size_px: tuple[int, int]) -> Pixels:
@@ -90,65 +90,128 @@ def read_labelled_photo(path: Path, size_px: tuple[int, int]) -> Pixels:
 
 def photo_size(path: Path) -> tuple[int, int]:
     """The upright width and height, from the header alone."""
-    with _opened(path) as image:
-        # Pillow gives a TIFF's size already turned.
-        sideways = image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-        return (image.height, image.width) if sideways else image.size
+    with opened_photo(path) as photo:
+        return upright_size(photo)
 
 
-def read_capture(path: Path) -> Capture:
-    with _opened(path) as image:
-        exif = image.getexif()
-        details, gps = exif.get_ifd(ExifTags.IFD.Exif), exif.get_ifd(ExifTags.IFD.GPSInfo)
-    stamp = str(details.get(ExifTags.Base.DateTimeOriginal) or exif.get(ExifTags.Base.DateTime) or "").strip("\0 ")
-    tags = ExifTags.GPS
-    return Capture(
-        stamp.replace(":", "-", 2).replace(" ", "T") or None,
-        _signed(gps.get(tags.GPSLatitude), str(gps.get(tags.GPSLatitudeRef)).upper().startswith("S")),
-        _signed(gps.get(tags.GPSLongitude), str(gps.get(tags.GPSLongitudeRef)).upper().startswith("W")),
-        _signed(gps.get(tags.GPSAltitude), gps.get(tags.GPSAltitudeRef) in (1, b"\x01")),
-    )
-
-
-def _signed(value: Any, negative: bool) -> float | None:
-    """A number, or degrees, minutes and seconds. A camera with no fix writes 0/0."""
-    try:
-        total = sum(
-            float(part) / 60**place for place, part in enumerate(value if isinstance(value, tuple) else [value])
+def is_plain_upright(path: Path) -> bool:
+    """Whether it is an 8-bit RGB JPEG or PNG with no rotation, which any tool reads as `read_photo` does."""
+    with opened_photo(path) as photo:
+        return (
+            isinstance(photo, Image.Image)
+            and path.suffix.lower() in PLAIN_SUFFIXES
+            and photo.format in ("JPEG", "MPO", "PNG")
+            and photo.mode == "RGB"
+            and not _is_deep_png(photo)
+            and _header(photo).orientation not in TURNS
         )
-    except (TypeError, ValueError, ZeroDivisionError):
-        return None
-    return round(-total if negative else total, 7) if math.isfinite(total) else None
 
 
-@dataclass(frozen=True)
-class Video:
-    path: Path
-    frames_per_s: float
-    frame_count: int  # the container's estimate
+def name_on_disk(folder: Path, name: str) -> str:
+    """A name from a label file, as the folder spells it. macOS stores accents apart from their letters."""
+    spellings = [] if name.isascii() else [name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)]
+    return next((spelling for spelling in spellings if (folder / spelling).exists()), name)
 
-    @classmethod
-    def open(cls, path: Path) -> "Video":
-        with _capture(path) as capture:
-            if not capture.grab():
-                cause = "this is damaged, or is not a video" if path.exists() else "there is no such file"
-                raise UnreadablePhoto(f"{path}: {cause}.")
-            return cls(path, capture.get(cv2.CAP_PROP_FPS) or 25.0, max(1, int(capture.get(cv2.CAP_PROP_FRAME_COUNT))))
 
-    def frames(self, every: int = 1) -> Iterator[tuple[int, Pixels]]:
-        """Frames and their numbers, from 0."""
-        with _capture(self.path) as capture:
-            number = 0
-            while capture.grab():
-                if number % every == 0:
-                    yield number, np.ascontiguousarray(capture.retrieve()[1][..., ::-1], dtype=np.uint8)
-                number += 1
+def upright_size(photo: Image.Image | tifffile.TiffPage) -> tuple[int, int]:
+    return _header(photo).upright_size_px
+
+
+def turn_upright(pixels: Pixels, orientation: int) -> Pixels:
+    """`orientation` is EXIF's, from 1 to 8."""
+    swap, flip = TURNS.get(orientation, (False, None))
+    if swap:
+        pixels = np.asarray(cv2.transpose(pixels), np.uint8)
+    if flip is not None:
+        cv2.flip(pixels, flip, dst=pixels)
+    return pixels
 
 
 @contextmanager
-def _capture(path: Path) -> Iterator[cv2.VideoCapture]:
-    capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
+def opened_photo(path: Path) -> Iterator[Image.Image | tifffile.TiffPage]:
+    """Not yet decoded. Whatever goes wrong with it inside the block becomes an `UnreadablePhoto`."""
+    if path.suffix.lower() in RAW_SUFFIXES:  # most would open as a TIFF, and give their thumbnail
+        raise UnreadablePhoto(f"{path}: {RAW_CAUSE}")
     try:
-        yield capture
-    finally:
-        capture.release()
+        # Given a path, Pillow maps an uncompressed TIFF into memory, and scrambles one that is stored sideways.
+        with path.open("rb") as file:
+            yield _open(file)
+    except FileNotFoundError:
+        raise UnreadablePhoto(f"{path}: there is no such file.") from None
+    except PermissionError:
+        raise UnreadablePhoto(f"{path}: you have no permission to read this.") from None
+    except Image.DecompressionBombError:
+        raise UnreadablePhoto(
+            f"{path}: a photo may have at most {MAX_MEGAPIXELS} megapixels, or {MAX_TIFF_BYTES / 1e9:.1f} GB of pixels."
+            " Cut it into parts."
+        ) from None
+    except (MemoryError, cv2.error, *DAMAGE) as error:
+        is_memory = isinstance(error, MemoryError) or getattr(error, "code", None) == cv2.Error.StsNoMem
+        cause = "there is too little free memory to read this" if is_memory else "this is damaged, or is not a photo"
+        raise UnreadablePhoto(f"{path}: {cause}.") from None
+
+
+def _open(file: BinaryIO) -> Image.Image | tifffile.TiffPage:
+    is_tiff = file.read(4) in TIFF_SIGNATURES
+    file.seek(0)
+    if is_tiff:
+        page = tifffile.TiffFile(file).pages.first
+        if page.imagewidth * page.imagelength > MAX_MEGAPIXELS * 10**6 or page.nbytes > MAX_TIFF_BYTES:
+            raise Image.DecompressionBombError
+        # Pillow cuts deep colour to its top 8 bits, and knows few layouts of bands.
+        if page.photometric in (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.RGB) and page.bitspersample >= 8:
+            return page
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of odd metadata, and from 89 megapixels, which survey cameras pass
+        return Image.open(file, formats=FORMATS)
+
+
+def _header(photo: Image.Image | tifffile.TiffPage) -> _Header:
+    if isinstance(photo, tifffile.TiffPage):
+        return _Header((photo.imagewidth, photo.imagelength), int(photo.tags.valueof("Orientation", 1)))
+    if photo.format == "TIFF":  # Pillow turns these itself
+        return _Header(photo.size, 1)
+    return _Header(photo.size, read_exif(photo).get(ExifTags.Base.Orientation, 1))
+
+
+def read_exif(photo: Image.Image) -> Image.Exif:
+    """Empty if it is damaged, since the picture may still be whole."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            # A PNG's own method decodes the whole picture, to look for EXIF where the standard allows none.
+            return Image.Image.getexif(photo)
+    except DAMAGE:
+        return Image.Exif()
+
+
+def _is_deep_png(photo: Image.Image) -> bool:
+    return photo.format == "PNG" and ";16" in str(getattr(photo, "tile", ""))
+
+
+def _pixels(photo: Image.Image, path: Path) -> Pixels:
+    if photo.mode.startswith(("I", "F")):
+        return stretch(np.asarray(photo)[..., None])
+    if _is_deep_png(photo):
+        photo.verify()  # OpenCV would print its complaint
+        flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
+        return stretch(np.asarray(cv2.imdecode(np.fromfile(path, np.uint8), flags))[..., ::-1])
+    photo.load()
+    photo.info.pop("transparency", None)
+    # In one piece, the way from Pillow to numpy makes three copies of the picture.
+    pixels = np.empty((photo.height, photo.width, 3), np.uint8)
+    for top in range(0, photo.height, STRIP_ROWS):
+        strip = photo.crop((0, top, photo.width, min(top + STRIP_ROWS, photo.height)))
+        pixels[top : top + STRIP_ROWS] = np.asarray(strip if strip.mode == "RGB" else strip.convert("RGB"))
+    photo.close()
+    return pixels
+
+
+def _tiff_pixels(page: tifffile.TiffPage) -> Pixels:
+    """The first three bands are red, green and blue. Of two, the second is transparency."""
+    planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]  # (separate bands, height, width, interleaved bands)
+    bands = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
+    bands = bands[..., :3] if bands.shape[2] >= 3 else bands[..., :1]
+    if bands.dtype == np.uint8:
+        return np.ascontiguousarray(bands) if bands.shape[2] == 3 else bands.repeat(3, axis=2)
+    return stretch(bands, page.nodata if "GDAL_NODATA" in page.tags else None)

@@ -12,9 +12,9 @@ import numpy as np
 from synthgen.core.arrays import Pixels
 from synthgen.core.records import FrameRecord
 from synthgen.dataset.store import Dataset
+from synthgen.media.video import write_video
 from synthgen.report.overlay import draw_view
 from synthgen.report.page import Picture
-from synthgen.report.video import write_video
 
 SHOWN_SEQUENCES, SHOWN_FRAMES = 2, 100
 SIDE_PX = 640, 1200  # the least and the most

@@ -21,12 +21,12 @@ from synthgen.core.errors import UserError
 from synthgen.core.stick_figure import POINTS, headings_rad, turned
 from synthgen.dataset.footage import Footage, open_footage
 from synthgen.dataset.labelled import Row
+from synthgen.media.video import write_video
 from synthgen.models.lifting.lifter import MIN_CONFIDENCE, Lifted, Lifter, in_our_order
 from synthgen.models.run import SMALLEST_POSED_PX, Run
 from synthgen.models.tracking.follow import describe_tracks, track_animals
 from synthgen.models.tracking.linking import Track, by_track
 from synthgen.report.animation_preview import side_by_side
-from synthgen.report.video import write_video
 from synthgen.rigging.fit import SMOOTHING_S, Fit, fit_rig
 from synthgen.rigging.fit_joints import find_joints
 
@@ -112,7 +112,9 @@ def animate(
     if options.preview:
 
         def filmed() -> Iterator[tuple[Pixels, list[Row]]]:
-            for number, pixels in zip(frames, islice(footage.frames(), frames.start, None), strict=False):
+            for number, pixels in zip(
+                frames, islice((frame.pixels for frame in footage.frames()), frames.start, None), strict=False
+            ):
                 step()
                 yield pixels, [_confident(track[number])] if "keypoints" in track.get(number, ()) else []
 

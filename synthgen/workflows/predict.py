@@ -18,19 +18,13 @@ from synthgen.dataset.coco import coco_categories
 from synthgen.dataset.counts import write_counts
 from synthgen.dataset.labelled import Labelled, Row
 from synthgen.dataset.read_data import check_map_is_used, is_data, load_data
-from synthgen.media.photos import (
-    PHOTO_SUFFIXES,
-    VIDEO_SUFFIXES,
-    UnreadablePhoto,
-    Video,
-    files_under,
-    read_capture,
-    read_photo,
-)
+from synthgen.media.folders import files_under
+from synthgen.media.metadata import read_capture
+from synthgen.media.photos import PHOTO_SUFFIXES, UnreadablePhoto, read_photo
+from synthgen.media.video import VIDEO_SUFFIXES, Video, write_video
 from synthgen.models.results import as_result, keypoint_columns, predict_data, shared_categories
 from synthgen.models.run import Run
 from synthgen.report.overlay import draw_labels
-from synthgen.report.video import write_video
 
 RESULTS_FILE, IMAGES_FILE, COUNTS_FILE, OVERLAYS_FOLDER = "predictions.json", "images.json", "counts.csv", "overlays"
 MIN_DRAWN_CONFIDENCE = 0.2
@@ -150,8 +144,8 @@ class _Job:
         every = self.options.every
         self.total += (video.frame_count - 1) // every
         looked = (
-            (pixels, self._look(pixels, {"file_name": name, "frame": n, "time_s": round(n / video.frames_per_s, 3)}))
-            for n, pixels in video.frames(every)
+            (f.pixels, self._look(f.pixels, {"file_name": name, "frame": f.index, "time_s": round(f.time_s, 3)}))
+            for f in video.frames(every)
         )
         if self.options.overlays:
             drawn = (self._drawn(pixels, results, {}) for pixels, results in looked)

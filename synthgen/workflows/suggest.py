@@ -16,7 +16,8 @@ from synthgen.dataset.export.source import Frame, safe_stem
 from synthgen.dataset.labelled import Row
 from synthgen.dataset.read_data import load_data
 from synthgen.evaluation.doubt import doubt, most_telling, thumbnail
-from synthgen.media.photos import PHOTO_SUFFIXES, UnreadablePhoto, files_under, read_photo
+from synthgen.media.folders import files_under
+from synthgen.media.photos import PHOTO_SUFFIXES, UnreadablePhoto, read_photo
 from synthgen.models.run import Run
 from synthgen.workflows.predict import OVERLAYS_FOLDER, RESULTS_FILE
 

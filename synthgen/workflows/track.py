@@ -17,12 +17,12 @@ from synthgen.core.skeleton import Skeleton
 from synthgen.dataset.footage import Footage, open_footage
 from synthgen.dataset.labelled import Row
 from synthgen.dataset.track_tables import write_individuals, write_mot_results, write_track_table
+from synthgen.media.video import write_video
 from synthgen.models.classifier import best_flanks
 from synthgen.models.run import CROP_TASKS, Run
 from synthgen.models.tracking.follow import describe_tracks, watch
 from synthgen.models.tracking.linking import Look, by_track, link
 from synthgen.report.overlay import MIN_CAPTION_PX, draw_view
-from synthgen.report.video import write_video
 from synthgen.workflows.predict import MIN_DRAWN_CONFIDENCE
 
 SUMMARY_FILE, MOT_FILE, TABLE_FILE, INDIVIDUALS_FILE = "summary.json", "tracks.txt", "tracks.csv", "individuals.csv"
@@ -121,7 +121,7 @@ def _census(frames: Frames, species: tuple[str, ...], threshold: float) -> Censu
 def _drawn(frames: Frames, footage: Footage, skeleton: Skeleton | None, step: Callable[[], None]) -> Iterator[Pixels]:
     side_px = int(np.clip(max(footage.size_px), *VIDEO_PX))
     several = len({one["category"] for animals in frames for one in animals}) > 1
-    for animals, pixels in zip(frames, footage.frames(), strict=False):
+    for animals, pixels in zip(frames, (frame.pixels for frame in footage.frames()), strict=False):
         shown = []
         for one in animals:
             points = np.reshape(one.get("keypoints", []), (-1, 3))
@@ -140,7 +140,9 @@ def _save_flanks(folder: Path, frames: Frames, footage: Footage) -> None:
         for side, best in best_flanks([one for _, one in seen]).items():
             wanted[seen[best][0]].append((seen[best][1], side))
     folder.mkdir(exist_ok=True)
-    for index, pixels in zip(range(max(wanted, default=-1) + 1), footage.frames(), strict=False):
+    for index, pixels in zip(
+        range(max(wanted, default=-1) + 1), (frame.pixels for frame in footage.frames()), strict=False
+    ):
         for one, side in wanted.get(index, ()):
             box = np.array(one["bbox"])
             margin = FLANK_MARGIN * box[2:].max()

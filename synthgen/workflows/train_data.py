@@ -11,7 +11,8 @@ from synthgen.core.spelling import normalise_name
 from synthgen.dataset.labelled import ANY_SPECIES, Labelled, Row, share_of, split_off
 from synthgen.dataset.naming import no_match
 from synthgen.dataset.read_data import check_map_is_used, load_data
-from synthgen.media.photos import PHOTO_SUFFIXES, files_under
+from synthgen.media.folders import files_under
+from synthgen.media.photos import PHOTO_SUFFIXES
 from synthgen.models.card import ModelCard
 from synthgen.models.settings import Settings
 

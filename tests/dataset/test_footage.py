@@ -15,10 +15,10 @@ def save_frames(folder, names):
 def test_frames_come_in_counting_order(tmp_path):
     save_frames(tmp_path, ["Vol é 1.png", "vol é 2.PNG", "vol é 9.png", "vol é 10.png", "vol é 100.png"])
     (tmp_path / "._vol é 1.png").write_text("macOS")
-    assert [frame[0, 0, 0] for frame in open_footage(tmp_path, 10).frames()] == [0, 1, 2, 3, 4]
+    assert [frame.pixels[0, 0, 0] for frame in open_footage(tmp_path, 10).frames()] == [0, 1, 2, 3, 4]
 
     footage = open_footage(tmp_path, 10, every=2)
-    assert [frame[0, 0, 0] for frame in footage.frames()] == [0, 2, 4]
+    assert [frame.pixels[0, 0, 0] for frame in footage.frames()] == [0, 2, 4]
     assert (footage.frame_count, footage.size_px, footage.number(2), footage.time_s(2)) == (3, (8, 6), 5, 0.4)
 
 

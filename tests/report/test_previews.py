@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 
 from synthgen.dataset.store import Dataset
-from synthgen.media.photos import Video
+from synthgen.media.video import Video
 from synthgen.report import previews
 from synthgen.report.dataset_page import write_report
 from tests.made_up_dataset import awkward_animals, header, made_up_dataset, scene
@@ -32,7 +32,7 @@ def test_flights_get_a_few_bounded_videos_that_browsers_play(tmp_path, monkeypat
     assert all(len(video) <= 60_000 and video.index(b"avc1") < video.index(b"mdat") for video in videos)
     (tmp_path / "preview.mp4").write_bytes(videos[0])
     video = Video.open(tmp_path / "preview.mp4")
-    frames = [pixels for _, pixels in video.frames()]
+    frames = [frame.pixels for frame in video.frames()]
     assert (len(frames), video.frames_per_s) == (6, 2)
     top_of_a_box = frames[0][300, 160:220].max(axis=1)
     assert top_of_a_box.mean() > 110 > frames[0][290, 160:220].max(axis=1).mean()

@@ -19,13 +19,12 @@ from synthgen.core.camera import look_along
 from synthgen.core.stick_figure import headings_rad, turned
 from synthgen.dataset.takes import open_studio, read_takes
 from synthgen.evaluation.joints import pa_mpjpe
-from synthgen.media.photos import Video
+from synthgen.media.video import Video, write_video
 from synthgen.models.card import read_card
 from synthgen.models.lifting.lifter import Lifted, Lifter
 from synthgen.models.run import Run
 from synthgen.models.settings import Settings
 from synthgen.models.training.job import Listener
-from synthgen.report.video import write_video
 from synthgen.workflows.animate import Options, animate, upright_joints
 from synthgen.workflows.train_lifter import train_with_lifter
 
@@ -227,7 +226,7 @@ def test_blender_finds_the_joints_of_the_fit_in_the_file(run, rig, filmed, tmp_p
 def test_the_command_writes_a_preview_and_replaces_nothing_unasked(run, rig, filmed, tmp_path):
     arguments = "animate", run, filmed[0], "--animal", rig, "-o", tmp_path / "walk é.glb"
     assert "from frame 2 to 8" in succeeds(*arguments).output
-    frames = [pixels for _, pixels in Video.open(tmp_path / "walk é.preview.mp4").frames()]
+    frames = [frame.pixels for frame in Video.open(tmp_path / "walk é.preview.mp4").frames()]
     assert [round(pixels[-3:, :3].mean() / 25) for pixels in frames] == list(range(1, 8))
     assert frames[0].shape == (360, 480 + 2 * 360, 3)
     assert (frames[0][:, 480:840] < 100).mean() > 0.01, "the zebra's stripes"

@@ -10,10 +10,9 @@ from synthgen.cli import main
 from synthgen.core.skeleton import VIEWPOINTS
 from synthgen.dataset.coco import assemble
 from synthgen.dataset.store import Dataset
-from synthgen.media.photos import Video
+from synthgen.media.video import Video, write_video
 from synthgen.models.run import Run
 from synthgen.models.settings import Settings
-from synthgen.report.video import write_video
 from synthgen.workflows.train import train
 from tests.made_up_dataset import header, made_up_dataset, scene
 from tests.made_up_footage import filmed, red_boxes
@@ -76,7 +75,7 @@ def test_a_video_gives_tracks_tables_a_count_and_an_overlay(run, video, sharp_ey
     individuals = [(one["species"], one["last_s"], one["detections"]) for one in table(tmp_path / "individuals.csv")]
     assert individuals == [(f"'{SPECIES}", "0.7", "8")] * 2
     assert json.loads((tmp_path / "summary.json").read_text())["individuals"] == {SPECIES: 2}
-    assert [pixels.shape for _, pixels in Video.open(tmp_path / "tracks.mp4").frames()] == [(480, 640, 3)] * 8
+    assert [frame.pixels.shape for frame in Video.open(tmp_path / "tracks.mp4").frames()] == [(480, 640, 3)] * 8
 
 
 def test_a_real_detector_looks_at_every_third_frame(run, video, tmp_path):

@@ -36,7 +36,7 @@ def track_animals(
 
 def watch(run: Run, footage: Footage, threshold: float, animal_px: float | None = None) -> Iterator[Look]:
     detector, camera = run.only("detector"), CameraMotion()
-    for pixels in footage.frames():
+    for pixels in (frame.pixels for frame in footage.frames()):
         yield look_at(pixels, detector.predict(pixels, animal_px=animal_px, min_score=0), camera, threshold)
 
 
@@ -55,7 +55,7 @@ def describe_tracks(
     """Give animals of 30 px or more what `Run.describe` finds, with `viewpoint` smoothed along each track."""
     if not any(task in run.models for task in tasks):
         return
-    for animals, pixels in zip(frames, footage.frames(), strict=False):
+    for animals, pixels in zip(frames, (frame.pixels for frame in footage.frames()), strict=False):
         large = [one for one in animals if max(one["bbox"][2:]) >= SMALLEST_POSED_PX]
         for one, details in zip(large, run.describe([(pixels, one["bbox"]) for one in large], tasks), strict=True):
             one |= details

@@ -3,7 +3,8 @@ import pytest
 from PIL import ExifTags, Image, ImageOps
 from PIL.TiffImagePlugin import IFDRational
 
-from synthgen.media.photos import Capture, UnreadablePhoto, photo_size, read_capture, read_labelled_photo, read_photo
+from synthgen.media.metadata import Capture, read_capture
+from synthgen.media.photos import UnreadablePhoto, photo_size, read_labelled_photo, read_photo
 
 
 def ramp():
