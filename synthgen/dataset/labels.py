@@ -1,14 +1,15 @@
 """The one in-memory dataset: what every reader gives, and what writers, training and scoring take."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
-from synthgen.core.arrays import Ints
+from synthgen.core.arrays import Ints, Pixels
 from synthgen.core.detections import Detections
 from synthgen.core.skeleton import Skeleton
 from synthgen.dataset.naming import NameMap
@@ -26,6 +27,7 @@ class Category:
     id: int | str  # the source's own, which COCO results must repeat
     name: str  # what `Detections.species` holds; no two categories share one
     skeleton: Skeleton = NO_SKELETON  # its points, in the source's order
+    other_ids: tuple[int | str, ...] = ()  # of the source's further categories of this name
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,29 @@ class LabelledImage:
     file_name: str  # as the source names it
     path: Path
     size_px: tuple[int, int]  # upright
-    animals: Detections  # keypoints follow `LabelledData.skeleton`
+    animals: Detections = field(default_factory=Detections.of)  # keypoints follow `LabelledData.skeleton`
     split: str | None = None  # one of SPLITS
     group: str | None = None  # the video, scene, burst or site; such images give each other away
     has_unmarked_animals: bool = False  # then it is neither empty nor fully boxed, and no use to a detector
     attributes: dict[str, Any] = field(default_factory=dict)  # the source's further fields, such as a render's camera
+    pixels: Pixels | None = field(default=None, compare=False)  # in place of `path`'s, for a crop that has no file yet
+
+
+class StreamedImages(Sequence[LabelledImage]):
+    """Images that are made as they are gone through, so that an export's memory does not grow with the dataset."""
+
+    def __init__(self, make: Callable[[], Iterable[LabelledImage]], count: int | None = None) -> None:
+        self._make, self._count = make, count
+
+    def __iter__(self) -> Iterator[LabelledImage]:
+        return iter(self._make())
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self) if self._count is None else self._count
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen = range(len(self))[index]
+        return next(islice(self, chosen, None)) if isinstance(chosen, int) else [self[number] for number in chosen]
 
 
 @dataclass(frozen=True)
@@ -50,6 +70,7 @@ class LabelledData:
     rendered: bool = False
     names: NameMap = field(default_factory=NameMap)
     notes: tuple[str, ...] = ()  # what the user should be told about the reading
+    attributes: dict[str, Any] = field(default_factory=dict)  # the source's further facts, such as a render's assets
 
     @cached_property
     def skeleton(self) -> Skeleton:

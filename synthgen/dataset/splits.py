@@ -1,0 +1,135 @@
+"""Dividing labelled images, so that no held-out image has a twin among those that are trained on."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+from itertools import pairwise
+
+import cv2
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+from scipy.spatial import KDTree
+
+from synthgen.core.arrays import Floats
+from synthgen.dataset.labels import LabelledData, LabelledImage
+from synthgen.media.photos import UnreadablePhoto, read_capture, read_photo
+
+BURST_GAP_S = 60.0  # camera traps rearm, and survey drones turn, in less
+SAME_PLACE_M = 50.0  # about half the ground that a survey photo covers
+EARTH_RADIUS_M = 6_371_000.0
+THUMBNAIL_PX = 16
+SAME_PICTURE_CORRELATION = 0.95  # of two grey thumbnails
+COMPARED_AT_ONCE = 256
+
+Twins = Iterator[tuple[int, int]]  # indices of images
+
+
+def split_off(data: LabelledData, share: float, seed: int) -> tuple[LabelledData, LabelledData]:
+    """The rest, and about `share` of the images in whole groups. Of a single group, its end is split off."""
+    images = data.images
+    wanted = min(math.ceil(share * len(images)), len(images) - 1)
+    taken: set[int] = set()
+    if wanted > 0:
+        groups = _groups(data)
+        if len(groups) == 1:
+            taken = set(range(len(images) - wanted, len(images)))
+        else:
+            for index in np.random.default_rng(seed).permutation(len(groups))[:-1]:
+                if abs(len(taken) + len(groups[index]) - wanted) < abs(len(taken) - wanted):
+                    taken |= groups[index]
+            taken = taken or min(groups, key=len)
+    rest = data.with_images(image for index, image in enumerate(images) if index not in taken)
+    return rest, data.with_images(images[index] for index in sorted(taken))
+
+
+def share_of(data: LabelledData, share: float, seed: int) -> LabelledData:
+    """Images at random, at least one. With one seed, a smaller share is part of a larger."""
+    chosen = np.random.default_rng(seed).permutation(len(data.images))[: max(1, round(share * len(data.images)))]
+    return data.with_images(data.images[index] for index in sorted(chosen))
+
+
+def _groups(data: LabelledData) -> list[set[int]]:
+    """Images that give each other away. A kind of likeness that would join them all is passed over, such as the
+    place of the only camera trap, so that its bursts are still kept whole.
+    """
+    count = len(data.images)
+    if data.rendered:
+        return _joined(count, list(_same_group(data.images)))
+    times_s, places_m, thumbnails = zip(*map(_traces, data.images), strict=True)
+    kinds = _same_group(data.images), _same_burst(times_s), _same_picture(thumbnails), _same_place(places_m)
+    kept: list[tuple[int, int]] = []
+    is_one_sequence = False
+    for number, twins in enumerate(map(list, kinds)):
+        if len(_joined(count, kept + twins)) > 1:
+            kept += twins
+        elif not kept or number < 2:
+            is_one_sequence = True
+    groups = _joined(count, kept)
+    # In one video or one flight, a frame that resembles no other still lies between its neighbours.
+    if is_one_sequence and sum(len(group) == 1 for group in groups) > count / 2:
+        return [set(range(count))]
+    return groups
+
+
+def _joined(count: int, twins: list[tuple[int, int]]) -> list[set[int]]:
+    groups = DisjointSet(range(count))
+    for first, second in twins:
+        groups.merge(first, second)
+    return groups.subsets()
+
+
+def _traces(image: LabelledImage) -> tuple[float | None, Floats | None, Floats | None]:
+    """When and where it was taken, and how it looks."""
+    time_s = place_m = thumbnail = None
+    with suppress(UnreadablePhoto):  # it is named when its pixels are wanted
+        capture = read_capture(image.path)
+        with suppress(ValueError):
+            time = datetime.fromisoformat(str(image.attributes.get("datetime") or capture.time))
+            time_s = (time.replace(tzinfo=None) - datetime.min).total_seconds()
+        if capture.latitude_deg is not None and capture.longitude_deg is not None:
+            north, east = np.radians([capture.latitude_deg, capture.longitude_deg])
+            place_m = EARTH_RADIUS_M * np.array(
+                [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+            )
+        small = cv2.resize(read_photo(image.path), (THUMBNAIL_PX,) * 2, interpolation=cv2.INTER_AREA)
+        contrast = small.mean(axis=2).ravel() - small.mean()
+        if contrast.any():
+            thumbnail = (contrast / np.linalg.norm(contrast)).astype(np.float32)
+    return time_s, place_m, thumbnail
+
+
+def _same_group(images: Sequence[LabelledImage]) -> Twins:
+    members = defaultdict(list)
+    for index, image in enumerate(images):
+        if image.group is not None:
+            members[image.group].append(index)
+    return (pair for indices in members.values() for pair in pairwise(indices))
+
+
+def _same_burst(times_s: Sequence[float | None]) -> Twins:
+    timed = sorted((time_s, index) for index, time_s in enumerate(times_s) if time_s is not None)
+    return ((first, second) for (start_s, first), (end_s, second) in pairwise(timed) if end_s - start_s <= BURST_GAP_S)
+
+
+def _same_place(places_m: Sequence[Floats | None]) -> Twins:
+    # A fixed camera gives thousands of photos one place, whose pairs would be millions.
+    first_at: dict[tuple[float, ...], int] = {}
+    for index, place_m in enumerate(places_m):
+        if place_m is not None:
+            yield first_at.setdefault(tuple(place_m.round(-1)), index), index
+    if first_at:
+        indices = list(first_at.values())
+        yield from ((indices[a], indices[b]) for a, b in KDTree(list(first_at)).query_pairs(SAME_PLACE_M))
+
+
+def _same_picture(thumbnails: Sequence[Floats | None]) -> Twins:
+    """Each picture and the earlier one that is most like it, if they are nearly the same."""
+    indices = [index for index, thumbnail in enumerate(thumbnails) if thumbnail is not None]
+    rows = np.array([thumbnails[index] for index in indices])
+    for start in range(0, len(rows), COMPARED_AT_ONCE):
+        end = start + COMPARED_AT_ONCE
+        correlations = np.tril(rows[start:end] @ rows[:end].T, start - 1)
+        for row in np.flatnonzero(correlations.max(axis=1) >= SAME_PICTURE_CORRELATION):
+            yield indices[start + row], indices[correlations[row].argmax()]
