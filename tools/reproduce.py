@@ -7,14 +7,14 @@ from pathlib import Path
 import click
 
 from synthgen.core.errors import UserError
-from synthgen.dataset.labelled import Labelled
-from synthgen.dataset.read_data import load_data
+from synthgen.dataset.formats import read_data
+from synthgen.dataset.labels import LabelledData
 from synthgen.dataset.store import HEADER_FILE, Dataset
-from synthgen.evaluation.scores import Scores
+from synthgen.evaluation.resampling import Scores
 from synthgen.models.run import Run
 from synthgen.models.settings import Settings
 from synthgen.models.training.job import Listener
-from synthgen.workflows.evaluate import evaluate
+from synthgen.workflows.evaluate import score_run
 from synthgen.workflows.render import render
 from synthgen.workflows.train import train
 
@@ -40,12 +40,12 @@ def render_for(name: str, folder: Path, seconds: float) -> None:
         scenes += more
 
 
-def scores_on(run: Run, data: Labelled, name: str) -> Scores:
+def scores_on(run: Run, data: LabelledData, name: str) -> Scores:
     """Each model by itself. A set with poses is judged by those alone, on its own boxes."""
     tasks = ("pose",) if "pose" in data.tasks else data.tasks
-    species = name if any(one["name"].lower() == name for one in data.categories) else None
-    evaluations = (evaluate(run.only(task), data, category=species).evaluation for task in tasks)
-    return {key: score for one in evaluations for key, score in one.scores.items()}
+    species = name if any(category.name.lower() == name for category in data.categories) else None
+    by_task = (score_run(run.only(task), data, category=species).scores for task in tasks)
+    return {key: score for scores in by_task for key, score in scores.items()}
 
 
 @click.command(help=__doc__)
@@ -56,7 +56,7 @@ def scores_on(run: Run, data: Labelled, name: str) -> Scores:
 def main(name: str, real_sets: tuple[Path, ...], output: Path, minutes: float) -> None:
     started = time.monotonic()
     try:
-        real = [load_data(path) for path in real_sets]
+        real = [read_data(path) for path in real_sets]
         if not (output / "run").exists():  # training resumes only on the data that it began with
             render_for(name, output / "data", 60 * RENDERING_SHARE * minutes)
         for tasks, share in ((("detector",), DETECTOR_SHARE[name]), (("pose", "viewpoint"), 1 - DETECTOR_SHARE[name])):

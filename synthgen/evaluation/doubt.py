@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from synthgen.core.arrays import Floats, Pixels
-from synthgen.evaluation.matching import Row
+from synthgen.dataset.labelled import Row
 
 MAX_ANIMALS = 5  # count towards a photo's doubt, so that one big herd does not outrank everything
 THUMBNAIL_PX = 16

@@ -60,5 +60,5 @@ def joint_scores(
             shares = np.concatenate([errors_m[index][name] / takes[index].body_length_m for index in chosen])
             scores[name + suffix] = round(float(shares.mean()), 4)
     for name in ("mpjpe", "pa_mpjpe"):
-        scores[f"{name}_mm"] = round(1000 * float(np.concatenate([one[name] for one in errors_m]).mean()), 1)
+        scores[f"{name}_mm"] = round(1000 * float(np.concatenate([errors[name] for errors in errors_m]).mean()), 1)
     return scores

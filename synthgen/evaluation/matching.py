@@ -1,85 +1,175 @@
 """Pairing predictions with true animals."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 from pycocotools import mask as rle
 
+from synthgen.core.arrays import Bools, Floats, Ints
+from synthgen.core.detections import Detections
 from synthgen.core.errors import UserError
-
-Row = dict[str, Any]  # a COCO annotation, result or category
+from synthgen.dataset.labels import Category, LabelledData
 
 MATCH_IOU = 0.5
+MAX_SIZE_RATIO = 3
+UNMATCHED = -1
+
+# From found boxes (F, 4), true boxes (T, 4) and which of those are crowds: how well each pair fits (F, T), or -inf.
+MatchRule = Callable[[Floats, Floats, Bools], Floats]
+
+
+def box_overlaps(first_xywh: Floats, second_xywh: Floats) -> Floats:
+    """The IoU of each pair."""
+    return np.reshape(rle.iou(first_xywh, second_xywh, [0] * len(second_xywh)), (len(first_xywh), len(second_xywh)))
+
+
+def by_overlap(found_xywh: Floats, true_xywh: Floats, is_crowd: Bools) -> Floats:
+    overlaps = rle.iou(found_xywh, true_xywh, is_crowd.astype(np.uint8))
+    return np.where(overlaps >= MATCH_IOU, overlaps, -np.inf)
+
+
+def by_centre(found_xywh: Floats, true_xywh: Floats, is_crowd: Bools) -> Floats:
+    """For loose boxes: the found centre lies in the true box, and their longer sides are alike."""
+    found_px, true_px = found_xywh[:, 2:].max(axis=1)[:, None], true_xywh[:, 2:].max(axis=1)
+    alike = (found_px < true_px * MAX_SIZE_RATIO) & (true_px < found_px * MAX_SIZE_RATIO)
+    return np.where(alike | is_crowd, _nearness_inside(found_xywh, true_xywh), -np.inf)
+
+
+def by_point(found_xywh: Floats, true_xywh: Floats, is_crowd: Bools) -> Floats:
+    """For point labels: the true point lies in the found box."""
+    return np.where(is_crowd, _nearness_inside(found_xywh, true_xywh), _nearness_inside(true_xywh, found_xywh).T)
+
+
+def _nearness_inside(inner_xywh: Floats, outer_xywh: Floats) -> Floats:
+    """Minus the distance between centres, or -inf where the inner centre is not in the outer box."""
+    offsets = (inner_xywh[:, :2] + inner_xywh[:, 2:] / 2)[:, None] - outer_xywh[:, :2] - outer_xywh[:, 2:] / 2
+    is_inside = (np.abs(offsets) <= outer_xywh[:, 2:] / 2).all(axis=2)
+    return np.where(is_inside, -np.linalg.norm(offsets, axis=2), -np.inf)
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Truth and predictions of the categories being scored."""
+    """Truth and predictions of the categories being scored, each as one table over all images.
 
-    image_ids: list[int]
-    categories: list[Row]
-    truth: list[Row]  # crowds included
-    found: list[Row]
-    pairs: list[tuple[Row, Row | None]]  # each true animal, and the prediction that claimed it
-    false_alarms: list[Row]  # predictions that claimed no animal and lie in no crowd
+    Confident predictions choose first, so dropping those under a threshold changes no other pair.
+    """
 
+    data: LabelledData
+    categories: tuple[Category, ...]
+    truth: Detections  # crowds included
+    truth_images: Ints  # each row's place in `data.images`
+    found: Detections
+    found_images: Ints
+    rule: MatchRule
 
-def grouped(rows: Iterable[Row], *keys: str) -> dict[tuple[Any, ...], list[Row]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[tuple(row[key] for key in keys)].append(row)
-    return groups
+    @classmethod
+    def of(cls, data: LabelledData, found: Detections, found_images: Ints) -> Self:
+        truth, truth_images = _joined([image.animals for image in data.images])
+        rule = by_point if data.geometry == "point" else by_overlap
+        return cls(data, data.categories, truth, truth_images, found, found_images, rule)
 
+    def of_species(self, species: Collection[str]) -> Self:
+        categories = tuple(category for category in self.categories if category.name in species)
+        in_truth, in_found = (np.isin(side.species, list(species)) for side in (self.truth, self.found))
+        return replace(self._with_rows(in_truth, in_found), categories=categories)
 
-def most_confident_first(found: Iterable[Row]) -> list[Row]:
-    return sorted(found, key=lambda one: -one["score"])
+    @cached_property
+    def is_countable(self) -> Bools:
+        """For each image, whether all of its animals are marked. Only such images can judge a detector."""
+        has_places = self.data.geometry != "none"
+        return np.array([has_places and not image.has_unmarked_animals for image in self.data.images], bool)
 
+    @cached_property
+    def countable(self) -> Self:
+        """Without the rows of the other images."""
+        if self.is_countable.all():
+            return self
+        return self._with_rows(self.is_countable[self.truth_images], self.is_countable[self.found_images])
 
-def category_named(name: str, categories: Sequence[Row]) -> list[Row]:
-    chosen = [one for one in categories if one["name"].casefold() == name.casefold()]
-    if not chosen:
-        raise UserError(
-            f'"{name}" is not a category of the labels. They have: {", ".join(c["name"] for c in categories)}.'
+    @property
+    def animal_count(self) -> int:
+        return int(np.count_nonzero(~self.truth.is_crowd))
+
+    @property
+    def claims(self) -> Ints:
+        """For each row of `truth`, the row of `found` that claimed it, or UNMATCHED."""
+        return self._matches[0]
+
+    @property
+    def is_false_alarm(self) -> Bools:
+        """For each row of `found`, whether it claimed no animal and lies in no crowd."""
+        return self._matches[1]
+
+    @cached_property
+    def is_hit(self) -> Bools:
+        return np.isin(np.arange(len(self.found)), self.claims)
+
+    @cached_property
+    def partners(self) -> Detections:
+        """For each row of `truth`, the prediction that claimed it, or a row in which nothing is known."""
+        nothing = Detections.of(np.full(4, np.nan), scores=-np.inf)
+        return Detections.concatenate([self.found, nothing])[
+            np.where(self.claims == UNMATCHED, len(self.found), self.claims)
+        ]
+
+    @cached_property
+    def _matches(self) -> tuple[Ints, Bools]:
+        claims, is_false_alarm = np.full(len(self.truth), UNMATCHED), np.ones(len(self.found), bool)
+        found_at = rows_by(zip(self.found_images.tolist(), self.found.species.tolist(), strict=True))
+        truth_at = rows_by(zip(self.truth_images.tolist(), self.truth.species.tolist(), strict=True))
+        for place in truth_at.keys() & found_at.keys():
+            true_rows, found_rows = truth_at[place], found_at[place]
+            found_rows = found_rows[np.argsort(-self.found.scores[found_rows], kind="stable")]
+            is_crowd = self.truth.is_crowd[true_rows]
+            fits = self.rule(self.found.boxes_xywh[found_rows], self.truth.boxes_xywh[true_rows], is_crowd)
+            is_false_alarm[found_rows] = ~np.isfinite(fits[:, is_crowd]).any(axis=1)
+            fits[:, is_crowd] = -np.inf
+            for index in np.flatnonzero(np.isfinite(fits).any(axis=1)):
+                best = fits[index].argmax()
+                if np.isfinite(fits[index, best]):
+                    claims[true_rows[best]], is_false_alarm[found_rows[index]] = found_rows[index], False
+                    fits[:, best] = -np.inf
+        return claims, is_false_alarm
+
+    def _with_rows(self, in_truth: Bools, in_found: Bools) -> Self:
+        return replace(
+            self,
+            truth=self.truth[in_truth],
+            truth_images=self.truth_images[in_truth],
+            found=self.found[in_found],
+            found_images=self.found_images[in_found],
         )
+
+
+def compare(data: LabelledData, found: Sequence[Detections], species: Collection[str] | None = None) -> Comparison:
+    """`found` has one entry for each image, in the data's species and keypoints. By default all species are scored."""
+    if len(found) != len(data.images):
+        raise ValueError(f"there are predictions for {len(found)} images, and labels for {len(data.images)}")
+    whole = Comparison.of(data, *_joined(found))
+    return whole.of_species([category.name for category in data.categories] if species is None else species)
+
+
+def species_named(name: str, categories: Sequence[Category]) -> list[str]:
+    """As the labels spell it."""
+    names = [category.name for category in categories]
+    chosen = [known for known in names if known.casefold() == name.casefold()]
+    if not chosen:
+        raise UserError(f'"{name}" is not a category of the labels. They have: {", ".join(names)}.')
     return chosen
 
 
-def compare(truth: Row, results: Sequence[Row], category: str | None = None) -> Comparison:
-    """Confident predictions choose first, so dropping those under a threshold changes no other pair."""
-    categories = truth["categories"] if category is None else category_named(category, truth["categories"])
-    wanted = {one["id"] for one in categories}
-    image_ids = [image["id"] for image in truth["images"]]
-    if strays := {one["image_id"] for one in results} - set(image_ids):
-        raise UserError(f"there are predictions for image {min(strays)}, which the labels do not have.")
-    animals = [{"iscrowd": 0} | one for one in truth["annotations"] if one["category_id"] in wanted]
-    found = [one for one in results if one["category_id"] in wanted]
-
-    animals_at, found_at = (grouped(rows, "image_id", "category_id") for rows in (animals, found))
-    pairs: list[tuple[Row, Row | None]] = []
-    false_alarms = []
-    for place in animals_at | found_at:
-        here = animals_at[place]
-        claims, unmatched = _claim(here, most_confident_first(found_at[place]))
-        pairs += [(animal, claims.get(index)) for index, animal in enumerate(here) if not animal["iscrowd"]]
-        false_alarms += unmatched
-    return Comparison(image_ids, categories, animals, found, pairs, false_alarms)
+def rows_by(keys: Iterable[Hashable]) -> dict[Hashable, Ints]:
+    """Where each key occurs, in the order of their first occurrences."""
+    rows = defaultdict(list)
+    for row, key in enumerate(keys):
+        rows[key].append(row)
+    return {key: np.array(members) for key, members in rows.items()}
 
 
-def _claim(animals: list[Row], found: list[Row]) -> tuple[dict[int, Row], list[Row]]:
-    if not animals or not found:
-        return {}, found
-    is_crowd = np.array([bool(one["iscrowd"]) for one in animals])
-    boxes = (np.array([one["bbox"] for one in rows], float) for rows in (found, animals))
-    overlaps = rle.iou(*boxes, is_crowd.astype(np.uint8))
-    free = ~is_crowd
-    claims, unmatched = {}, []
-    for prediction, overlap in zip(found, overlaps, strict=True):
-        best = int(np.argmax(overlap * free))
-        if free[best] and overlap[best] >= MATCH_IOU:
-            claims[best], free[best] = prediction, False
-        elif not (overlap[is_crowd] >= MATCH_IOU).any():
-            unmatched.append(prediction)
-    return claims, unmatched
+def _joined(by_image: Sequence[Detections]) -> tuple[Detections, Ints]:
+    counts = np.array([len(animals) for animals in by_image], int)
+    return Detections.concatenate(by_image), np.repeat(np.arange(len(by_image)), counts)

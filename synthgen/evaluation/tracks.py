@@ -1,19 +1,18 @@
 """HOTA, IDF1 and MOTA, by TrackEval's metrics."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from types import ModuleType
 from typing import Any
 
 import numpy as np
-from pycocotools import mask as rle
 
-from synthgen.evaluation.matching import Row
-from synthgen.evaluation.scores import Scores, rounded
+from synthgen.core.detections import Detections
+from synthgen.evaluation.matching import box_overlaps
+from synthgen.evaluation.resampling import Scores, rounded
 
-# Each frame's animals, with `track_id` and `bbox`.
-Frames = Sequence[Sequence[Row]]
+Frames = Sequence[Detections]
 
 
 def metrics_library() -> ModuleType:
@@ -34,7 +33,9 @@ def track_scores(sequences: Sequence[tuple[Frames, Frames]], library: ModuleType
     true_count = found_count = miscount = 0
     for number, (truth, found) in enumerate(sequences):
         data = _side("gt", truth) | _side("tracker", found) | {"num_timesteps": len(truth)}
-        data["similarity_scores"] = [box_overlaps(*pair) for pair in zip(truth, found, strict=True)]
+        data["similarity_scores"] = [
+            box_overlaps(true.boxes_xywh, seen.boxes_xywh) for true, seen in zip(truth, found, strict=True)
+        ]
         for metric, result in zip(metrics, results, strict=True):
             result[number] = metric.eval_sequence(data)
         true_count, found_count = true_count + data["num_gt_ids"], found_count + data["num_tracker_ids"]
@@ -59,19 +60,11 @@ def track_scores(sequences: Sequence[tuple[Frames, Frames]], library: ModuleType
 
 def _side(name: str, frames: Frames) -> dict[str, Any]:
     """TrackEval wants ids that count from 0 with none left out, and its port wants corners."""
-    numbers: dict[Any, int] = {}
-    ids = [np.array([numbers.setdefault(one["track_id"], len(numbers)) for one in frame], int) for frame in frames]
+    numbers: dict[int, int] = {}
+    ids = [np.array([numbers.setdefault(track, len(numbers)) for track in frame.track_ids], int) for frame in frames]
     return {
         f"{name}_ids": ids,
-        f"{name}_dets": [np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]) for boxes in map(_boxes, frames)],
+        f"{name}_dets": [frame.corners_px for frame in frames],
         f"num_{name}_ids": len(numbers),
         f"num_{name}_dets": sum(map(len, frames)),
     }
-
-
-def _boxes(frame: Sequence[Mapping[str, Any]]) -> np.ndarray:
-    return np.array([one["bbox"] for one in frame], float).reshape(-1, 4)
-
-
-def box_overlaps(truth: Sequence[Row], found: Sequence[Row]) -> np.ndarray:
-    return np.reshape(rle.iou(_boxes(truth), _boxes(found), [0] * len(found)), (len(truth), len(found)))

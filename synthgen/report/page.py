@@ -14,6 +14,7 @@ from synthgen.core.arrays import Pixels
 from synthgen.core.files import atomic_write
 
 JPEG_QUALITY = 82
+PAGE_MARK = b'<meta name="generator" content="synthgen">'
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,16 @@ class Lines:
     x_end: float = 1.0
 
 
+@dataclass(frozen=True)
+class Scatter:
+    """Pairs of counts that ought to be equal, each with how often it occurs."""
+
+    title: str
+    x_title: str
+    y_title: str
+    pairs: Mapping[tuple[int, ...], int]
+
+
 def histogram(title: str, x_title: str, edges: Sequence[float], samples: Mapping[str, Sequence[float]]) -> Bars:
     """Values beyond the edges count in the outer bins."""
     series = {
@@ -56,6 +67,13 @@ def inline(image_rgb: Pixels, caption: str) -> Picture:
     return Picture(f"data:image/jpeg;base64,{base64.b64encode(jpeg.tobytes()).decode()}", caption)
 
 
+def is_own_page(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return PAGE_MARK in file.read(1000)
+
+
 def write_page(path: Path, template: str, **content: Any) -> Path:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("synthgen.report.templates", ""),
@@ -64,6 +82,7 @@ def write_page(path: Path, template: str, **content: Any) -> Path:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    path.parent.mkdir(parents=True, exist_ok=True)
     with atomic_write(path) as partial:
         partial.write_text(templates.get_template(template).render(content), encoding="utf-8")
     return path

@@ -8,7 +8,7 @@ from synthgen.report.page import Lines, write_page
 
 
 @dataclass(frozen=True)
-class Result:
+class RunScores:
     name: str
     series: str  # shared by runs that differ only in their real fraction
     real_fraction: float | None
@@ -16,7 +16,12 @@ class Result:
 
 
 def write_sweep_page(
-    path: Path, runs: Sequence[Result], tests: Sequence[str], metrics: Sequence[str], notes: Sequence[str]
+    path: Path,
+    title: str,
+    runs: Sequence[RunScores],
+    tests: Sequence[str],
+    metrics: Sequence[str],
+    notes: Sequence[str],
 ) -> Path:
     columns, plotted = [(test, metric) for test in tests for metric in metrics], metrics[0]
     scored = {
@@ -27,7 +32,7 @@ def write_sweep_page(
     return write_page(
         path,
         "sweep.html",
-        title=f"Sweep {path.resolve().parent.name}",
+        title=title,
         notes=notes,
         head=["Run", *(f"{test} {metric}" for test, metric in columns)],
         rows=[[run.name, *(run.scores.get(test, {}).get(metric, "") for test, metric in columns)] for run in runs],
@@ -37,7 +42,7 @@ def write_sweep_page(
     )
 
 
-def _curves(title: str, values: Sequence[tuple[Result, float]]) -> Lines:
+def _curves(title: str, values: Sequence[tuple[RunScores, float]]) -> Lines:
     series: dict[str, list[tuple[float, float]]] = {}
     for run, value in values:
         # A run that sees no real data is the level line that the others are read against.

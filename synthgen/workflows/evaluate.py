@@ -1,159 +1,185 @@
 """`synthgen eval`: a run's predictions on labelled data, scored."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
-from itertools import count
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from synthgen.core.detections import Detections
 from synthgen.core.errors import UserError
-from synthgen.dataset.labelled import Labelled, Row
+from synthgen.core.output import refuse_existing
+from synthgen.dataset.formats import read_data
+from synthgen.dataset.labels import SPLITS, LabelledData, LabelledImage
 from synthgen.dataset.naming import no_match
 from synthgen.dataset.read_data import check_map_is_used, load_data
-from synthgen.evaluation.matching import category_named
-from synthgen.evaluation.summary import Evaluation, summarise
-from synthgen.models.results import predict_data, shared_categories
-from synthgen.models.run import Run
-from synthgen.report.evaluation_page import write_evaluation_page
-from synthgen.workflows.evaluate_lifter import studio_scores
+from synthgen.evaluation.matching import compare, species_named
+from synthgen.evaluation.poses import check_keypoint_names
+from synthgen.evaluation.resampling import Intervals, Scores
+from synthgen.evaluation.summary import Summary
+from synthgen.evaluation.wording import describe
+from synthgen.media.photos import UnreadablePhoto, read_labelled_photo
+from synthgen.models.label_map import LabelMap
+from synthgen.models.run import CROP_TASKS, Run
+from synthgen.report.evaluation_page import write_evaluation_page, write_lifter_page
+from synthgen.report.page import is_own_page
+from synthgen.workflows.evaluate_lifter import evaluate_lifter_alone, is_lifter_alone, studio_scores
 from synthgen.workflows.evaluate_tracks import flight_scores
 
-PAGE_MARK = b'<meta name="generator" content="synthgen">'
+Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
-class Outcome:
-    data: Labelled  # the images and categories that were scored
-    evaluation: Evaluation
+class Evaluation:
+    """What `synthgen eval` prints and writes. docs/evaluation.md defines each score."""
+
+    scores: Scores
+    notes: list[str]
+    page: Path
+    intervals: Intervals = field(default_factory=dict)  # 95%, for some of the scores
+    tables: dict[str, Any] = field(default_factory=dict)  # by_category, by_keypoint, by_viewpoint and confusion
+
+    def as_json(self) -> dict[str, Any]:
+        return self.scores | self.tables | ({"intervals": self.intervals} if self.intervals else {})
+
+
+@dataclass(frozen=True)
+class ScoredRun:
+    summary: Summary
+    scores: Scores  # the summary's, and those of tracks and 3D joints
     notes: list[str]
 
 
-def labels_to_score(path: Path, keypoint_map: Path | None = None, split: str | None = None) -> Labelled:
-    """By default the validation split, or everything where there is none. `split` may also be "all"."""
-    data = load_data(path, keypoint_map, None if split == "all" else split or "val")
-    if split not in (None, "all") and data.images[0].get("split") != split:
-        raise UserError(f"{path} has no {split} split. Leave --split out.")
-    if keypoint_map:
-        check_map_is_used(keypoint_map, [data])
-    return data
-
-
 def evaluate(
+    run: Run | str | Path,
+    data: str | Path,
+    *,
+    category: str | None = None,
+    given_boxes: bool = False,
+    without: str | Collection[str] = (),
+    keypoint_map: str | Path | None = None,
+    split: str | None = None,
+    threshold: float | None = None,
+    animal_px: float | None = None,
+    output: str | Path | None = None,
+    overwrite: bool = False,
+    on_progress: Progress = lambda done, total: None,
+) -> Evaluation:
+    """Score a run on labelled images, and write a page of plots and worst cases. The keywords are `eval`'s options."""
+    run, source = run if isinstance(run, Run) else Run(run), Path(data)
+    _check_options(split, threshold, animal_px)
+    page, title = _page_path(run.folder, source, output), f"{run.folder} on {source}"
+    refuse_existing([page], overwrite or is_own_page(page))
+    if is_lifter_alone(run, source):
+        scores, note = evaluate_lifter_alone(run, source, split, category)
+        return Evaluation(scores, [note], write_lifter_page(page, title, scores, note))
+    labels = _labels_to_score(source, keypoint_map, split)
+    lists = [without] if isinstance(without, str) else without
+    scored = score_run(
+        run,
+        labels,
+        category=category,
+        given_boxes=given_boxes,
+        without=[name.strip() for names in lists for name in names.split(",") if name.strip()],
+        threshold=threshold,
+        animal_px=animal_px,
+        on_progress=on_progress,
+    )
+    write_evaluation_page(page, title, scored.notes, scored.scores, scored.summary, run.heat_map)
+    return Evaluation(scored.scores, scored.notes, page, scored.summary.intervals, scored.summary.tables)
+
+
+def score_run(
     run: Run,
-    data: Labelled,
+    data: LabelledData,
     *,
     category: str | None = None,
     given_boxes: bool = False,
     without: Collection[str] = (),
     threshold: float | None = None,
     animal_px: float | None = None,
-    on_image: Callable[[int, int], None] = lambda done, total: None,
-) -> Outcome:
-    categories = _categories(run, data, category)
-    detects = "detector" in run.card.models and data.has_boxes and not given_boxes
-    crop_tasks = [task for task in ("pose", "viewpoint") if task in run.card.models and task in data.tasks]
+    on_progress: Progress = lambda done, total: None,
+) -> ScoredRun:
+    """On all of `data`, and with no page."""
+    label_map = LabelMap.between(run, data)
+    species = _species_to_score(label_map, category)
+    check_keypoint_names(without, [known for known in data.categories if known.name in species])
+    can_count = data.geometry != "none" and not all(image.has_unmarked_animals for image in data.images)
+    detects = "detector" in run.models and can_count and not given_boxes
+    crop_tasks = [task for task in CROP_TASKS if task in run.models and task in data.tasks]
     if not detects and not crop_tasks:
         raise UserError(
             f"there is nothing to score{' with given boxes' if given_boxes else ''}. The run has models for: "
-            f"{', '.join(run.card.models)}. {data.source} has labels for: {', '.join(data.tasks) or 'none'}."
-        )
-    names = list(dict.fromkeys(name for one in categories for name in one.get("keypoints", ())))
-    if unknown := sorted(set(without) - set(names)):
-        raise UserError(f'"{unknown[0]}" is not a keypoint of {data.source}. It has: {", ".join(names) or "none"}.')
-
-    steps, total = count(1), len(data.images) * (detects + bool(crop_tasks))
-    read: set[Any] = set()
-    unreadable: dict[str, None] = {}  # in order, and once for both passes
-
-    def note_read(image: Row, *_: Any) -> None:
-        read.add(image["id"])
-        on_image(next(steps), total)
-
-    def predicted(given: bool) -> list[Row]:
-        return predict_data(
-            run,
-            data,
-            given_boxes=given,
-            animal_px=animal_px,
-            on_image=note_read,
-            on_unreadable=lambda error: unreadable.setdefault(str(error)),
+            f"{', '.join(run.models)}. {data.source} has labels for: {', '.join(data.tasks) or 'none'}."
         )
 
-    detected, given = predicted(False) if detects else None, predicted(True) if crop_tasks else None
-    if not read:
-        raise UserError(f"no image of {data.source} can be read. {next(iter(unreadable))}")
-    scored = _restricted(data.subset(read), categories)
-    threshold = run.threshold if threshold is None else threshold
-    evaluation = summarise(scored.truth, detected, given, crop_tasks, threshold, without)
-    if detected is not None:
-        evaluation = replace(evaluation, scores=evaluation.scores | flight_scores(scored, detected, threshold))
+    images: list[LabelledImage] = []
+    detected: list[Detections] = []
+    given: list[Detections] = []
+    unreadable: list[str] = []
+    for done, image in enumerate(data.images):
+        on_progress(done, len(data.images))
+        try:
+            pixels = read_labelled_photo(image.path, image.size_px)
+        except UnreadablePhoto as error:
+            unreadable.append(str(error))
+            continue
+        images.append(image)
+        if detects:
+            detected.append(label_map.detect(pixels, animal_px, crop_tasks))
+        if crop_tasks:
+            given.append(label_map.predict_given(pixels, image.animals, crop_tasks))
+    on_progress(len(data.images), len(data.images))
+    if not images:
+        raise UserError(f"no image of {data.source} can be read. {unreadable[0]}")
+
+    data = data.with_images(images)
+    summary = Summary(
+        crop_tasks,
+        compare(data, detected, species) if detects else None,
+        compare(data, given, species) if crop_tasks else None,
+        run.threshold if threshold is None else threshold,
+        without,
+    )
+    scores = summary.scores
+    if summary.detected:
+        scores = scores | flight_scores(summary.detected, summary.threshold)
     if "pose" in crop_tasks:
-        estimates = given if detected is None else detected
-        evaluation = replace(evaluation, scores=evaluation.scores | studio_scores(run, scored, estimates or ()))
-    notes = [_description(scored, evaluation), *(f"Not scored: {error}" for error in unreadable)]
-    return Outcome(scored, evaluation, notes + _never_predicted(evaluation))
+        scores = scores | studio_scores(run, summary.main)
+    notes = [*data.notes, *(f"Not scored: {error}" for error in unreadable), *describe(summary)]
+    return ScoredRun(summary, scores, notes)
 
 
-def page_path(run_folder: Path, data: Path, output: Path | None) -> Path:
-    """Where the page goes. Only one of our own pages is replaced."""
+def _check_options(split: str | None, threshold: float | None, animal_px: float | None) -> None:
+    if split not in (None, "all", *SPLITS):
+        raise UserError(f'"{split}" is not a split. Give one of: {", ".join(SPLITS)}, all.')
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise UserError(f"the threshold is {threshold}. Give a score from 0 to 1.")
+    if animal_px is not None and not animal_px >= 1:
+        raise UserError(f"an animal cannot be {animal_px} pixels long. Give 1 or more.")
+
+
+def _page_path(run_folder: Path, data: Path, output: str | Path | None) -> Path:
     place = data.resolve()
     name = place.name if place.is_dir() else f"{place.parent.name}-{place.stem}"
-    path = output or run_folder / "eval" / f"{name}.html"
-    if path.is_dir():
-        path /= f"{name}.html"
-    if path.exists():
-        with path.open("rb") as file:
-            if PAGE_MARK not in file.read(1000):
-                raise UserError(f"{path} is not a page that synthgen wrote, and would be lost. Choose another with -o.")
-    return path
+    path = Path(output or run_folder / "eval" / f"{name}.html")
+    return path / f"{name}.html" if path.is_dir() else path
 
 
-def write_page(path: Path, title: str, run: Run, outcome: Outcome) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_evaluation_page(path, title, outcome.notes, outcome.evaluation, outcome.data, run.heat_map)
+def _labels_to_score(path: Path, keypoint_map: str | Path | None, split: str | None) -> LabelledData:
+    """By default the validation split, or everything where there is none."""
+    map_path = Path(keypoint_map) if keypoint_map else None
+    data = read_data(path, map_path, None if split == "all" else split or "val")
+    if split not in (None, "all") and data.images[0].split != split:
+        raise UserError(f"{path} has no {split} split. Leave --split out.")
+    if map_path:
+        check_map_is_used(map_path, [load_data(path, map_path)])
+    return data
 
 
-def _categories(run: Run, data: Labelled, name: str | None) -> list[Row]:
-    known = shared_categories(run, data)
-    if name is None:
-        return known
-    chosen = category_named(name, data.categories)
-    if not any(one in known for one in chosen):
-        ours = [species for model in run.card.models.values() for species in model.categories]
-        raise no_match("category", f"--category {name}", [name], "the run", ours)
+def _species_to_score(label_map: LabelMap, category: str | None) -> Collection[str]:
+    if category is None:
+        return label_map.species
+    chosen = [name for name in species_named(category, label_map.data.categories) if name in label_map.species]
+    if not chosen:
+        raise no_match("category", f"--category {category}", [category], "the run", label_map.run.categories)
     return chosen
-
-
-def _restricted(data: Labelled, categories: list[Row]) -> Labelled:
-    wanted = {one["id"] for one in categories}
-    annotations = [one for one in data.annotations if one["category_id"] in wanted]
-    return replace(data, truth=data.truth | {"categories": categories, "annotations": annotations})
-
-
-def _description(data: Labelled, evaluation: Evaluation) -> str:
-    splits = {image.get("split") for image in data.images}
-    part = f" of the {splits.pop()} split" if len(splits) == 1 and None not in splits else ""
-    species = ", ".join(one["name"] for one in data.categories)
-    boxes = "detected" if evaluation.detected else "given"
-    left_out = f", without {', '.join(evaluation.without)}" if evaluation.without else ""
-    animals = len(evaluation.main.pairs)
-    return (
-        f"{len(data.images):,} images{part} with {animals:,} animals ({species}), scored with {boxes} boxes{left_out}."
-    )
-
-
-def _never_predicted(evaluation: Evaluation) -> list[str]:
-    if not evaluation.given or not evaluation.by_keypoint:
-        return []
-    names_of = {one["id"]: one.get("keypoints", ()) for one in evaluation.given.categories}
-    predicted = {
-        name
-        for found in evaluation.given.found
-        for name, flag in zip(names_of[found["category_id"]], found.get("keypoints", ())[2::3], strict=False)
-        if flag
-    }
-    lacking = [name for name in evaluation.by_keypoint if name not in predicted]
-    mend = "Match them with --keypoint-map, or leave them out with --without."
-    return [f"The run has no output for these points, so they count as wrong: {', '.join(lacking)}. {mend}"] * bool(
-        lacking
-    )

@@ -1,40 +1,39 @@
 """The part of `synthgen eval` that is for a lifter, on a studio dataset."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from synthgen.core.errors import UserError
 from synthgen.core.stick_figure import POINTS
-from synthgen.dataset.labelled import Labelled, Row
 from synthgen.dataset.takes import has_pictures, is_studio, open_studio, read_takes
-from synthgen.evaluation.scores import Scores
+from synthgen.evaluation.matching import Comparison
+from synthgen.evaluation.resampling import Scores
 from synthgen.models.lifting.lifter import Lifter
 from synthgen.models.lifting.pose_errors import stored_errors
 from synthgen.models.lifting.training import imitated_tracks, score_lifter
 from synthgen.models.run import Run
-from synthgen.report.page import write_page
 
 
-def studio_scores(run: Run, data: Labelled, results: Sequence[Row]) -> Scores:
+def studio_scores(run: Run, comparison: Comparison) -> Scores:
     """From the run's own estimates: the surest animal in each frame. Nothing without a lifter and a studio."""
+    data, found = comparison.data, comparison.found
     if not (run.card.lifter and data.rendered and is_studio(data.source)):
         return {}
-    surest = {one["image_id"]: one["keypoints"] for one in sorted(results, key=lambda one: one["score"])}
-    species = {one["name"] for one in data.categories}
-    splits = {image["split"] for image in data.images}
+    surest = {
+        data.images[comparison.found_images[row]].id: found.keypoints[row, :POINTS]
+        for row in np.argsort(found.scores, kind="stable")
+    }
+    species = {category.name for category in comparison.categories}
+    splits, image_ids = {str(image.split) for image in data.images}, {image.id for image in data.images}
     takes = [
         take
         for split in sorted(splits)
         for take in read_takes(open_studio(data.source), split)
-        if take.species in species and any(image_id in data.by_image for image_id in take.image_ids)
+        if take.species in species and image_ids.intersection(take.image_ids)
     ]
-    missed = [0.0] * 3 * POINTS
-    tracks_px = [
-        np.reshape([surest.get(image_id, missed)[: 3 * POINTS] for image_id in take.image_ids], (-1, POINTS, 3))
-        for take in takes
-    ]
+    missed = np.zeros((POINTS, 3))
+    tracks_px = [np.array([surest.get(image_id, missed) for image_id in take.image_ids]) for take in takes]
     return score_lifter(Lifter.of(run), takes, tracks_px) if takes else {}
 
 
@@ -59,8 +58,3 @@ def evaluate_lifter_alone(run: Run, data: Path, split: str | None, category: str
     source = "the errors that the pose model was measured to make" if errors.animals else "assumed errors"
     note = f"{len(takes):,} sequences (split: {split}). The 2D points are not estimates: they are true, plus {source}."
     return score_lifter(lifter, takes, imitated_tracks(takes, errors)), note
-
-
-def write_lifter_page(path: Path, title: str, scores: Scores, note: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_page(path, "lifter.html", title=title, note=note, scores=list(scores.items()))

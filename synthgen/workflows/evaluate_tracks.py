@@ -1,13 +1,13 @@
 """The part of `synthgen eval` that is for sequences: detections are linked as `synthgen track` links them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
-from synthgen.dataset.labelled import Labelled, Row
-from synthgen.evaluation.scores import Scores
+from synthgen.core.detections import Detections
+from synthgen.evaluation.matching import Comparison, rows_by
+from synthgen.evaluation.resampling import Scores
 from synthgen.evaluation.tracks import Frames, track_scores
 from synthgen.media.photos import read_photo
 from synthgen.models.tracking.camera_motion import CameraMotion
@@ -15,25 +15,37 @@ from synthgen.models.tracking.follow import look_at
 from synthgen.models.tracking.linking import link
 
 
-def flight_scores(data: Labelled, detected: Sequence[Row], threshold: float) -> Scores:
+def track_frames(frames, frames_per_s, threshold):  # type: ignore
+    """Until tracking takes detections."""
+    camera, looks = CameraMotion(), []
+    for pixels, found in frames:
+        columns = zip(found.species.tolist(), found.boxes_xywh.tolist(), found.scores.tolist(), strict=True)
+        rows = [{"category": species, "bbox": box, "score": score} for species, box, score in columns]
+        looks.append(look_at(pixels, rows, camera, threshold))
+    return [
+        Detections.of([row["bbox"] for row in rows], track_ids=[row["track_id"] for row in rows])
+        for rows in link(looks, frames_per_s, threshold, pixels.shape[1::-1])
+    ]
+
+
+def flight_scores(comparison: Comparison, threshold: float) -> Scores:
     """Nothing unless the data has flights. The camera's motion comes from the pictures, not from the labels."""
-    found: dict[Any, list[Row]] = defaultdict(list)
-    for one in detected:
-        found[one["image_id"]].append({"category": one["category_id"], "bbox": one["bbox"], "score": one["score"]})
+    images = comparison.data.images
+    truth_rows, found_rows = (rows_by(places.tolist()) for places in (comparison.truth_images, comparison.found_images))
     sequences: list[tuple[Frames, Frames]] = []
-    for images in _flights(data):
-        camera = CameraMotion()
-        looks = [look_at(read_photo(data.path_of(image)), found[image["id"]], camera, threshold) for image in images]
-        frames_per_s = 1 / float(np.median(np.diff([image["time_s"] for image in images])))
-        tracked = link(looks, frames_per_s, threshold, (images[0]["width"], images[0]["height"]))
-        sequences.append(([data.by_image[image["id"]] for image in images], tracked))
+    for places in _flights(comparison):
+        frames = ((read_photo(images[place].path), comparison.found[found_rows.get(place, [])]) for place in places)
+        frames_per_s = 1 / float(np.median(np.diff([images[place].attributes["time_s"] for place in places])))
+        truth: list[Detections] = [comparison.truth[truth_rows.get(place, [])] for place in places]
+        sequences.append((truth, track_frames(frames, frames_per_s, threshold)))
     return track_scores(sequences) if sequences else {}
 
 
-def _flights(data: Labelled) -> Iterator[list[Row]]:
-    scenes: dict[Any, dict[float, Row]] = defaultdict(dict)
-    if data.rendered and all("track_id" in one for one in data.annotations):
-        for image in data.images:
-            if image.get("camera_kind") == "flight" and "time_s" in image:
-                scenes[image["scene"]][image["time_s"]] = image
+def _flights(comparison: Comparison) -> Iterator[list[int]]:
+    """The places of each flight's images, in order of time."""
+    scenes: dict[int, dict[float, int]] = defaultdict(dict)
+    if comparison.data.rendered and comparison.truth.track_ids.all():
+        for place, image in enumerate(comparison.data.images):
+            if image.attributes.get("camera_kind") == "flight" and "time_s" in image.attributes:
+                scenes[image.attributes["scene"]][image.attributes["time_s"]] = place
     return ([frames[time_s] for time_s in sorted(frames)] for frames in scenes.values() if len(frames) > 1)

@@ -88,7 +88,7 @@ class Experiment(Schema):
 
     def needs(self, mix: str) -> list[str]:
         """The datasets that a mix learns from, with those of the mix that it starts from."""
-        return list(dict.fromkeys(name for one in self.lineage(mix) for name in (*one.data, *one.real)))
+        return list(dict.fromkeys(name for stage in self.lineage(mix) for name in (*stage.data, *stage.real)))
 
     def lineage(self, mix: str) -> list[Mix]:
         init = self.mixes[mix].init
@@ -115,7 +115,7 @@ class Cell:
 
 def cell_of(experiment: Experiment, mix: str, model: str, input_px: int | None, fraction: float | None) -> Cell:
     changes = experiment.models[model].model_dump(exclude_unset=True) | ({"input_px": input_px} if input_px else {})
-    has_real = any(one.real for one in experiment.lineage(mix))
+    has_real = any(stage.real for stage in experiment.lineage(mix))
     if fraction and has_real:
         changes["real_fraction"] = fraction
     settings = experiment.settings.model_copy(update=changes)

@@ -2,28 +2,31 @@
 
 import csv
 import json
+import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from synthgen.core.arrays import to_plain
 from synthgen.core.errors import UserError
-from synthgen.core.files import OS_METADATA, atomic_write, fingerprint, sha256_of
-from synthgen.dataset.labelled import Labelled
-from synthgen.dataset.read_data import load_data
+from synthgen.core.files import atomic_write, fingerprint, sha256_of
+from synthgen.core.output import OutputFolder, claim, refuse_other_content
+from synthgen.dataset.formats import read_data
+from synthgen.dataset.labels import LabelledData
 from synthgen.dataset.store import HEADER_FILE
-from synthgen.evaluation.matching import category_named
-from synthgen.evaluation.scores import Scores
+from synthgen.evaluation.matching import species_named
+from synthgen.evaluation.resampling import Scores
 from synthgen.models.card import CARD_FILE
 from synthgen.models.run import Run
 from synthgen.models.training.job import Listener
-from synthgen.report.sweep_page import Result, write_sweep_page
-from synthgen.workflows.evaluate import evaluate
+from synthgen.report.sweep_page import RunScores, write_sweep_page
+from synthgen.workflows.evaluate import score_run
 from synthgen.workflows.experiment import Cell, Experiment, cell_of, cells
 from synthgen.workflows.train import train
 
-MARK_FILE = ".synthgen-sweep"
+TABLE_FILE, PAGE_FILE = "results.csv", "results.html"
 
 
 @dataclass
@@ -39,8 +42,9 @@ def sweep(
     say: Callable[[str], None] = lambda _: None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Sweep:
-    """Finished runs and their scores are reused. The table and the page are rewritten after each run."""
-    paths = {name: one.path for name, one in experiment.datasets.items() if one.path and one.path.exists()}
+    """Finished runs and their scores are reused. Until it first ends, the table and the page grow after each run."""
+    refuse_other_content(output, "sweep")
+    paths = {name: data.path for name, data in experiment.datasets.items() if data.path and data.path.exists()}
     result = Sweep(notes=_absences(experiment, paths))
     runnable = [cell for cell in cells(experiment) if set(experiment.needs(cell.mix)) <= set(paths)]
     tests = _test_sets(experiment, paths, {name for cell in runnable for name in experiment.needs(cell.mix)}, result)
@@ -48,30 +52,45 @@ def sweep(
         say(note)
     if not runnable or not tests:
         raise UserError(f"there is no {'test set' if runnable else 'mix'} whose data is here. Give --data NAME=PATH.")
-    _claim(output)
 
     listener = Listener(lambda _task, done, _note: on_progress(round(100 * done), 100), lambda text: say(f"  {text}"))
-    for number, cell in enumerate(runnable, 1):
-        say(f"Run {number} of {len(runnable)}: {cell.name}")
-        try:
-            _train(experiment, cell, paths, output, listener)
-        except UserError as error:
-            result.failures.append(f"{cell.name}: {error}")
-            say(f"  failed: {error}")
-            continue
-        result.scores[cell] = {}
-        for name, data in tests.items():
+    with claim(output, "sweep") as folder:
+        folder.refuse_losses((TABLE_FILE, PAGE_FILE))
+        table_is_partial = folder.work / "table-is-partial"
+        if not (output / TABLE_FILE).exists():
+            table_is_partial.touch()
+        for number, cell in enumerate(runnable, 1):
+            say(f"Run {number} of {len(runnable)}: {cell.name}")
             try:
-                scores = result.scores[cell][name] = _scores(experiment, _folder(output, cell), name, data)
-                say(
-                    f"  {name}: " + ", ".join(f"{key} {scores[key]:.3f}" for key in experiment.metrics if key in scores)
-                )
+                _train(experiment, cell, paths, output, listener)
             except UserError as error:
-                result.failures.append(f"{cell.name}, on {name}: {error}")
-                say(f"  {name} failed: {error}")
-        _write_results(experiment, result, list(tests), output)
-    _write_results(experiment, result, list(tests), output)
+                result.failures.append(f"{cell.name}: {error}")
+                say(f"  failed: {error}")
+                continue
+            _score_cell(experiment, cell, tests, output, result, say)
+            if table_is_partial.exists():
+                _write_results(experiment, result, list(tests), folder)
+        _write_results(experiment, result, list(tests), folder)
+        shutil.rmtree(folder.work)
     return result
+
+
+def _score_cell(
+    experiment: Experiment,
+    cell: Cell,
+    tests: dict[str, LabelledData],
+    output: Path,
+    result: Sweep,
+    say: Callable[[str], None],
+) -> None:
+    result.scores[cell] = {}
+    for name, data in tests.items():
+        try:
+            scores = result.scores[cell][name] = _scores(experiment, _folder(output, cell), name, data)
+            say(f"  {name}: " + ", ".join(f"{key} {scores[key]:.3f}" for key in experiment.metrics if key in scores))
+        except UserError as error:
+            result.failures.append(f"{cell.name}, on {name}: {error}")
+            say(f"  {name} failed: {error}")
 
 
 def _absences(experiment: Experiment, paths: dict[str, Path]) -> list[str]:
@@ -87,24 +106,23 @@ def _absences(experiment: Experiment, paths: dict[str, Path]) -> list[str]:
 
 def _test_sets(
     experiment: Experiment, paths: dict[str, Path], trained_on: set[str], result: Sweep
-) -> dict[str, Labelled]:
+) -> dict[str, LabelledData]:
     """The test split, else the validation split, else everything; less any image that a mix trains on."""
     tested = {test.data or name for name, test in experiment.tests.items()}
     training_files = [
-        data.path_of(image)
+        image.path
         for name in sorted(trained_on)
         if name in tested or not (paths[name] / HEADER_FILE).is_file()  # renders hold no photo, and may be huge
-        for data in [load_data(paths[name])]
-        for image in data.images
-        if image.get("split") not in ("val", "test")
+        for image in read_data(paths[name]).images
+        if image.split not in ("val", "test")
     ]
     tests = {}
     for name, test in experiment.tests.items():
         if (path := paths.get(test.data or name)) is None:
             continue
-        data = load_data(path, experiment.datasets[test.data or name].keypoint_map)
+        data = read_data(path, experiment.datasets[test.data or name].keypoint_map)
         if test.category:
-            category_named(test.category, data.categories)
+            species_named(test.category, data.categories)
         data = next((part for split in ("test", "val") if (part := data.in_split(split)).images), data)
         unseen = _without_copies(data, training_files)
         if not unseen.images:
@@ -113,11 +131,12 @@ def _test_sets(
             result.notes.append(
                 f"Images of the test {name} that a mix trains on, and so no run is scored on: {shared}."
             )
+        result.notes += [f"{name}: {note}" for note in data.notes]
         tests[name] = unseen
     return tests
 
 
-def _without_copies(data: Labelled, files: Iterable[Path]) -> Labelled:
+def _without_copies(data: LabelledData, files: Iterable[Path]) -> LabelledData:
     by_size = defaultdict(list)
     for file in filter(Path.is_file, files):
         by_size[file.stat().st_size].append(file)
@@ -126,15 +145,7 @@ def _without_copies(data: Labelled, files: Iterable[Path]) -> Labelled:
     def is_copy(path: Path) -> bool:
         return path.is_file() and any(digest(path) == digest(file) for file in by_size[path.stat().st_size])
 
-    return data.subset(image["id"] for image in data.images if not is_copy(data.path_of(image)))
-
-
-def _claim(output: Path) -> None:
-    others = [path for path in output.glob("*") if path.name not in OS_METADATA]
-    if output.is_file() or (others and not (output / MARK_FILE).exists()):
-        raise UserError(f"{output} holds something else. Choose a new or empty folder with -o.")
-    output.mkdir(parents=True, exist_ok=True)
-    (output / MARK_FILE).touch()
+    return data.with_images(image for image in data.images if not is_copy(image.path))
 
 
 def _folder(output: Path, cell: Cell) -> Path:
@@ -152,32 +163,33 @@ def _train(experiment: Experiment, cell: Cell, paths: dict[str, Path], output: P
     )
 
 
-def _scores(experiment: Experiment, folder: Path, name: str, data: Labelled) -> Scores:
+def _scores(experiment: Experiment, folder: Path, name: str, data: LabelledData) -> Scores:
     test = experiment.tests[name]
-    key = fingerprint(
-        folder / CARD_FILE, json.dumps(data.truth), repr((data.root, data.names, test, experiment.given_boxes))
-    )
+    labels = json.dumps(to_plain(data), default=str)
+    key = fingerprint(folder / CARD_FILE, labels, repr((test, experiment.given_boxes)))
     kept = folder / "eval" / f"{key[:16]}.json"
     if not kept.is_file():
-        scores = evaluate(
+        scores = score_run(
             Run(folder), data, category=test.category, without=test.without, given_boxes=experiment.given_boxes
-        ).evaluation.scores
+        ).scores
         kept.parent.mkdir(exist_ok=True)
         with atomic_write(kept) as partial:
             partial.write_text(json.dumps(scores))
     return json.loads(kept.read_bytes())
 
 
-def _write_results(experiment: Experiment, result: Sweep, tests: list[str], output: Path) -> None:
+def _write_results(experiment: Experiment, result: Sweep, tests: list[str], folder: OutputFolder) -> None:
     rows = [
         {"mix": cell.mix, "model": cell.model, "input_px": cell.settings.input_px, "real_fraction": cell.real_fraction}
         | {"test": test, **scores}
         for cell, by_test in result.scores.items()
         for test, scores in by_test.items()
     ]
-    with atomic_write(output / "results.csv") as partial, partial.open("w", newline="", encoding="utf-8") as file:
-        table = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
-        table.writeheader()
-        table.writerows(rows)
-    runs = [Result(cell.name, cell.series, cell.real_fraction, by_test) for cell, by_test in result.scores.items()]
-    write_sweep_page(output / "results.html", runs, tests, experiment.metrics, result.notes + result.failures)
+    runs = [RunScores(cell.name, cell.series, cell.real_fraction, by_test) for cell, by_test in result.scores.items()]
+    title, notes = f"Sweep {folder.path.resolve().name}", result.notes + result.failures
+    with folder.replacing() as staging:
+        with (staging / TABLE_FILE).open("w", newline="", encoding="utf-8") as file:
+            table = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
+            table.writeheader()
+            table.writerows(rows)
+        write_sweep_page(staging / PAGE_FILE, title, runs, tests, experiment.metrics, notes)

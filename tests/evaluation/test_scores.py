@@ -7,15 +7,10 @@ import pytest
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import VIEWPOINTS, ZEBRAPOSE
 from synthgen.dataset.coco import coco_categories
-from synthgen.evaluation.matching import compare
-from synthgen.evaluation.scores import (
-    best_threshold,
-    box_scores,
-    errors_by_keypoint,
-    oks_scores,
-    score,
-    viewpoint_confusion,
-)
+from synthgen.evaluation.coco import compare_coco as compare
+from synthgen.evaluation.poses import errors_by_keypoint, oks_scores
+from synthgen.evaluation.scores import detection_scores, score
+from synthgen.evaluation.viewpoints import viewpoint_confusion
 
 
 def herd(count, images=1):
@@ -48,7 +43,7 @@ def test_truth_scores_one_against_itself(count):
 def test_no_predictions_score_zero():
     scores = score(herd(3), [], threshold=0.5) | oks_scores(compare(herd(3), []))
     assert (scores.pop("count_error"), scores.pop("count_bias")) == (3, -1)
-    assert len(scores) == 11
+    assert len(scores) == 12
     assert set(scores.values()) == {0}
 
 
@@ -68,7 +63,6 @@ def test_counting_at_a_threshold():
     scores = score(truth, results, threshold=0.5)
     assert (scores["precision"], scores["recall"]) == (0.6, 0.75)
     assert (scores["count_error"], scores["count_bias"], scores["false_alarms_per_empty_frame"]) == (1, 0.25, 1)
-    assert best_threshold(truth, results) == 0.9
 
 
 def test_a_prediction_in_a_crowd_is_no_false_alarm():
@@ -81,7 +75,7 @@ def test_a_prediction_in_a_crowd_is_no_false_alarm():
 def test_sizes_are_scored_apart():
     truth = herd(2)
     truth["annotations"][1]["bbox"][2:] = [20, 20]
-    scores = box_scores(compare(truth, as_results(truth)[:1]), by_size=True)
+    scores = detection_scores(compare(truth, as_results(truth)[:1]), by_size=True)
     assert (scores["map_small"], scores["map_medium"]) == pytest.approx((0, 1))
     assert "map_large" not in scores
 
@@ -129,6 +123,7 @@ def test_agrees_with_an_independent_scorer(shared, tmp_path, name, category):
                 "viewpoint": rng.choice([animal.get("viewpoint", "left"), *VIEWPOINTS[:3]]),
             }
             results.append({key: animal[key] for key in ("image_id", "category_id")} | guess)
+    rng.shuffle(results)  # the order decides between equal scores
     (tmp_path / "results.json").write_text(json.dumps(results))
     expected = runpy.run_path(shared / "score.py")["score"](str(labels), tmp_path / "results.json", category)
     assert 0.05 < expected["map50"] < 0.95

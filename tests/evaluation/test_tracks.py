@@ -3,6 +3,7 @@ import importlib
 import numpy as np
 import pytest
 
+from synthgen.core.detections import Detections
 from synthgen.dataset.footage import open_footage
 from synthgen.dataset.store import Dataset
 from synthgen.dataset.track_tables import write_mot_results
@@ -19,6 +20,12 @@ def library(request):
     if request.param == "trackeval":
         pytest.importorskip("trackeval", reason=MEND)
     return importlib.import_module(request.param).metrics
+
+
+def tracked(frames):
+    return [
+        Detections.of([row["bbox"] for row in rows], track_ids=[row["track_id"] for row in rows]) for rows in frames
+    ]
 
 
 def animals_at(frame):
@@ -73,15 +80,16 @@ def test_our_scores_are_those_that_trackeval_gives_the_files(exported, library, 
         for frames in truth
     ]
     found[1][5] = []
-    ours, theirs = track_scores(list(zip(truth, found, strict=True)), library), scored_from_files(mot, found, tmp_path)
+    ours = track_scores(list(zip(map(tracked, truth), map(tracked, found), strict=True)), library)
+    theirs = scored_from_files(mot, found, tmp_path)
     assert 0.2 < theirs["hota"] < 0.8
     assert {name: ours[name] for name in theirs} == pytest.approx(theirs, abs=1e-4)
 
 
 def test_a_changed_id_costs_association_and_no_detection(library):
-    truth = [[{"track_id": 372, "bbox": [5, 5, 10, 10]}]] * 4
-    found = truth[:2] + [[{"track_id": 3, "bbox": [5, 5, 10, 10]}]] * 2
-    assert track_scores([(truth, found), ([[], []], [[], []])], library) == {
+    truth, nothing = [Detections.of([5, 5, 10, 10], track_ids=372)] * 4, [Detections.of()]
+    found = truth[:2] + [Detections.of([5, 5, 10, 10], track_ids=3)] * 2
+    assert track_scores([(truth, found), (nothing * 2, nothing * 2)], library) == {
         "hota": 0.7071,
         "hota_detection": 1,
         "hota_association": 0.5,
@@ -92,5 +100,5 @@ def test_a_changed_id_costs_association_and_no_detection(library):
         "individuals_counted": 2,
         "individuals_error": 1,
     }
-    assert track_scores([(truth, [[]] * 4)], library)["hota"] == 0
-    assert track_scores([([[]] * 4, found)], library) == {}
+    assert track_scores([(truth, nothing * 4)], library)["hota"] == 0
+    assert track_scores([(nothing * 4, found)], library) == {}

@@ -140,7 +140,7 @@ def test_a_sweep_crosses_skips_and_resumes(data, tmp_path, monkeypatch):
     assert (tmp_path / "out/results.html").read_text().count("<polyline") == 4
 
     written = {weights: weights.stat().st_mtime_ns for weights in tmp_path.glob("out/runs/*/*.safetensors")}
-    monkeypatch.setattr("synthgen.workflows.sweep.evaluate", None)
+    monkeypatch.setattr("synthgen.workflows.sweep.score_run", None)
     assert synthgen(*arguments).exit_code == 0
     assert (tmp_path / "out/results.csv").read_text() == table
     assert [weights.stat().st_mtime_ns == time for weights, time in written.items()] == [True] * 3

@@ -8,17 +8,15 @@ from dataclasses import replace
 import numpy as np
 
 from synthgen.dataset.labelled import Labelled, Row
-from synthgen.evaluation.matching import compare
-from synthgen.evaluation.scores import Scores, score, threshold_curve
+from synthgen.evaluation.coco import compare_coco
+from synthgen.evaluation.counting import COUNTING_SCORES, best_threshold
+from synthgen.evaluation.scores import Scores, score
 from synthgen.models.results import predict_data, shared_categories
 from synthgen.models.run import Run
 
 MIN_RENDERS, MAX_RENDERS = 8, 500
 # Of a rendered herd, the pose and viewpoint models are scored on this many, the largest.
 ANIMALS_PER_RENDER = 4
-# Thresholds whose F1 is this near to the best are as good, and the middle one is the safest.
-F1_SLACK = 0.02
-COUNTING_SCORES = ("precision", "recall", "count_error", "count_bias", "false_alarms_per_empty_frame")
 SCORES_OF_TASK = {
     "detector": ("map50", "map", "centre_ap", *COUNTING_SCORES),
     "pose": ("pck05", "pck10"),
@@ -55,9 +53,7 @@ def assess(
             truth["images"].append(image)
             truth["annotations"] += labels
     threshold = run.threshold
-    if calibrate and task == "detector" and (curve := threshold_curve(compare(truth, results))).recall.any():
-        good = curve.thresholds[curve.f1 >= curve.f1.max() - F1_SLACK]
-        below = curve.thresholds[curve.thresholds < good.min()].max(initial=0)
-        threshold = round(float(good.max() + (good.min() + below) / 2) / 2, 4)
+    if calibrate and task == "detector":
+        threshold = best_threshold(compare_coco(truth, results)) or threshold
     scores = score(truth, results, threshold=threshold)
     return threshold, {name: scores[name] for name in SCORES_OF_TASK[task] if name in scores}

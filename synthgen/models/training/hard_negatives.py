@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from synthgen.evaluation.tracks import box_overlaps
+from synthgen.evaluation.matching import box_overlaps
 from synthgen.media.photos import UnreadablePhoto
 from synthgen.models.device import process_count, rank
 from synthgen.models.run import Run
@@ -30,8 +30,9 @@ def false_alarms(run: Run, photos: Sequence[Photo], seconds: float | None) -> li
             seen = detector.predict(photo.path, min_score=MIN_SCORE_SHARE * run.threshold)
         except UnreadablePhoto:
             continue  # training names it
-        truth = [{"bbox": [*one.box[:2], *(one.box[2:] - one.box[:2])]} for one in photo.animals]
-        for one, overlap in zip(seen, box_overlaps(truth, seen).max(axis=0, initial=0), strict=True):
+        truth = np.reshape([[*one.box[:2], *(one.box[2:] - one.box[:2])] for one in photo.animals], (-1, 4))
+        overlaps = box_overlaps(truth, np.reshape([one["bbox"] for one in seen], (-1, 4)))
+        for one, overlap in zip(seen, overlaps.max(axis=0, initial=0), strict=True):
             if overlap < MAX_OVERLAP:
                 box = np.array(one["bbox"])
                 found.append(FalseAlarm(photo, box[:2] + box[2:] / 2, one["score"]))
