@@ -41,7 +41,9 @@ def _category(entry: Json, annotations: Sequence[Json]) -> Category:
     if not names:
         lengths = (len(label.get("keypoints") or ()) for label in annotations if label["category_id"] == entry["id"])
         names = [f"point {index}" for index in range(max(lengths, default=0) // 3)]
-    return Category(entry["id"], entry["name"], Skeleton(tuple(names), (DEFAULT_SIGMA,) * len(names)))
+    return Category(
+        entry["id"], entry["name"], Skeleton(tuple(names), tuple(entry.get("sigmas") or [DEFAULT_SIGMA] * len(names)))
+    )
 
 
 def _detections(rows: Sequence[Json], categories: Mapping[Any, Category]) -> Detections:
