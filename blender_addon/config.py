@@ -1,4 +1,4 @@
-"""Edits, loads and saves the config. `synthgen config` supplies every key, default and check."""
+"""Edits and loads the config. `synthgen config` supplies every key, default and check."""
 
 import json
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 from bpy import props
-from bpy_extras.io_utils import ExportHelper, ImportHelper
+from bpy_extras.io_utils import ImportHelper
 
 from .program import run
 from .settings import Action, Field, Settings
@@ -193,20 +193,4 @@ class Load(Action, bpy.types.Operator, ImportHelper):
         _show(settings, run("config", "--json", "--", bpy.path.abspath(self.filepath)))
 
 
-class Save(Action, bpy.types.Operator, ExportHelper):
-    """Save the config, for this panel or for `synthgen render`"""
-
-    bl_idname = "synthgen.save_config"
-    bl_label = "Save Config"
-
-    filename_ext = ".yaml"
-    filter_glob: props.StringProperty(default="*.yaml;*.yml", options={"HIDDEN"})
-
-    def act(self, context: bpy.types.Context, settings: Settings) -> None:
-        from .animal import write_rig  # which imports this module
-
-        write_rig(context, settings)
-        check(settings, "--overwrite", "-o", bpy.path.abspath(self.filepath))
-
-
-CLASSES = (Start, UseSpecies, AddItem, RemoveItem, Toggle, Explain, Load, Save)
+CLASSES = (Start, UseSpecies, AddItem, RemoveItem, Toggle, Explain, Load)

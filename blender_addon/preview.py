@@ -1,9 +1,10 @@
-"""Shows a planned scene in the viewport."""
+"""Saves the config with its rig, and shows a planned scene in the viewport."""
 
 from pathlib import Path
 
 import bpy
 from bpy import props
+from bpy_extras.io_utils import ExportHelper
 
 from . import animal, config, scenes
 from .program import run
@@ -63,4 +64,18 @@ class NextCamera(Action, bpy.types.Operator):
         scenes.frame(context, [], camera=True)
 
 
-CLASSES = (Preview, NextCamera)
+class Save(Action, bpy.types.Operator, ExportHelper):
+    """Save the config, for this panel or for `synthgen render`"""
+
+    bl_idname = "synthgen.save_config"
+    bl_label = "Save Config"
+
+    filename_ext = ".yaml"
+    filter_glob: props.StringProperty(default="*.yaml;*.yml", options={"HIDDEN"})
+
+    def act(self, context: bpy.types.Context, settings: Settings) -> None:
+        animal.write_rig(context, settings)
+        config.check(settings, "--overwrite", "-o", bpy.path.abspath(self.filepath))
+
+
+CLASSES = (Save, Preview, NextCamera)

@@ -1,10 +1,11 @@
 """The render config. The docstring under each key is its entry in docs/config.md."""
 
-from collections.abc import Sequence
+import reprlib
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny, model_validator
 
 from synthgen import schema
 from synthgen.core.errors import UserError
@@ -16,7 +17,7 @@ MAX_SIDE_PX = 8192
 MAX_ANIMALS = 2500
 MAX_SCENES = 1_000_000
 MAX_VIEWS = 2000
-MAX_POSES = 500_000  # animals times frames, in one flight
+MAX_POSES = 500_000  # animals times frames, in one scene
 
 
 def _pair(value: Any) -> Any:
@@ -96,9 +97,29 @@ class HerdConfig(Schema):
     """Under a `flight`: animals run from a drone that comes this close."""
 
 
+CAMERAS: dict[str, type["CameraConfig"]] = {}  # by kind; a class that names its kind adds itself
+
+
 class CameraConfig(Schema):
+    films_sequence: ClassVar[bool] = False  # then it decides where the animals are, so a config has only one
+    takes_backdrop: ClassVar[bool] = True
+    needs_pixels: ClassVar[bool] = True  # to know what hides an animal
+
     views: Annotated[int, Field(ge=1, le=MAX_VIEWS)] = 2
     """Pictures a scene."""
+    kind: str
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        if not cls.model_fields["kind"].is_required():
+            CAMERAS[cls.model_fields["kind"].default] = cls
+
+    @property
+    def pictures(self) -> int:
+        return self.views
+
+    def most_poses(self, animals: int) -> int:
+        return animals
 
 
 class StillCamera(CameraConfig):
@@ -133,6 +154,9 @@ class AerialCamera(StillCamera):
 
 
 class FlightCamera(CameraConfig):
+    films_sequence = True
+    takes_backdrop = False  # a still photo cannot stand behind a moving camera
+
     kind: Annotated[Literal["flight"], AnyCase] = "flight"
     views: Annotated[int, Field(ge=1, le=MAX_VIEWS)] = 50
     """Frames of the sequence."""
@@ -157,8 +181,14 @@ class FlightCamera(CameraConfig):
     distortion: tuple[Coefficient, Coefficient, Coefficient, Coefficient, Coefficient] = (0, 0, 0, 0, 0)
     """OpenCV's k1, k2, p1, p2, k3."""
 
+    def most_poses(self, animals: int) -> int:
+        return self.views * animals
+
 
 class StudioCamera(CameraConfig):
+    films_sequence = True
+    needs_pixels = False
+
     kind: Annotated[Literal["studio"], AnyCase] = "studio"
     views: Annotated[int, Field(ge=1, le=MAX_VIEWS)] = 12
     """Cameras in the ring. They film one animal, of one of the herds, playing one clip on the spot."""
@@ -171,24 +201,26 @@ class StudioCamera(CameraConfig):
     elevation_deg: Range[Annotated[float, Field(ge=0, le=85)]] = (0.0, 35.0)
     """Of each camera, seen from the animal."""
 
-
-CAMERAS = ("near", "aerial", "flight", "studio")
-
-
-def _camera_kind(value: Any) -> str | None:
-    keys = {str(key).lower(): item for key, item in value.items()} if isinstance(value, dict) else {}
-    return str(keys.get("kind", getattr(value, "kind", ""))).strip().lower()
+    @property
+    def pictures(self) -> int:
+        return self.views * self.frames
 
 
-AnyCamera = Annotated[
-    Annotated[NearCamera, Tag("near")]
-    | Annotated[AerialCamera, Tag("aerial")]
-    | Annotated[FlightCamera, Tag("flight")]
-    | Annotated[StudioCamera, Tag("studio")],
-    Discriminator(
-        _camera_kind, custom_error_type="kind", custom_error_message=f"`kind` must be one of {', '.join(CAMERAS)}"
-    ),
-]
+def _camera_of_its_kind(value: Any) -> Any:
+    if isinstance(value, CameraConfig):
+        return value
+    keys = {str(key).strip().lower(): item for key, item in value.items()} if isinstance(value, dict) else {}
+    kind = keys.get("kind")
+    if not isinstance(kind, str) or kind.strip().lower() not in CAMERAS:
+        raise ValueError(f"`kind` must be one of {', '.join(CAMERAS)}, found {reprlib.repr(kind)}.")
+    return CAMERAS[kind.strip().lower()].model_validate(value)
+
+
+def _kinds_that(test: Callable[[type[CameraConfig]], bool]) -> str:
+    return " or ".join(f"`{kind}`" for kind, camera in CAMERAS.items() if test(camera))
+
+
+AnyCamera = Annotated[SerializeAsAny[CameraConfig], BeforeValidator(_camera_of_its_kind)]
 
 
 class WorldConfig(Schema):
@@ -316,11 +348,11 @@ class Config(Schema):
 
     @property
     def views_per_scene(self) -> int:
-        return sum(camera.views * getattr(camera, "frames", 1) for camera in self.cameras)
+        return sum(camera.pictures for camera in self.cameras)
 
     @property
-    def sequence(self) -> FlightCamera | StudioCamera | None:
-        return next((camera for camera in self.cameras if not isinstance(camera, StillCamera)), None)
+    def sequence(self) -> CameraConfig | None:
+        return next((camera for camera in self.cameras if camera.films_sequence), None)
 
     @property
     def most_animals(self) -> int:
@@ -332,13 +364,14 @@ class Config(Schema):
             raise ValueError(f"the herds add up to {self.most_animals} animals; a scene holds at most {MAX_ANIMALS}.")
         if self.views_per_scene > MAX_VIEWS:
             raise ValueError(f"the cameras add up to {self.views_per_scene} views; a scene has at most {MAX_VIEWS}.")
-        kinds = [camera.kind for camera in self.cameras]
-        if kinds.count("flight") + kinds.count("studio") > 1:
-            raise ValueError("a config has at most one `flight` or `studio` camera. Use a config for each.")
-        if isinstance(self.sequence, FlightCamera) and self.sequence.views * self.most_animals > MAX_POSES:
-            raise ValueError(f"a flight's views times its animals may be at most {MAX_POSES:,}. Use more scenes.")
-        if not self.image.pixels and kinds != ["studio"]:
-            raise ValueError("image.pixels: false needs `studio` as the only camera, since no grass or tree is drawn.")
+        if sum(camera.films_sequence for camera in self.cameras) > 1:
+            kinds = _kinds_that(lambda camera: camera.films_sequence)
+            raise ValueError(f"a config has at most one {kinds} camera. Use a config for each.")
+        if self.sequence and self.sequence.most_poses(self.most_animals) > MAX_POSES:
+            raise ValueError(f"a sequence's frames times its animals may be at most {MAX_POSES:,}. Use more scenes.")
+        if not self.image.pixels and any(camera.needs_pixels for camera in self.cameras):
+            kinds = _kinds_that(lambda camera: not camera.needs_pixels)
+            raise ValueError(f"image.pixels: false needs {kinds} as the only camera, since no grass or tree is drawn.")
         return self
 
 

@@ -10,15 +10,16 @@ from synthgen.animals.clip_roles import guess_role
 from synthgen.animals.clips import clip_on_the_spot, in_rest_frame, moves_from_file, moves_of
 from synthgen.animals.generated_rig import generated_rig
 from synthgen.animals.keypoint_groups import keypoint_groups
-from synthgen.animals.model_cache import code_hash, read_cached
+from synthgen.animals.model_cache import read_cached
 from synthgen.animals.retarget import retarget
 from synthgen.animals.rig_file import ClipEntry, RigFile, load_rig
-from synthgen.blender.model import Model, Motion, Take
+from synthgen.blender.model import Model, Motion, SampledTake
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.animal import BakedAnimal, Clip
 from synthgen.core.arrays import Floats, Ints, load_arrays, save_arrays
+from synthgen.core.cache import cached
 from synthgen.core.errors import UserError
-from synthgen.core.files import cache_dir, fingerprint
+from synthgen.core.files import code_hash, fingerprint
 from synthgen.core.mesh import Mesh
 from synthgen.core.rotations import nearest_rotations
 from synthgen.core.skeleton import LEGS, ZEBRAPOSE
@@ -39,9 +40,9 @@ def rig_inputs(rig_path: Path, blender: BlenderProcess | None = None) -> list[Pa
     rig = load_rig(rig_path)
     inputs = []
     with BlenderProcess() as own:  # it starts only if a model has never been read
-        for path, one in [(rig_path, rig), *_lenders(rig, rig_path).values()]:
+        for path, loaded in [(rig_path, rig), *_lenders(rig, rig_path).values()]:
             inputs.append(path.resolve())
-            inputs += [file for _, files in _readings(one, path, blender or own).values() for file in files]
+            inputs += [file for _, files in _readings(loaded, path, blender or own).values() for file in files]
     return list(dict.fromkeys([*inputs, *rig.coats]))
 
 
@@ -61,16 +62,17 @@ def _load_model(arrays: Path) -> Model:
 
 def _baked_file(rig: RigFile, rig_path: Path, blender: BlenderProcess) -> Path:
     readings = _readings(rig, rig_path, blender)
-    lent = {source: _baked_file(one, path, blender) for source, (path, one) in _lenders(rig, rig_path).items()}
+    lent = {source: _baked_file(lender, path, blender) for source, (path, lender) in _lenders(rig, rig_path).items()}
     inputs = [arrays.name for arrays, _ in readings.values()] + [file.name for file in lent.values()]
     key = fingerprint(rig_path, *(rig.clips or ()), *inputs, code_hash(BAKING_CODE))
-    baked = cache_dir("bakes") / f"{key}.npz"
-    if not baked.exists():
+
+    def make(baked: Path) -> None:
         model = _load_model(readings.pop(rig.model)[0])
         motions = {file: load_arrays(arrays, Motion) for file, (arrays, _) in readings.items()}
         lenders = {source: load_arrays(file, BakedAnimal) for source, file in lent.items()}
         save_arrays(baked, bake_model(rig, rig_path, model, motions, lenders))
-    return baked
+
+    return cached("bakes", f"{key}.npz", make)
 
 
 def _lenders(rig: RigFile, rig_path: Path) -> dict[str, tuple[Path, RigFile]]:
@@ -159,7 +161,7 @@ def _moves(name: str, file: Path, model: Model, motions: dict[Path, Motion]) -> 
     # Exporters call a file's only clip "Take 001" or "Scene".
     take = motion.takes[0] if file in motions and len(takes) == 1 else takes.get(name.rpartition("|")[2].lower())
     if take is None and name.lower() == REST_CLIP:
-        take = Take(REST_CLIP, 1.0, np.stack([motion.world_from_bone] * 2))
+        take = SampledTake(REST_CLIP, 1.0, np.stack([motion.world_from_bone] * 2))
     if take is None:
         raise UserError(f'"{name}" is not a clip of {file.name}. It has: {", ".join(takes) or "none"}.')
     if file not in motions:

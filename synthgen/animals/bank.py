@@ -58,18 +58,23 @@ class Body:
         )
 
 
-def load_bodies(path: Path, blender: BlenderProcess) -> tuple[Body, ...]:
-    """From a rig file or a species file. Blender starts only for what is not in the cache yet."""
+def is_species_file(path: Path) -> bool:
     content = schema.read_yaml(path)
     keys = {str(key).strip().lower() for key in content} if isinstance(content, dict) else set()
-    if not keys & {"bodies", "like"}:
+    return bool(keys & {"bodies", "like"})
+
+
+def load_bodies(path: Path, blender: BlenderProcess) -> tuple[Body, ...]:
+    """From a rig file or a species file. Blender starts only for what is not in the cache yet."""
+    if not is_species_file(path):
         baked = bake(path, blender)
         coats = [_read_coat(coat) for coat in load_rig(path).coats]
         texture = baked.mesh.materials[0].texture
         paint = partial(_one_of, coats if texture is None else [texture, *coats], {})
         return (Body(path.stem, baked, fingerprint(*rig_inputs(path, blender)), 1.0, paint),)
     species = builtin.load_species(path)
-    source = fingerprint(species.model_dump_json())  # and not the file, which may be `like` another
+    # Not the file, which may be `like` another; and no defaults, so that a new key leaves datasets resumable.
+    source = fingerprint(species.model_dump_json(exclude_defaults=True))
     bodies = []
     for index, body in enumerate(species.bodies):
         rig_path = generated_rig(path, index)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 from trimesh.registration import procrustes
 
-from synthgen.blender.model import Motion, Take
+from synthgen.blender.model import Motion, SampledTake
 from synthgen.core.animal import BakedAnimal, Clip
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.errors import UserError
@@ -17,7 +17,7 @@ MAX_YAW_RAD = np.radians(25)
 UNIT_RATIOS = tuple(ratio**power for ratio in (1, 2.54, 10, 1 / 0.0254, 100, 1000) for power in (1, -1))
 
 
-def moves_of(take: Take, motion: Motion) -> Floats:
+def moves_of(take: SampledTake, motion: Motion) -> Floats:
     """What each bone does to the vertices that it carries (F, B, 4, 4), in the model's world."""
     return take.world_from_bone @ np.linalg.pinv(motion.world_from_bone)
 
@@ -45,7 +45,7 @@ def in_rest_frame(motion: Motion) -> Motion:
     return replace(motion, takes=tuple(replace(t, world_from_bone=exact @ t.world_from_bone) for t in motion.takes))
 
 
-def moves_from_file(take: Take, source: Motion, target: Motion, weights: Floats) -> Floats:
+def moves_from_file(take: SampledTake, source: Motion, target: Motion, weights: Floats) -> Floats:
     """As `moves_of`, for a take from another file whose bones have the same names."""
     shared = [bone for bone, name in enumerate(target.bone_names) if name in source.bone_names]
     carried = weights.sum(axis=0)

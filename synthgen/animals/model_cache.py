@@ -2,7 +2,6 @@
 
 import json
 import os
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +9,9 @@ from filelock import FileLock
 
 from synthgen.blender.model import MODEL_SUFFIXES
 from synthgen.blender.process import BlenderFailure, BlenderProcess
+from synthgen.core.cache import is_whole, new_entry
 from synthgen.core.errors import UserError
-from synthgen.core.files import PACKAGE_DIR, atomic_write, cache_dir, fingerprint
+from synthgen.core.files import cache_dir, code_hash, fingerprint
 
 MAX_MODEL_BYTES = 2_000_000_000
 READER_CODE = (
@@ -21,12 +21,6 @@ READER_CODE = (
     "blender/bake_materials.py",
     "blender/read_*.py",
 )
-
-
-@cache
-def code_hash(patterns: tuple[str, ...]) -> str:
-    """Part of a cache key, so that a change to the code never meets a stale entry."""
-    return fingerprint(*(file for pattern in patterns for file in sorted(PACKAGE_DIR.glob(pattern))))
 
 
 def read_cached(function: str, path: Path, blender: BlenderProcess, **options: Any) -> tuple[Path, list[Path]]:
@@ -48,7 +42,7 @@ def read_cached(function: str, path: Path, blender: BlenderProcess, **options: A
         return listing.with_name(f"{fingerprint(key, *contents)}.npz"), [path, *files]
 
     with FileLock(listing.with_suffix(".lock")):
-        if listing.exists() and (found := entry(json.loads(listing.read_bytes())))[0].exists():
+        if is_whole(listing) and is_whole((found := entry(json.loads(listing.read_bytes())))[0]):
             return found
         fresh = listing.with_suffix(".fresh.npz")
         try:
@@ -57,7 +51,8 @@ def read_cached(function: str, path: Path, blender: BlenderProcess, **options: A
             raise UserError(f"{path}: Blender failed on this file ({failure}). Export it again as .glb.") from None
         names = [os.path.relpath(file, path.parent) for file in read]
         found = entry(names)
-        fresh.replace(found[0])
-        with atomic_write(listing) as partial:
+        with new_entry(found[0]) as partial:
+            fresh.replace(partial)
+        with new_entry(listing) as partial:
             partial.write_text(json.dumps(names))
         return found

@@ -8,7 +8,7 @@ import numpy as np
 from synthgen.animals.anatomy import Anatomy, Leg
 from synthgen.animals.posing import FORWARD, LEFT, UP, posed_points, rotation, turn_about
 from synthgen.core.animal import BakedAnimal
-from synthgen.core.arrays import Floats, Ints
+from synthgen.core.arrays import Floats, Ints, normalised
 from synthgen.core.plan import Pose
 from synthgen.core.skeleton import POINT
 
@@ -122,18 +122,14 @@ def _reach(bones: Floats, leg: Leg, joints_m: Floats, move_m: Floats, forward: F
     along_m = (upper_m**2 - lower_m**2 + span_m**2) / (2 * span_m)
     outward = knee - (thigh + paw) / 2 + 0.1 * upper_m * (forward if leg.knee_forward else -forward)
     outward -= (outward @ axis) * axis
-    new_knee = thigh + along_m * axis + np.sqrt(max(upper_m**2 - along_m**2, 0)) * _unit(outward)
+    new_knee = thigh + along_m * axis + np.sqrt(max(upper_m**2 - along_m**2, 0)) * normalised(outward)
     turn_about(bones, leg.upper_bones, thigh, _aligning(knee - thigh, new_knee - thigh))
     turn_about(bones, leg.lower_bones, knee, _aligning(paw - knee, target - new_knee))
-    bones[leg.lower_bones, :3, 3] += target - knee - lower_m * _unit(target - new_knee)
-
-
-def _unit(vector: Floats) -> Floats:
-    return vector / np.sqrt(vector @ vector)
+    bones[leg.lower_bones, :3, 3] += target - knee - lower_m * normalised(target - new_knee)
 
 
 def _aligning(source: Floats, target: Floats) -> Floats:
     """The smallest rotation from one direction to another, as two reflections."""
-    source = _unit(source)
-    half = _unit(source + _unit(target))
+    source = normalised(source)
+    half = normalised(source + normalised(target))
     return (np.eye(3) - 2 * np.outer(half, half)) @ (np.eye(3) - 2 * np.outer(source, source))

@@ -13,7 +13,7 @@ def gpus_of(kind: str) -> dict[int, str]:
     if kind.upper() not in {built_in[0] for built_in in preferences.get_device_types(bpy.context)}:
         return {}
     listed = preferences.get_devices_for_type(kind.upper())
-    return {place: one.name for place, one in enumerate(listed) if one.type == kind.upper()}
+    return {place: device.name for place, device in enumerate(listed) if device.type == kind.upper()}
 
 
 def choose(wanted: str) -> dict[str, str]:

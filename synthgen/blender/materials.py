@@ -109,7 +109,9 @@ def _pixel_size_m(tree: Tree, size_px: list[int]) -> Socket:
     offset_px = tree.out(
         "VectorMath", {0: coordinates["Window"], 1: extent_px, 2: -extent_px / 2}, operation="MULTIPLY_ADD"
     )
-    lengths = (tree.node("VectorMath", {0: one}, operation="LENGTH").outputs["Value"] for one in (offset_m, offset_px))
+    lengths = (
+        tree.node("VectorMath", {0: offset}, operation="LENGTH").outputs["Value"] for offset in (offset_m, offset_px)
+    )
     return tree.math("DIVIDE", *lengths)
 
 

@@ -13,7 +13,7 @@ WORLD_FROM_BODY = np.array([[0.0, 1, 0, 0], [-1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 
 
 
 @dataclass(frozen=True)
-class Take:
+class SampledTake:
     """One animation, as evenly spaced samples with both ends included."""
 
     name: str
@@ -28,7 +28,7 @@ class Motion:
     bone_names: tuple[str, ...]
     parents: Ints  # (B,); -1 for a root; a parent comes before its children
     world_from_bone: Floats  # (B, 4, 4) at rest
-    takes: tuple[Take, ...]
+    takes: tuple[SampledTake, ...]
 
 
 @dataclass(frozen=True)

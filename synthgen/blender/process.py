@@ -120,7 +120,8 @@ class BlenderProcess:
         imports_dir.mkdir()
         (imports_dir / "blenderproc").symlink_to(host.blenderproc_dir())
         (imports_dir / "synthgen").symlink_to(PACKAGE_DIR)
-        environment = os.environ | {
+        # A studio's OpenColorIO config lacks the colour spaces and view transform that we name.
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("OCIO")} | {
             "PYTHONPATH": str(imports_dir),
             "INSIDE_OF_THE_INTERNAL_BLENDER_PYTHON_ENVIRONMENT": "1",
             "OPENBLAS_NUM_THREADS": "1",

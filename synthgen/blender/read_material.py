@@ -17,7 +17,7 @@ MAX_TEXTURE_PX = 2048
 
 
 @dataclass(frozen=True)
-class Surface:
+class MaterialSource:
     """A material, and what it reads from the mesh."""
 
     material: Material
@@ -26,9 +26,9 @@ class Surface:
     colour_attribute: str | None = None  # the default one if empty
 
 
-def read_surface(material: Any, model_path: Path) -> Surface:
+def read_surface(material: Any, model_path: Path) -> MaterialSource:
     if material is None:
-        return Surface(Material("default", (0.8, 0.8, 0.8)), colour_attribute="")
+        return MaterialSource(Material("default", (0.8, 0.8, 0.8)), colour_attribute="")
     nodes, colour_socket = _surface_nodes(material), colour_socket_of(material)
     sources = list(_upstream(colour_socket)) if colour_socket else [node for node in nodes if not _is_data(node)]
     picture = next((node for node in sources if node.type == "TEX_IMAGE" and node.image), None)
@@ -49,7 +49,7 @@ def read_surface(material: Any, model_path: Path) -> Surface:
     roughness = colour_socket.node.inputs.get("Roughness") if colour_socket else None
     pictures = [node for node in (picture, mask.from_node if mask else None) if node]
     placing = list(_upstream(pictures[0].inputs["Vector"])) if pictures else []
-    return Surface(
+    return MaterialSource(
         Material(
             material.name,
             (float(colour[0]), float(colour[1]), float(colour[2])),

@@ -9,7 +9,7 @@ import numpy as np
 from mathutils.kdtree import KDTree
 
 from synthgen.blender.bake_materials import bake_procedural
-from synthgen.blender.read_material import Surface, read_surface
+from synthgen.blender.read_material import MaterialSource, read_surface
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.errors import UserError
 from synthgen.core.mesh import Mesh
@@ -24,7 +24,7 @@ class Part:
 
     vertices: Floats  # (V, 3)
     triangles: Ints  # (T, 3)
-    surfaces: list[Surface]
+    surfaces: list[MaterialSource]
     surface_indices: Ints  # (T,)
     uvs: Floats  # (T, 3, 2)
     colours: Floats  # (T, 3, 3)
@@ -45,7 +45,7 @@ def read_parts(objects: list[Any], path: Path) -> list[Part]:
         raise UserError(f"{path}: it has {count:,} vertices, and the limit is {MAX_VERTICES:,}. Decimate it.")
     bake_procedural(objects, path)
     graph = bpy.context.evaluated_depsgraph_get()
-    surfaces: dict[Any, Surface] = {}
+    surfaces: dict[Any, MaterialSource] = {}
     return [_read_part(item, graph, surfaces, path) for item in objects]
 
 
@@ -84,7 +84,7 @@ def _array(items: Any, attribute: str, width: int, dtype: type = np.float32) -> 
     return values.reshape(-1, width)
 
 
-def _read_part(item: Any, graph: Any, known: dict[Any, Surface], path: Path) -> Part:
+def _read_part(item: Any, graph: Any, known: dict[Any, MaterialSource], path: Path) -> Part:
     evaluated = item.evaluated_get(graph)
     mesh = evaluated.to_mesh(preserve_all_data_layers=True, depsgraph=graph)
     local = _array(mesh.vertices, "co", 3)

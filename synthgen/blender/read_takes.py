@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from synthgen.blender.model import Take
+from synthgen.blender.model import SampledTake
 from synthgen.core.arrays import Floats
 
 SAMPLES_PER_S = 60
@@ -116,7 +116,7 @@ def _set_curves(item: Any, action: Any, value_of: Callable[[Any, Any], float | N
                     getattr(holder, name)[curve.array_index] = value
 
 
-def sample_take(name: str, actions: Actions, read_bones: Callable[[], Floats]) -> Take:
+def sample_take(name: str, actions: Actions, read_bones: Callable[[], Floats]) -> SampledTake:
     scene = bpy.context.scene
     for item, action in actions.items():
         item.animation_data_create().action = action
@@ -128,7 +128,7 @@ def sample_take(name: str, actions: Actions, read_bones: Callable[[], Floats]) -
     for frame in np.linspace(first, last, intervals + 1):
         scene.frame_set(int(frame // 1), subframe=frame % 1)
         samples.append(read_bones())
-    return Take(name, float(duration_s) or 1.0, np.array(samples))
+    return SampledTake(name, float(duration_s) or 1.0, np.array(samples))
 
 
 def _intervals(actions: Actions, first: float, last: float, duration_s: float) -> int:

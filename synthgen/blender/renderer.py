@@ -11,10 +11,10 @@ import numpy as np
 from synthgen.blender import devices
 from synthgen.blender.nodes import Tree
 from synthgen.blender.slim_blenderproc import bproc
-from synthgen.blender.stage import Stage
+from synthgen.blender.stage import BlenderScene
 from synthgen.core.arrays import from_plain, load_arrays
 from synthgen.core.camera import NEAR_CLIP_M, Camera
-from synthgen.core.stage import Figures, Scenery
+from synthgen.core.stage import Scenery, StagedAnimals
 
 FAR_CLIP_M = 20_000
 # In drafts only things this near shade a surface from the sky: quicker, and less speckled among trees.
@@ -36,7 +36,7 @@ QUALITIES = {
     "photo": Quality(samples=256, bounces=6, denoiser="HIGH"),
 }
 
-_stage: Stage
+_scene: BlenderScene
 
 
 def start(
@@ -49,7 +49,7 @@ def start(
     albedo: bool,
     folder: str,
 ) -> None:
-    global _stage
+    global _scene
     chosen = QUALITIES[quality]
     bproc.init()
     _use_device(devices.choose(device)["kind"])
@@ -78,7 +78,7 @@ def start(
         scene.cycles.denoiser, scene.cycles.denoising_quality = "OPENIMAGEDENOISE", chosen.denoiser
         scene.cycles.denoising_prefilter = "FAST" if chosen.denoiser == "FAST" else "ACCURATE"
     _write_passes(normals, albedo, folder)
-    _stage = Stage(quality == "draft", size_px)
+    _scene = BlenderScene(quality == "draft", size_px)
 
 
 def _use_device(kind: str) -> None:
@@ -116,11 +116,11 @@ def _write_passes(normals: bool, albedo: bool, folder: str) -> None:
 def set_scenery(path: str) -> None:
     scenery = load_arrays(Path(path), Scenery)
     bproc.renderer.set_output_format(enable_transparency=scenery.ground.shadows_only)
-    _stage.set_scenery(scenery)
+    _scene.set_scenery(scenery)
 
 
 def set_figures(path: str) -> None:
-    _stage.set_figures(load_arrays(Path(path), Figures))
+    _scene.set_figures(load_arrays(Path(path), StagedAnimals))
 
 
 def _place_camera(view: Camera) -> None:
@@ -139,7 +139,7 @@ def shoot(camera: dict[str, Any], folder: str) -> float:
     centred = view.intrinsics - [[0, 0, 0.5], [0, 0, 0.5], [0, 0, 0]]  # BlenderProc's pixel centres are integers
     bproc.camera.set_intrinsics_from_K_matrix(centred, *view.size_px, NEAR_CLIP_M, FAR_CLIP_M)
     _place_camera(view)
-    _stage.clear_retired()
+    _scene.clear_retired()
     bproc.renderer.render(folder, "colour", output_key=None, load_keys=set(), return_data=False, verbose=True)
     with Path(folder, "colour0000.exr").open("rb") as file:
         stamp = re.search(rb"\.render_time\0string\0.{4}([\d:.]+)", file.read(8192), re.DOTALL)

@@ -7,11 +7,11 @@ import numpy as np
 from mathutils import Vector
 
 from synthgen.blender import materials
-from synthgen.blender.material_pool import Wardrobe
+from synthgen.blender.material_pool import MaterialPool
 from synthgen.blender.nodes import Tree
 from synthgen.core.arrays import Floats, Ints, load_arrays
 from synthgen.core.mesh import Mesh
-from synthgen.core.stage import Figure, Figures, Lighting, Scatter, Scenery
+from synthgen.core.stage import Lighting, Scatter, Scenery, StagedAnimal, StagedAnimals
 
 EMITTED_SKYLIGHT = 0.4  # the rest is traced, and darkens the ground under an animal
 
@@ -48,7 +48,7 @@ def _bare_mesh(source: Mesh) -> bpy.types.Mesh:
     return mesh
 
 
-class Stage:
+class BlenderScene:
     def __init__(self, draft: bool, size_px: list[int]) -> None:
         self._draft, self._size_px = draft, size_px
         self._air = materials.Air()
@@ -56,8 +56,8 @@ class Stage:
         self._kept: dict[str, bpy.types.Mesh] = {}
         self._scenery: list[bpy.types.Object] = []
         self._figures: list[bpy.types.Object] = []
-        self._wardrobe = Wardrobe(_linked(bpy.data.meshes.new("rack")))
-        self._ground_material = bpy.data.materials.new("ground")  # one for all scenes, as in the wardrobe
+        self._coat_materials = MaterialPool(_linked(bpy.data.meshes.new("holder")))
+        self._ground_material = bpy.data.materials.new("ground")  # one for all scenes, for the same reason
         self._retired: list[bpy.types.Object] = []
         self._sun = _linked(bpy.data.lights.new("sun", "SUN"))
 
@@ -79,7 +79,7 @@ class Stage:
         self._air.set(scenery.lighting, ground_albedo, emitted_share)
         self._set_sky(scenery.lighting, ground_albedo, emitted_share)
 
-    def set_figures(self, figures: Figures) -> None:
+    def set_figures(self, figures: StagedAnimals) -> None:
         self._retired += self._figures
         self._figures = [self._posed(figure) for figure in figures.figures]
         coated = [
@@ -87,8 +87,8 @@ class Stage:
             for animal, figure in zip(self._figures, figures.figures, strict=True)
             if figure.coat_file and materials.COAT_NODE in animal.data.materials[0].node_tree.nodes
         ]
-        worn = self._wardrobe.change([(mesh.materials[0], coat) for mesh, coat in coated])
-        for (mesh, _), material in zip(coated, worn, strict=True):
+        assigned = self._coat_materials.assign([(mesh.materials[0], coat) for mesh, coat in coated])
+        for (mesh, _), material in zip(coated, assigned, strict=True):
             mesh.materials[0] = material
 
     def clear_retired(self) -> None:
@@ -127,7 +127,7 @@ class Stage:
         copied.color = carrier.color = (*scatter.tint, 1)
         return [carrier, copied]
 
-    def _posed(self, figure: Figure) -> bpy.types.Object:
+    def _posed(self, figure: StagedAnimal) -> bpy.types.Object:
         mesh = self._kept_mesh(figure.mesh_file).copy()
         mesh.use_fake_user = False
         _move_vertices(mesh, figure.vertices_world_m)

@@ -20,7 +20,9 @@ def write_model(animal_file: str, output: str, fps: float) -> None:
     empty_scene()
     render = bpy.context.scene.render
     render.fps = max(1, round(fps))
-    render.fps_base = render.fps / fps
+    is_glb = output.lower().endswith(".glb")
+    # Blender divides fps by fps_base, but its glTF exporter multiplies.
+    render.fps_base = fps / render.fps if is_glb else render.fps / fps
     armature, bone_names = _armature(animal)
     body = _mesh_object(animal.mesh, Path(animal_file).parent)
     body.parent = armature
@@ -31,8 +33,8 @@ def write_model(animal_file: str, output: str, fps: float) -> None:
             group.add([vertex], float(column[vertex]), "REPLACE")
     for clip in animal.clips:
         _add_action(armature, bone_names, animal, clip, fps)
-    body.modifiers["Armature"].show_viewport = output.lower().endswith(".glb")  # FBX would skin every frame it bakes
-    if output.lower().endswith(".glb"):
+    body.modifiers["Armature"].show_viewport = is_glb  # FBX would skin every frame it bakes
+    if is_glb:
         bpy.ops.export_scene.gltf(filepath=output, export_all_influences=True, export_optimize_animation_size=False)
     else:
         bpy.ops.export_scene.fbx(
@@ -137,7 +139,9 @@ def _add_action(armature: Any, bone_names: list[str], animal: BakedAnimal, clip:
 
 
 def _channels(changes: Floats) -> dict[str, Floats]:
-    locations, turns, scales = map(np.array, zip(*(Matrix(one.tolist()).decompose() for one in changes), strict=True))
+    locations, turns, scales = map(
+        np.array, zip(*(Matrix(change.tolist()).decompose() for change in changes), strict=True)
+    )
     # q and -q are one rotation, but a curve between them is not.
     signs = np.where((turns[1:] * turns[:-1]).sum(axis=1) < 0, -1, 1).cumprod()
     return {"location": locations, "rotation_quaternion": turns * np.append(1, signs)[:, None], "scale": scales}

@@ -18,14 +18,8 @@ def command(config: str, settings: tuple[str, ...], output: Path | None, overwri
     """
     from synthgen import schema
     from synthgen.config import find_config
-    from synthgen.workflows.config_form import (
-        edited_config,
-        form_of,
-        refuse_existing,
-        save_yaml,
-        stated_keys,
-        yaml_text,
-    )
+    from synthgen.core.output import refuse_existing
+    from synthgen.workflows.config_form import edited_config, form_of, save_yaml, stated_keys, yaml_text
 
     refuse_existing([output] if output else [], overwrite)
     path = Path("config") if config == "-" else find_config(config)

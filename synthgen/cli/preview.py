@@ -18,7 +18,7 @@ def command(config: str, output: Path, scene: int, settings: tuple[str, ...], ov
     from synthgen.blender.process import BlenderProcess
     from synthgen.config import find_config, load_config
     from synthgen.core.errors import UserError
-    from synthgen.workflows.config_form import refuse_existing
+    from synthgen.core.output import refuse_existing
     from synthgen.workflows.preview import write_preview
 
     if output.suffix.lower() != ".glb":

@@ -1,7 +1,6 @@
 """`synthgen render`."""
 
 import json
-import re
 import signal
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,19 +13,12 @@ if TYPE_CHECKING:
     from synthgen.workflows.render import Progress
 
 
-def _shard(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text.strip())
-    if not match or int(match[1]) >= int(match[2]):
-        raise click.BadParameter(f"expected I/N with I from 0 to N - 1, as in 0/4; found {text}.")
-    return int(match[1]), int(match[2])
-
-
 @click.command("render")
 @click.argument("config")
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="The dataset's folder. [default: output/<name>]")
 @click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="Override a key, as in herds.0.count=250.")
 @click.option("--workers", type=click.IntRange(1, 10_000), help="Scenes made at once. [default: one a core]")
-@click.option("--shard", default="0/1", metavar="I/N", callback=_shard, help="Make every Nth scene, from scene I.")
+@click.option("--shard", default="0/1", metavar="I/N", help="Make every Nth scene, from scene I.")
 @click.option("--ray", "ray_address", metavar="ADDRESS", help="Render on this Ray cluster.")
 @click.option(
     "--device",
@@ -40,7 +32,7 @@ def command(
     output: Path | None,
     settings: tuple[str, ...],
     workers: int | None,
-    shard: tuple[int, int],
+    shard: str,
     ray_address: str | None,
     device: str,
     json_progress: bool,
@@ -92,7 +84,8 @@ def command(
         click.echo(f"Wrote {result.frames} frames to {result.folder}. {ending}")
     if result.failed:
         named = "".join(
-            f"\n  scene {one.scene}: {one.cause}" for one in sorted(result.failed, key=lambda one: one.scene)
+            f"\n  scene {failure.scene}: {failure.cause}"
+            for failure in sorted(result.failed, key=lambda failure: failure.scene)
         )
         raise click.ClickException(
             f"{len(result.failed)} of {result.scenes} scenes could not be made (see {FAILURES_FILE}):{named}"

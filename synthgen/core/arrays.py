@@ -1,4 +1,4 @@
-"""Array aliases, and saving nested frozen dataclasses of arrays without pickle."""
+"""Array aliases, unit vectors, and saving nested frozen dataclasses of arrays without pickle."""
 
 import dataclasses
 import hashlib
@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from synthgen.core.files import atomic_write, cache_dir
+from synthgen.core.cache import cached
+from synthgen.core.files import atomic_write
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -19,6 +20,11 @@ Bools = NDArray[np.bool_]
 Pixels = NDArray[np.uint8]
 
 T = TypeVar("T")
+
+
+def normalised(vectors: Floats) -> Floats:
+    """Of unit length along the last axis. A zero vector stays zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
 def to_plain(value: Any, arrays: dict[str, Any] | None = None) -> Any:
@@ -69,10 +75,7 @@ def cached_arrays(value: Any) -> Path:
     digest = hashlib.sha256(json.dumps(to_plain(value, arrays)).encode())
     for array in arrays.values():
         digest.update(array.tobytes())
-    path = cache_dir("arrays") / f"{digest.hexdigest()}.npz"
-    if not path.exists():
-        save_arrays(path, value)
-    return path
+    return cached("arrays", f"{digest.hexdigest()}.npz", lambda path: save_arrays(path, value))
 
 
 def load_arrays(path: Path, kind: type[T]) -> T:

@@ -5,6 +5,7 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 PACKAGE_DIR = Path(__file__).resolve().parents[1]
@@ -50,3 +51,12 @@ def fingerprint(*parts: Path | str) -> str:
     """A cache key from texts and the contents of files. Generated things include the code that makes them."""
     digests = (sha256_of(part) if isinstance(part, Path) else part for part in parts)
     return hashlib.sha256("\n".join(digests).encode(errors="replace")).hexdigest()
+
+
+@cache
+def code_hash(patterns: tuple[str, ...]) -> str:
+    """Part of a cache key, so that a change to the code never meets a stale entry. Patterns start at the package."""
+    matches = {pattern: sorted(PACKAGE_DIR.glob(pattern)) for pattern in patterns}
+    if unmatched := [pattern for pattern, files in matches.items() if not files]:
+        raise FileNotFoundError(f"no source file matches {', '.join(unmatched)}; was it moved?")
+    return fingerprint(*(file for files in matches.values() for file in files))

@@ -137,6 +137,8 @@ class View:
     exposure: Exposure
     meant_empty: bool = False
     lens: Lens | None = None
+    in_sequence: bool = False  # then it is kept whatever it shows, so that the sequence stays whole
+    ring_camera: int | None = None  # its place in a ring round an animal that moves on the spot
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ class CameraRecord(TypedDict):
     drift_per_s: NotRequired[list[list[float]]]
 
 
-class Joints(TypedDict):
+class JointsRecord(TypedDict):
     names: list[str]
     world: list[list[float]]
     cam: list[list[float]]
@@ -49,7 +49,7 @@ class Annotation(TypedDict):
     body: NotRequired[str]
     body_length_m: NotRequired[float]
     keypoints_cam: NotRequired[list[list[float] | None]]
-    joints: NotRequired[Joints]
+    joints: NotRequired[JointsRecord]
 
 
 class FrameRecord(TypedDict):

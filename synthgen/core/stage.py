@@ -53,7 +53,7 @@ class Scenery:
 
 
 @dataclass(frozen=True)
-class Figure:
+class StagedAnimal:
     """One posed animal."""
 
     track_id: int
@@ -64,5 +64,5 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Figures:
-    figures: tuple[Figure, ...]
+class StagedAnimals:
+    figures: tuple[StagedAnimal, ...]

@@ -6,18 +6,20 @@ import os
 import reprlib
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from pydantic import ValidationError
 
+from synthgen.config import Config
 from synthgen.core.arrays import from_plain, to_plain
 from synthgen.core.errors import UserError
-from synthgen.core.files import OS_METADATA, atomic_write
+from synthgen.core.files import atomic_write
+from synthgen.core.output import OutputFolder, refuse_other_content
 from synthgen.core.records import SceneRecord
 from synthgen.core.skeleton import Skeleton
 
@@ -26,20 +28,26 @@ HEADER_FILE = "dataset.json"
 # A scene's annotations are most of its bytes. Kept apart, they can be copied or passed over without parsing.
 FRAMES_FILE = "frames.json"
 ANNOTATIONS_FILE = "annotations.json"
-LOCK_FILE = ".lock"
+COMMAND = "render"
+FILE_KEYS = ("file_name", "mask_file", "depth_file", "normals_file", "thermal_file")
 PARTIAL_FOLDER = ".partial"
 
 
 @dataclass(frozen=True)
 class Header:
     config: dict[str, Any]
-    assets: list[dict[str, Any]]  # name, kind, sha256, licence, credit
+    assets: list[dict[str, Any]]  # name, kind, sha256, licence, credit; and `generated`, for a species file
     categories: tuple[str, ...]  # a category's id is its index + 1
     skeleton: Skeleton
 
 
 def scene_folder(scene: int) -> str:
     return f"scenes/{scene:06d}"
+
+
+def frame_rate_of(frame: Mapping[str, Any], cameras: Sequence[Mapping[str, Any]]) -> float | None:
+    """Frames a second, where the frame is part of a video; None for a still. `cameras` are those of the config."""
+    return next((camera.get("fps") for camera in cameras if camera["kind"] == frame.get("camera_kind")), None)
 
 
 def compact_json(value: Any) -> bytes:
@@ -72,7 +80,7 @@ class Dataset:
     def claim(cls, folder: Path, header: Header) -> "Dataset":
         """Create the dataset, or resume or extend the one that the same config and assets began."""
         wanted = cls(folder, from_plain(Header, json.loads(compact_json(to_plain(header)))))
-        refuse_other_content(folder)
+        refuse_other_content(folder, COMMAND)
         folder.mkdir(parents=True, exist_ok=True)
         # A plain resume takes no lock, so that a shard need not wait for another's assembly.
         dataset = wanted._covered_by_stored()
@@ -90,7 +98,7 @@ class Dataset:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Held while writing the top JSON and HTML files, so any partial one that is there was left by a dead run."""
-        with FileLock(self.folder / LOCK_FILE):
+        with OutputFolder(self.folder, COMMAND).locked():
             for stale in (*self.folder.glob(".partial-*.json"), *self.folder.glob(".partial-*.html")):
                 stale.unlink(missing_ok=True)
             yield
@@ -111,6 +119,20 @@ class Dataset:
         scenes = sorted(int(path.name) for path in (self.folder / "scenes").glob("*") if path.name.isdecimal())
         return [scene for scene in scenes if split is None or self.split_of(scene) == split]
 
+    def is_whole(self, scene: int) -> bool:
+        """Whether it is finished, and none of its files has since been deleted or emptied, or its labels cut short."""
+        try:
+            frames = self.scene_outline(scene)["frames"]
+            with (self.folder / scene_folder(scene) / ANNOTATIONS_FILE).open("rb") as annotations:
+                annotations.seek(-2, os.SEEK_END)
+                if annotations.read() not in (b"[]", b"}]"):
+                    return False
+            return all(
+                (self.folder / frame[key]).stat().st_size for frame in frames for key in FILE_KEYS if key in frame
+            )
+        except (UserError, OSError):
+            return False
+
     def scene_outline(self, scene: int) -> dict[str, Any]:
         """The scene's record with each frame's annotations replaced by their number, `animals`. Quick to read."""
         return self._read(scene, FRAMES_FILE)
@@ -126,7 +148,7 @@ class Dataset:
         return map(self.scene_record, self.finished_scenes(split))
 
     def add_scene(self, record: SceneRecord, files: dict[str, bytes]) -> None:
-        """Store a scene and its files, named relative to the dataset. If another run was first, its copy stays."""
+        """Store a scene and its files, named relative to the dataset. A whole copy that is there already stays."""
         inside = scene_folder(record["scene"])
         frames = [
             {key: value for key, value in frame.items() if key != "annotations"}
@@ -135,7 +157,9 @@ class Dataset:
         ]
         contents = {Path(name).relative_to(inside): data for name, data in files.items()} | {
             Path(FRAMES_FILE): compact_json({**record, "frames": frames}),
-            Path(ANNOTATIONS_FILE): compact_json([one for frame in record["frames"] for one in frame["annotations"]]),
+            Path(ANNOTATIONS_FILE): compact_json(
+                [label for frame in record["frames"] for label in frame["annotations"]]
+            ),
         }
         target = self.folder / inside
         partial = self.folder / PARTIAL_FOLDER / f"{target.name}-{uuid.uuid4().hex}"
@@ -144,13 +168,25 @@ class Dataset:
                 (partial / name).parent.mkdir(parents=True, exist_ok=True)
                 _write_durably(partial / name, data)
             target.parent.mkdir(exist_ok=True)
-            partial.rename(target)
+            if target.is_dir():
+                self._mend_scene(record["scene"], partial)
+            else:
+                partial.rename(target)
         except OSError:
-            if not target.is_dir():
+            if not self.is_whole(record["scene"]):
                 raise
         finally:
             shutil.rmtree(partial, ignore_errors=True)
         self._clear_beaten_partials()
+
+    def _mend_scene(self, scene: int, fresh: Path) -> None:
+        """File by file, so that anything else in its folder stays. Until the last one it counts as damaged."""
+        target = self.folder / scene_folder(scene)
+        with self.locked():
+            if not self.is_whole(scene):
+                (target / FRAMES_FILE).unlink(missing_ok=True)
+                for path in sorted(fresh.iterdir(), key=lambda path: path.name == FRAMES_FILE):
+                    path.replace(target / path.name)
 
     def _read(self, scene: int, name: str) -> Any:
         path = self.folder / scene_folder(scene) / name
@@ -174,14 +210,15 @@ class Dataset:
         return stored if stored.header.config["scenes"] >= self.header.config["scenes"] else None
 
     def _clear_beaten_partials(self) -> None:
-        """A partial copy of a finished scene can never be used, so it may go whether or not its writer lives."""
+        """A partial copy of a whole scene can never be used, so it may go whether or not its writer lives."""
         for partial in (self.folder / PARTIAL_FOLDER).glob("*-*"):
-            if (self.folder / "scenes" / partial.name.split("-")[0]).is_dir():
+            number = partial.name.partition("-")[0]
+            if number.isdecimal() and self.is_whole(int(number)):
                 shutil.rmtree(partial, ignore_errors=True)
 
 
 def damaged_scene(path: Path) -> UserError:
-    return UserError(f"{path} is missing or damaged. Delete the folder {path.parent.name} and render again.")
+    return UserError(f"{path} is missing or damaged. Repeat `synthgen render`, which makes that scene again.")
 
 
 def _is_dealt(number: int, share: Fraction) -> bool:
@@ -195,19 +232,6 @@ def _write_durably(path: Path, data: bytes) -> None:
         os.fsync(file.fileno())
 
 
-def refuse_other_content(folder: Path) -> None:
-    if folder.is_file():
-        raise UserError(f"{folder} is a file. Choose a new or empty folder with -o.")
-    others = sorted(
-        path.name
-        for path in folder.glob("*")
-        if path.name not in OS_METADATA and not path.name.startswith((LOCK_FILE, PARTIAL_FOLDER))
-    )
-    # Listed first and checked second: another shard writes the header before anything else.
-    if others and not (folder / HEADER_FILE).exists():
-        raise UserError(f"{folder} holds other files, such as {others[0]}. Choose a new or empty folder with -o.")
-
-
 def _flattened(value: Any, key: str) -> dict[str, Any]:
     """Leaves by the dotted keys that --set takes. A list of plain values is one leaf."""
     if isinstance(value, list) and any(isinstance(item, dict) for item in value):
@@ -217,15 +241,28 @@ def _flattened(value: Any, key: str) -> dict[str, Any]:
     return {name: leaf for step, item in value.items() for name, leaf in _flattened(item, f"{key}.{step}").items()}
 
 
-def _settings(header: Header) -> dict[str, Any]:
-    settings = _flattened({key: value for key, value in header.config.items() if key != "scenes"}, "")
+def _through_current_schema(config: dict[str, Any]) -> dict[str, Any]:
+    """Keys that were added since it was stored get their defaults."""
+    try:
+        return Config.model_validate(config).model_dump(mode="json")
+    except ValidationError:
+        return config
+
+
+def _settings(header: Header, unhashed: Collection[str]) -> dict[str, Any]:
+    config = _through_current_schema(header.config)
+    settings = _flattened({key: value for key, value in config.items() if key != "scenes"}, "")
     for asset in header.assets:
-        settings.setdefault(f"the hash of {asset['kind']} {asset['name']}", []).append(asset["sha256"][:12])
+        if asset["name"] not in unhashed:
+            settings.setdefault(f"the hash of {asset['kind']} {asset['name']}", []).append(asset["sha256"][:12])
     return settings | {"the categories": header.categories, "the keypoints": header.skeleton.names}
 
 
 def _differences(stored: Header, wanted: Header) -> list[str]:
-    was, now = _settings(stored), _settings(wanted)
+    # Release 0.1.0 marked no species as generated, and hashed each with all its defaults, which cannot be done again.
+    old, new = ({asset["name"] for asset in header.assets if asset.get("generated")} for header in (stored, wanted))
+    unhashed = set() if old else new
+    was, now = _settings(stored, unhashed), _settings(wanted, unhashed)
 
     def shown(settings: dict[str, Any], key: str) -> str:
         if key not in settings:

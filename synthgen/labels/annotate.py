@@ -10,6 +10,7 @@ from scipy import ndimage
 from synthgen.animals.bank import Body
 from synthgen.core.arrays import Bools, Floats, Ints
 from synthgen.core.camera import NEAR_CLIP_M, Camera
+from synthgen.core.detections import MIN_POSED_PX
 from synthgen.core.plan import View
 from synthgen.core.skeleton import VIEWPOINTS, Skeleton
 from synthgen.labels.masks import encode_patch
@@ -17,7 +18,6 @@ from synthgen.labels.silhouette import Edges, edges_of, silhouette
 from synthgen.scene.imaging.lens import project, through
 from synthgen.scene.posed import PosedAnimal
 
-MIN_KEYPOINT_SIDE_PX = 30
 SILHOUETTE_SIDE_PX = 400  # larger animals are measured at a reduced scale
 NEIGHBOURS = np.array([(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)])
 
@@ -99,12 +99,12 @@ def _keypoints(
 ) -> dict[str, Any]:
     camera, points_m = view.camera, animal.keypoints_world_m.round(5)
     points_px = project(view, points_m)
-    in_frame = ((points_px >= 0) & (points_px < camera.size_px)).all(axis=1) & (side_px >= MIN_KEYPOINT_SIDE_PX)
+    in_frame = ((points_px >= 0) & (points_px < camera.size_px)).all(axis=1) & (side_px >= MIN_POSED_PX)
     points_px[~in_frame] = 0
     pixels = points_px.astype(int)
     around = (pixels[:, None] + NEIGHBOURS).clip(0, np.subtract(camera.size_px, 1))
     on_mask = (ids[around[..., 1], around[..., 0]] == track_id).any(axis=1)
-    visibility = in_frame * (1 + on_mask)
+    visibility = np.where(in_frame, np.where(on_mask, 2, 1), 0)
 
     # Another rig of the dataset may have points that this one lacks.
     own = {name: index for index, name in enumerate(animal.body.baked.skeleton.names)}

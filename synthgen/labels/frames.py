@@ -32,14 +32,14 @@ def label_frame(
     for found in annotate(view, ids, depth_m, animals, library.skeleton):
         track_id = found["track_id"]
         animal, planned = animals[track_id], plan.animals[track_id - 1]
-        if view.kind == "flight":
-            found["velocity_m_s"] = animal.velocity_m_s.round(3).tolist()
-        if view.kind == "studio":
+        if view.ring_camera is not None:
             found |= {
                 "body": animal.body.name,
                 "body_length_m": round(animal.body.anatomy.length_m * planned.scale[0], 4),
             }
             found |= _in_three_dimensions(animal, view.camera, found["keypoints_3d"])
+        elif view.in_sequence:
+            found["velocity_m_s"] = animal.velocity_m_s.round(3).tolist()
         category_id = library.categories.index(library.category_of(library.herds[planned.herd])) + 1
         annotation_id = (image_id - 1) * config.most_animals + track_id
         annotations.append({"id": annotation_id, "image_id": image_id, "category_id": category_id, **found})
@@ -54,8 +54,8 @@ def label_frame(
         "camera": _camera_record(view),
         "annotations": annotations,
     }
-    if view.kind == "studio":
-        frame["ring_camera"] = number % len(instant.views)
+    if view.ring_camera is not None:
+        frame["ring_camera"] = view.ring_camera
     return cast(FrameRecord, frame)
 
 

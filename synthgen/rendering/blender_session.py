@@ -12,7 +12,7 @@ from synthgen.blender.process import BlenderFailure, BlenderProcess
 from synthgen.config import Config
 from synthgen.core.arrays import save_arrays, to_plain
 from synthgen.core.camera import Camera
-from synthgen.core.stage import Figures, Scenery
+from synthgen.core.stage import Scenery, StagedAnimals
 from synthgen.scene.imaging.frame_files import Passes
 from synthgen.scene.pictures import read_exr
 
@@ -57,7 +57,7 @@ class BlenderSession:
         self.scene_dir.mkdir()
         self._send("renderer.set_scenery", scenery)
 
-    def set_figures(self, figures: Figures) -> None:
+    def set_figures(self, figures: StagedAnimals) -> None:
         self._send("renderer.set_figures", figures)
 
     def shoot(self, camera: Camera) -> Passes:

@@ -65,7 +65,7 @@ class SceneMaker:
             frame = label_frame(config, library, plan, instant, view, number, animals, ids, depth_m)
             boxes_px = [annotation["bbox"] for annotation in frame["annotations"]]
             reason = reason_to_drop(boxes_px, config.image.size, view.meant_empty, config.filter)
-            if reason and view.kind in ("near", "aerial"):  # a sequence stays whole
+            if reason and not view.in_sequence:
                 drops[reason] += 1
                 continue
             for key, (ending, content) in (frame_files(config, library, plan, view, passes) if passes else {}).items():
@@ -84,7 +84,7 @@ class SceneMaker:
         for instant in plan.instants:
             cameras = [camera_to_render(view) for view in instant.views]
             in_view = animals_in_view(plan, instant, cameras, self._library)
-            animals = {track_id: at_row_time(instant.views[0], one) for track_id, one in in_view.items()}
+            animals = {track_id: at_row_time(instant.views[0], animal) for track_id, animal in in_view.items()}
             if drawn:
                 self.session.set_figures(stage_figures(plan, cameras, animals, self._config, coats))
             for view, camera in zip(instant.views, cameras, strict=True):

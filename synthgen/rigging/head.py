@@ -5,17 +5,13 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from synthgen.animals.keypoint_groups import edge_graph
-from synthgen.core.arrays import Bools, Floats, Ints
+from synthgen.core.arrays import Bools, Floats, Ints, normalised
 from synthgen.core.errors import UserError
 from synthgen.core.mesh import Mesh
 from synthgen.rigging.skin import MIRROR, Skin, face_normals, material_indices, spread_dots
 
 FORWARD, LEFT, UP = np.eye(3)
 SIDES = {"left": 1, "right": -1}
-
-
-def _unit(vector: Floats) -> Floats:
-    return vector / max(float(np.linalg.norm(vector)), 1e-12)
 
 
 def _furthest(points: Floats, reach: Floats, margin: float) -> Floats:
@@ -40,7 +36,7 @@ def find_head(skin: Skin, withers: Floats) -> tuple[int, Bools]:
         if votes.any():
             break
     head = int(votes.argmax())
-    along_neck = _unit(skin.pivots[head] - (withers - 0.2 * height * UP))
+    along_neck = normalised(skin.pivots[head] - (withers - 0.2 * height * UP))
     beyond = ((skin.centres - skin.pivots[head]) @ along_neck > 0) & (skin.centres[:, 0] > withers[0])
     beyond &= (skin.pivots - skin.pivots[head]) @ along_neck > -0.03 * height
     return head, skin.with_descendants(np.arange(len(reach)) == head) | (beyond & (skin.shares > 0))
@@ -52,11 +48,11 @@ def head_points(skin: Skin, mesh: Mesh, head: int, bones: Bools) -> tuple[dict[s
     pivot = skin.pivots[head]
     midline = np.median(points[:, 1])
     strip = points[np.abs(points[:, 1] - midline) <= np.quantile(np.abs(points[:, 1] - midline), 0.15)]
-    muzzle = strip[((strip - pivot) @ _unit(FORWARD - 0.4 * UP)).argmax()]
-    axis = _unit(muzzle - pivot)
+    muzzle = strip[((strip - pivot) @ normalised(FORWARD - 0.4 * UP)).argmax()]
+    axis = normalised(muzzle - pivot)
     length = float(np.linalg.norm(muzzle - pivot))
     # The very end is the lip; a little above it is the nose.
-    nose = _furthest(strip, strip @ _unit(axis + 0.35 * np.cross(axis, LEFT)), 0.015 * length)
+    nose = _furthest(strip, strip @ normalised(axis + 0.35 * np.cross(axis, LEFT)), 0.015 * length)
     middle = np.abs((points - pivot) @ axis / length - 0.3) < 0.15
     cheeks = points[middle] if middle.any() else points
     half_width = float(np.quantile(np.abs(cheeks[:, 1] - midline), 0.7))
@@ -78,11 +74,11 @@ def head_points(skin: Skin, mesh: Mesh, head: int, bones: Bools) -> tuple[dict[s
     if np.linalg.norm(tips[0] - tips[1] * MIRROR) > 0.25 * length:
         doubts = {name: "the two ears came out unlike" for name in found if "_ear_" in name} | doubts
     ears = (found["left_ear_base"] + found["right_ear_base"]) / 2
-    face = _unit(nose - ears)
+    face = normalised(nose - ears)
     brow = np.cross(face, LEFT)
     around = skin.points[(np.abs(skin.points[:, 1] - ears[1]) < 0.25 * half_width) & ~skin.hair]
-    crown = _surface_towards(around, ears, _unit(brow + UP), length) - ears
-    found["skull"] = ears + _unit(crown) * min(float(np.linalg.norm(crown)), 0.55 * half_width)  # not up a mane
+    crown = _surface_towards(around, ears, normalised(brow + UP), length) - ears
+    found["skull"] = ears + normalised(crown) * min(float(np.linalg.norm(crown)), 0.55 * half_width)  # not up a mane
     eyes, seen = _eyes(skin, mesh, bones, ears, nose, half_width)
     for word, eye in zip(SIDES, eyes, strict=True):
         found[f"{word}_eye"] = eye
@@ -113,7 +109,7 @@ def _ear_from_bones(skin: Skin, paired: Bools, cranium: Floats, nose: Floats, le
             if 0.1 * length < reach.max():
                 tip = _furthest(points, reach, 0.04 * reach.max())
                 # A face rig has many paired bones, but they lie along the head instead of leading away from it.
-                outwards = _unit(tip - skin.pivots[root]) @ _unit(tip - cranium)
+                outwards = normalised(tip - skin.pivots[root]) @ normalised(tip - cranium)
                 high = (skin.pivots[root, 2] - cranium[2]) / length
                 fit = 2 * outwards + 2 * high - abs(np.log(reach.max() / (0.4 * length)))
                 if fit > 0:
@@ -161,7 +157,7 @@ def _ear_from_shape(
     edges = edges[(distances[edges] < 2.5 * length).all(axis=1)]
     coat = np.zeros(len(distances), bool)
     coat[mesh.triangles[material_indices(mesh) == 0]] = True
-    expected = _unit(np.array([-0.25, 0.65 * side, 0.7]))
+    expected = normalised(np.array([-0.25, 0.65 * side, 0.7]))
     candidates = []
     for vertex, rise in _peaks(distances, edges).items() if len(edges) else ():
         direction = offsets[vertex] / distances[vertex]
@@ -171,14 +167,14 @@ def _ear_from_shape(
             candidates.append((score, vertex))
     candidates = sorted((score, vertex) for score, vertex in candidates if score > 0.5)
     if not candidates:
-        outwards = _unit(expected + 0.4 * FORWARD)
+        outwards = normalised(expected + 0.4 * FORWARD)
         tip = _surface_towards(skin.points, cranium, outwards, length)
         return tip - 0.15 * length * outwards, tip, "no ear stands out from the head"
     tip = skin.vertices[candidates[-1][1]]
     # The skull's own radius shows in the skin round the ear's foot.
     spokes = skin.points[~skin.hair] - cranium
     radii = np.linalg.norm(spokes, axis=1)
-    direction, reach = _unit(tip - cranium), float(np.linalg.norm(tip - cranium))
+    direction, reach = normalised(tip - cranium), float(np.linalg.norm(tip - cranium))
     cone = (spokes @ direction > 0.8 * radii) & (radii <= reach)
     foot = np.quantile(radii[cone], 0.35) if cone.any() else 0.7 * reach
     ear = spokes[cone & (radii > foot) & (np.linalg.norm(spokes - reach * direction, axis=1) < 1.15 * (reach - foot))]
@@ -193,10 +189,10 @@ def _eyes(
 ) -> tuple[list[Floats], bool]:
     """Left and right, and whether they were seen rather than supposed."""
     length = float(np.linalg.norm(nose - ears))
-    face = _unit(nose - ears)
+    face = normalised(nose - ears)
     # The longer the muzzle, the further back the eyes.
     start = ears + face * length * np.interp(length / (2 * half_width), [1.1, 2.4], [0.58, 0.33])
-    outwards = _unit(LEFT + 0.1 * np.cross(face, LEFT))
+    outwards = normalised(LEFT + 0.1 * np.cross(face, LEFT))
     points = skin.points[bones[skin.bones] & ~skin.hair]
     expected = _surface_towards(points, start, outwards, length)
 

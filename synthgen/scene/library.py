@@ -48,7 +48,9 @@ class Library:
 
     def category_of(self, herd: HerdStock) -> str:
         """A rig's `Zebra` and our `zebra` are one category, spelled as the first herd spells it."""
-        return next(one.species for one in self.herds if normalise_name(one.species) == normalise_name(herd.species))
+        return next(
+            first.species for first in self.herds if normalise_name(first.species) == normalise_name(herd.species)
+        )
 
     @property
     def skeleton(self) -> Skeleton:

@@ -11,7 +11,6 @@ from synthgen import schema
 from synthgen.assets.manifest import listings
 from synthgen.config import CAMERAS, Config
 from synthgen.core.animal import ROLES
-from synthgen.core.errors import UserError
 from synthgen.core.files import atomic_write
 from synthgen.overrides import with_overrides
 from synthgen.scene.world.biome import BIOMES_DIR
@@ -28,7 +27,9 @@ def stated_keys(config: Config) -> dict[str, Any]:
 
 def form_of(config: Config) -> dict[str, Any]:
     known = listings([Path(folder) for folder in config.asset_folders])
-    names = {kind: [name for name, one in known.items() if one.entry.kind == kind] for kind in ("animal", "hdri")}
+    names = {
+        kind: [name for name, listing in known.items() if listing.entry.kind == kind] for kind in ("animal", "hdri")
+    }
     names |= {"biomes": sorted(path.stem for path in BIOMES_DIR.glob("*.yaml")), "hdris": names["hdri"]}
     return {
         "config": stated_keys(config),
@@ -80,12 +81,6 @@ def yaml_text(data: Any, folder: Path | None = None) -> str:
         return value
 
     return yaml.safe_dump(portable(data), sort_keys=False, default_flow_style=None, allow_unicode=True, width=120)
-
-
-def refuse_existing(paths: list[Path], overwrite: bool) -> None:
-    for path in paths:
-        if path.exists() and not overwrite:
-            raise UserError(f"{path} exists, and was left as it is. Choose another name, or add --overwrite.")
 
 
 def save_yaml(data: Any, path: Path) -> None:

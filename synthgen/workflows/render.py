@@ -1,17 +1,23 @@
 """`synthgen render`: from a config to a dataset, resuming whatever is there."""
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from synthgen.animals.bank import is_species_file
 from synthgen.blender.process import BlenderProcess
 from synthgen.config import Config, find_config, load_config
+from synthgen.core.arrays import to_plain
 from synthgen.core.errors import UserError
+from synthgen.core.output import refuse_other_content
 from synthgen.dataset.coco import assemble
-from synthgen.dataset.store import Dataset, Header, refuse_other_content
+from synthgen.dataset.store import COMMAND, Dataset, Header
 from synthgen.jobs.pools import affordable_workers, core_count, process_pool, ray_pool
 from synthgen.jobs.schedule import Failure, run_tasks
+from synthgen.jobs.shards import WHOLE_JOB, Shard, parse_shard
 from synthgen.rendering.scene_maker import Job, make_scene, stop_blender
 from synthgen.report.dataset_page import write_report
 from synthgen.scene.library import Library, load_library
@@ -46,41 +52,48 @@ class Progress:
 
 
 def render(
-    config_name: str | Path,
-    output: Path | None = None,
-    settings: Sequence[str] = (),
+    config: str | Path,
+    output: str | Path | None = None,
+    settings: Mapping[str, Any] | Sequence[str] = (),
     *,
     workers: int | None = None,
-    shard: tuple[int, int] = (0, 1),
+    shard: str | Shard = WHOLE_JOB,
     ray_address: str | None = None,
     device: str = "auto",
     on_progress: Callable[[Progress], None] = lambda _: None,
 ) -> Progress:
-    path = find_config(config_name)
-    config = load_config(path, settings)
-    folder = output or Path("output", path.stem)
-    refuse_other_content(folder)
+    """Render a labelled dataset from a config: a YAML file, or a shipped name such as "zebra".
+
+    `settings` override its keys, as in `{"scenes": 400, "herds.0.count": [1, 5]}` or `["scenes=400"]`. A second call
+    resumes, or with more `scenes` extends. Scenes that could not be made are listed in the result's `failed`.
+    """
+    first, stride = parse_shard(shard)
+    path = find_config(config)
+    checked = load_config(path, _as_set_options(settings))
+    folder = Path(output).expanduser() if output else Path("output", path.stem)
+    refuse_other_content(folder, COMMAND)
     with BlenderProcess() as blender:
         needs_no_search = ray_address or device == "cpu"  # a cluster's nodes each look for their own
         chosen = {"kind": device, "name": ""} if needs_no_search else blender.call("devices.choose", wanted=device)
-        library = load_library(config, path.name, blender)
-    mine = range(shard[0], config.scenes, shard[1])
+        library = load_library(checked, path.name, blender)
+    mine = range(first, checked.scenes, stride)
     if mine and not folder.joinpath("scenes").exists():
-        _try_planning(config, library, mine[0], path)
-    dataset = Dataset.claim(folder, _header(config, library))
-    pending = sorted(set(mine) - set(dataset.finished_scenes()))
+        _try_planning(checked, library, mine[0], path)
+    dataset = Dataset.claim(folder, _header(checked, library))
+    whole = {scene for scene in dataset.finished_scenes() if scene in mine and dataset.is_whole(scene)}
+    pending = [scene for scene in mine if scene not in whole]
 
     on_gpu = chosen["kind"] != "cpu" and not ray_address
-    count = max(min(workers or _default_workers(config, on_gpu), len(pending)), 1)
+    count = max(min(workers or _default_workers(checked, on_gpu), len(pending)), 1)
     threads = 1 if ray_address else max(core_count() // count, 1)
-    job = Job(config, path.name, tuple(asset.sha256 for asset in library.assets), chosen["kind"], threads)
-    where = f"{chosen['kind'].upper()} {chosen['name']}".strip() + f", {count} worker{'s' * (count > 1)}"
+    job = Job(checked, path.name, tuple(asset.sha256 for asset in library.assets), chosen["kind"], threads)
+    where = f"{chosen['kind'].upper()} {chosen['name']}".strip() + f", {count} {'workers' if count > 1 else 'worker'}"
     where = f"Ray at {ray_address}" if ray_address else where
     progress = Progress(folder, len(mine), len(mine) - len(pending), where, on_gpu)
     on_progress(progress)
     work = partial(make_scene, job)
     with (
-        ray_pool(work, ray_address, workers, device, _worker_bytes(config))
+        ray_pool(work, ray_address, workers, device, _worker_bytes(checked))
         if ray_address
         else process_pool(work, count, stop_blender)
     ) as pool:
@@ -97,11 +110,19 @@ def render(
             on_progress(progress)
 
     # Assembly reads every scene, so of many shards only the last to finish does it.
-    if shard[1] == 1 or len(dataset.finished_scenes()) >= config.scenes:
+    if stride == 1 or len(dataset.finished_scenes()) >= checked.scenes:
         assemble(dataset)
         progress.report = write_report(dataset)
         on_progress(progress)
     return progress
+
+
+def _as_set_options(settings: Mapping[str, Any] | Sequence[str]) -> Sequence[str]:
+    if isinstance(settings, Mapping):
+        return [
+            f"{key}={json.dumps(to_plain(value), default=str, ensure_ascii=False)}" for key, value in settings.items()
+        ]
+    return [settings] if isinstance(settings, str) else settings
 
 
 def _try_planning(config: Config, library: Library, scene: int, path: Path) -> None:
@@ -115,6 +136,9 @@ def _try_planning(config: Config, library: Library, scene: int, path: Path) -> N
 def _header(config: Config, library: Library) -> Header:
     keys = ("name", "kind", "sha256", "licence", "credit")
     assets = [{key: getattr(asset, key) for key in keys} for asset in library.assets]
+    for record, asset in zip(assets, library.assets, strict=True):
+        if asset.kind == "animal" and is_species_file(asset.path):
+            record["generated"] = True
     return Header(config.model_dump(mode="json"), assets, library.categories, library.skeleton)
 
 

@@ -11,10 +11,11 @@ from synthgen.animals.rig_file import FORMAT_VERSION, RigFile
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.errors import UserError
 from synthgen.core.files import atomic_write
+from synthgen.core.output import refuse_existing
 from synthgen.rigging.contact_sheet import contact_sheet
 from synthgen.rigging.guess import Guess, guess_rig
 from synthgen.rigging.rig_text import Loan, axis_name, config_text, loans, rig_text, rounded_points
-from synthgen.workflows.config_form import refuse_existing, save_yaml
+from synthgen.workflows.config_form import save_yaml
 
 YAML_SUFFIXES = (".yaml", ".yml")
 

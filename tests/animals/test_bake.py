@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -14,8 +15,11 @@ from synthgen.animals.clips import in_rest_frame, moves_of
 from synthgen.animals.model_writer import write_animal
 from synthgen.animals.rig_file import load_rig
 from synthgen.blender.process import BlenderProcess
+from synthgen.core.arrays import cached_arrays
 from synthgen.core.errors import UserError
 from synthgen.rigging.skin import spread_dots
+from synthgen.scene.world import ground_cover
+from synthgen.scene.world.props import generated_shape
 from tests import box_animal
 from tests.box_animal import PHASES, PLACINGS, POINTS, rig_of
 
@@ -227,6 +231,36 @@ def test_a_written_animal_reads_back_the_same(model, suffix, rig, blender, tmp_p
     if suffix == ".glb" or model != "painted.glb":  # Blender's FBX importer wires no vertex colours into materials
         colours = [spread_dots(one.mesh, 5000).colours.mean(axis=0) for one in (again, animal)]
         assert colours[0] == pytest.approx(colours[1], abs=0.03)
+
+
+@pytest.mark.parametrize("fps", [12.5, 29.97])
+def test_a_glb_at_a_fractional_frame_rate_lasts_as_long_as_its_clip(fps, rig, blender, tmp_path):
+    animal = bake(rig("plain.glb"), blender)
+    write_animal(
+        replace(animal, clips=(replace(animal.clips[0], duration_s=10 / fps),)), tmp_path / "a.glb", blender, fps
+    )
+    data = (tmp_path / "a.glb").read_bytes()
+    document = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
+    times = document["accessors"][document["animations"][0]["samplers"][0]["input"]]
+    assert times["max"][0] - times["min"][0] == pytest.approx(10 / fps, rel=1e-5)
+
+
+def test_every_cache_file_that_is_cut_short_is_made_again(rig, blender, tmp_path, monkeypatch):
+    monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path / "cache"))
+
+    def use_cache():
+        generated_shape.cache_clear()
+        ground_cover._tile_file.cache_clear()
+        mesh_file = cached_arrays(bake(rig("plain.glb"), blender).mesh)
+        files = mesh_file, generated_shape("bale/0").mesh_file, ground_cover._tile_file("fine", "snow", 0)
+        return [file.read_bytes() for file in files]
+
+    whole = use_cache()
+    entries = [path for suffix in ("npz", "png", "json") for path in tmp_path.glob(f"cache/*/*.{suffix}")]
+    assert {path.parent.name for path in entries} == {"arrays", "bakes", "ground", "models", "props"}
+    for path in entries:
+        path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert use_cache() == whole
 
 
 @pytest.mark.parametrize(

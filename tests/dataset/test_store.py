@@ -10,6 +10,7 @@ from synthgen.core.errors import UserError
 from synthgen.dataset.coco import assemble
 from synthgen.dataset.store import Dataset
 from tests.made_up_dataset import ASSET, awkward_animals, header, made_up_dataset, scene
+from tests.scenes import TINY, config_with
 
 
 def test_a_scene_comes_back_as_it_was_stored(tmp_path):
@@ -116,6 +117,35 @@ def test_a_damaged_scene_is_named_and_the_last_good_file_stays(tmp_path):
     dataset = made_up_dataset(tmp_path)
     path = tmp_path / "scenes/000002/annotations.json"
     path.write_bytes(path.read_bytes()[:100])
-    with pytest.raises(UserError, match="Delete the folder 000002"):
+    with pytest.raises(UserError, match=r"000002.+ is missing or damaged"):
         assemble(dataset)
     assert len(json.loads((tmp_path / "train.json").read_text())["images"]) == 4
+
+
+@pytest.mark.parametrize("name", ["0001.jpg", "0000_mask.png", "frames.json", "annotations.json"])
+@pytest.mark.parametrize("deleted", [True, False])
+def test_a_scene_that_lost_a_file_is_mended_and_the_users_file_stays(tmp_path, name, deleted):
+    dataset, folder = made_up_dataset(tmp_path), tmp_path / "scenes/000001"
+    (folder / "notes.txt").write_text("mine")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    (folder / name).unlink() if deleted else (folder / name).write_bytes(b"")
+    assert [dataset.is_whole(number) for number in range(4)] == [True, False, True, False]
+    dataset.add_scene(*scene(1, [awkward_animals() * 0, awkward_animals()]))
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_a_key_that_a_stored_config_lacks_counts_as_its_default(tmp_path):
+    now, other = (config_with(*settings).model_dump(mode="json") for settings in ([], ["sensor.noise=0.5"]))
+    then = {key: value for key, value in now.items() if key != "sensor"} | {"cameras": TINY["cameras"]}
+    Dataset.claim(tmp_path, header(**then))
+    assert Dataset.claim(tmp_path, header(**now | {"scenes": 9})).header.config["scenes"] == 9
+    with pytest.raises(UserError, match=r"sensor.noise was \[0.0, 0.015\]"):
+        Dataset.claim(tmp_path, header(**other))
+
+
+def test_a_changed_species_is_refused_unless_the_first_release_hashed_it(tmp_path):
+    first, second = ([ASSET | {"sha256": letter * 64, "generated": True}] for letter in "bc")
+    Dataset.claim(tmp_path, header())
+    Dataset.claim(tmp_path, header(assets=first, scenes=4))
+    with pytest.raises(UserError, match="hash of animal zebra"):
+        Dataset.claim(tmp_path, header(assets=second))

@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shutil
 import signal
 import socket
 import subprocess
@@ -15,9 +16,15 @@ from click.testing import CliRunner
 from pycocotools.coco import COCO
 
 from synthgen.cli import main
+from synthgen.workflows.render import render
 from tests.scenes import SYNTHGEN, coco_of, config_file, run
 
 SCENES = "--set=scenes=8"
+STUDIO_OCIO = """ocio_profile_version: 1
+roles: {default: raw, scene_linear: raw, color_picking: raw, texture_paint: raw, data: raw}
+displays: {ACES: [!<View> {name: Raw, colorspace: raw}]}
+colorspaces: [!<ColorSpace> {name: raw}]
+"""
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +80,17 @@ def test_shards_at_once_then_extending_give_the_same_labels(config, unbroken, tm
     assert coco_of(tmp_path) == coco_of(unbroken)
 
 
+def test_a_deleted_frame_is_made_again_though_ocio_is_set(config, unbroken, tmp_path, monkeypatch):
+    folder = shutil.copytree(unbroken, tmp_path / "copy")
+    frame = next(folder.glob("scenes/000003/*.jpg"))
+    frame.unlink()
+    (tmp_path / "studio.ocio").write_text(STUDIO_OCIO)
+    monkeypatch.setenv("OCIO", str(tmp_path / "studio.ocio"))
+    progress = render(str(config), str(folder), {"scenes": 8, "image.size": (96, 64)}, device="cpu")
+    assert (progress.done, progress.failed, progress.frames) == (8, [], len(list(frame.parent.glob("*.jpg"))))
+    assert frame.read_bytes() == (unbroken / frame.relative_to(folder)).read_bytes()
+
+
 def test_kills_and_a_crashed_blender_change_no_label(config, unbroken, tmp_path):
     for stop in (signal.SIGKILL, signal.SIGINT):
         with started(config, "-o", tmp_path, SCENES, "--workers=1") as process:
@@ -101,7 +119,7 @@ def test_a_scene_that_cannot_be_made_is_named_and_the_rest_go_on(config, tmp_pat
 
 
 def listing(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file() and path.name != ".lock"}
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock"}
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,8 @@ from synthgen.animals.builtin import shape
 from synthgen.animals.builtin.description import Outline, Proportions
 from synthgen.animals.builtin.trimmings import KINDS, trimmings
 from synthgen.core.arrays import Floats, Ints, load_arrays, save_arrays
-from synthgen.core.files import cache_dir, fingerprint
+from synthgen.core.cache import cached
+from synthgen.core.files import fingerprint
 
 MAX_TRIANGLES = 8000
 
@@ -60,10 +61,8 @@ def generator_key() -> str:
 @lru_cache(maxsize=16)
 def surface_of(outline: Outline) -> Surface:
     """Kept on disk, because every render worker paints coats for it."""
-    path = cache_dir("surfaces") / f"{fingerprint(outline.model_dump_json(), generator_key())}.npz"
-    if not path.exists():
-        save_arrays(path, build_surface(outline))
-    return load_arrays(path, Surface)
+    name = f"{fingerprint(outline.model_dump_json(), generator_key())}.npz"
+    return load_arrays(cached("surfaces", name, lambda path: save_arrays(path, build_surface(outline))), Surface)
 
 
 def build_surface(outline: Outline) -> Surface:

@@ -10,10 +10,11 @@ from scipy.cluster.vq import vq
 from synthgen.config import Config, FlightCamera
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.camera import Camera, look_along
-from synthgen.core.plan import Animal, Ground, Instant, Pose, View
+from synthgen.core.draws import new_seed, pick, unit
+from synthgen.core.plan import Animal, Instant, Pose, View
+from synthgen.scene.cameras.draft import SceneDraft
 from synthgen.scene.cameras.routes import ROUTES, Mission
-from synthgen.scene.draws import new_seed, pick, unit
-from synthgen.scene.herds.agents import STATES, Agents, Traits
+from synthgen.scene.herds.agents import STATES, Agents, AgentTraits
 from synthgen.scene.herds.clearance import map_clearance
 from synthgen.scene.herds.gaits import GAIT_SPEEDS, Player
 from synthgen.scene.herds.placement import keep_out_discs, tallest_m
@@ -22,7 +23,7 @@ from synthgen.scene.imaging.sensor import plan_exposure
 from synthgen.scene.library import Library
 from synthgen.scene.posed import body_of
 from synthgen.scene.world.props import Obstacles
-from synthgen.scene.world.terrain import Terrain, terrain_of
+from synthgen.scene.world.terrain import Terrain
 
 LONGEST_STEP_S = 0.1
 GROUP_SIZE = 12
@@ -68,23 +69,16 @@ class Drone:
         return look_along(position_m, yaw_rad + yaw, self._pitch_rad + pitch, roll, self._focal_px, self._size_px)
 
 
-def film_flight(
-    config: Config,
-    flight: FlightCamera,
-    library: Library,
-    ground: Ground,
-    obstacles: Obstacles,
-    animals: Sequence[Animal],
-    start: Sequence[Pose],
-    rng: Generator,
-) -> tuple[Instant, ...]:
-    terrain = terrain_of(ground)
-    players = [Player(body_of(one, library), one, config.herds[one.herd].variation, rng) for one in animals]
+def film(flight: FlightCamera, draft: SceneDraft) -> None:
+    draft.place_herds(moving=True)
+    config, library, rng = draft.config, draft.library, draft.streams.herds
+    terrain, obstacles, animals, start = draft.terrain, draft.obstacles, draft.animals, draft.poses
+    players = [Player(body_of(animal, library), animal, config.herds[animal.herd].variation, rng) for animal in animals]
     agents, followed = None, np.zeros(0, int)
     if animals:
         positions_m = np.array([pose.position_m for pose in start])
         traits = _traits(config, library, animals, players, positions_m, rng)
-        discs_m = keep_out_discs(ground, obstacles, tallest_m(config, library))
+        discs_m = keep_out_discs(draft.ground, obstacles, tallest_m(config, library))
         clearance = map_clearance(terrain, discs_m, config.world.radius_m)
         agents = Agents(traits, positions_m, np.array([pose.heading_rad for pose in start]), clearance, rng)
         followed = np.flatnonzero(traits.group == traits.group[0])
@@ -97,16 +91,16 @@ def film_flight(
     steps = int(np.ceil(1 / flight.fps / LONGEST_STEP_S))
     step_s = 1 / flight.fps / steps
     camera = drone.fly(-step_s, step_s, herd_m(), terrain, obstacles)
-    instants = []
     for step in range((flight.views - 1) * steps + 1):
         previous, camera = camera, drone.fly(step * step_s, step_s, herd_m(), terrain, obstacles)
         if agents:
             _advance(agents, players, step_s, camera.position_m, terrain)
         if step % steps == 0:
             lens = plan_lens(flight, previous, camera, step_s, drone.range_m)
-            view = View("flight", camera, replace(exposure, seed=new_seed(rng)), lens=lens)
-            instants.append(Instant(step // steps / flight.fps, _poses(agents, players) if agents else (), (view,)))
-    return tuple(instants)
+            view = View(flight.kind, camera, replace(exposure, seed=new_seed(rng)), lens=lens, in_sequence=True)
+            poses = _poses(agents, players) if agents else ()
+            draft.instants.append(Instant(step // steps / flight.fps, poses, (view,)))
+    draft.poses = draft.instants[0].poses
 
 
 def _advance(agents: Agents, players: Sequence[Player], step_s: float, drone_m: Floats, terrain: Terrain) -> None:
@@ -133,14 +127,14 @@ def _traits(
     players: Sequence[Player],
     positions_m: Floats,
     rng: Generator,
-) -> Traits:
+) -> AgentTraits:
     count = len(animals)
     herds = [config.herds[animal.herd] for animal in animals]
     bodies = [body_of(animal, library) for animal in animals]
     sizes = np.array([max(animal.scale) for animal in animals])
     froude = np.array([0, 0, GAIT_SPEEDS["walk"], GAIT_SPEEDS["gallop"]]) * rng.uniform(0.85, 1.15, (count, 1))
     froude = np.minimum(froude, [[player.top_speed] for player in players])
-    return Traits(
+    return AgentTraits(
         group=_groups(np.array([animal.herd for animal in animals]), positions_m, rng),
         height_m=sizes * [body.anatomy.height_m for body in bodies],
         speeds_m_s=froude * [[player.unit_speed_m_s] for player in players],

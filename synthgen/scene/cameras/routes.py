@@ -8,7 +8,7 @@ from numpy.random import Generator
 from scipy.interpolate import CubicSpline, PchipInterpolator
 
 from synthgen.core.arrays import Floats
-from synthgen.scene.draws import unit
+from synthgen.core.draws import unit
 
 # From a time and where the herd is by then.
 Route = Callable[[float, Floats], tuple[Floats, float]]

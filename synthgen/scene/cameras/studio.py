@@ -3,31 +3,32 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.random import Generator
 
 from synthgen.animals.posing import sample_bends
-from synthgen.config import Config, StudioCamera
+from synthgen.config import StudioCamera
 from synthgen.core.animal import ROLES
 from synthgen.core.camera import look_along
-from synthgen.core.plan import Animal, Instant, View
-from synthgen.scene.draws import log_uniform, new_seed, pick, unit
+from synthgen.core.draws import log_uniform, new_seed, pick, unit
+from synthgen.core.plan import Instant, View
+from synthgen.scene.cameras.draft import SceneDraft
 from synthgen.scene.herds.gaits import bend_values, bends_from
 from synthgen.scene.herds.placement import draw_individual
 from synthgen.scene.imaging.sensor import plan_exposure
-from synthgen.scene.library import Library
 from synthgen.scene.posed import body_of, pose_animal
-from synthgen.scene.world.terrain import Terrain
+
+MAX_GRASS_HEIGHT_M = 0.15
 
 
-def film_studio(
-    config: Config, studio: StudioCamera, library: Library, terrain: Terrain, rng: Generator
-) -> tuple[Animal, tuple[Instant, ...]]:
+def film(studio: StudioCamera, draft: SceneDraft) -> None:
+    config, library, rng = draft.config, draft.library, draft.streams.herds
+    grass_height_m = min(draft.ground.grass_height_m, MAX_GRASS_HEIGHT_M)
+    draft.ground = replace(draft.ground, relief_m=0.0, ponds=(), grass_height_m=grass_height_m)
     index = pick(rng, range(len(config.herds)), [herd.chance + 1e-9 for herd in config.herds])
     herd, stock = config.herds[index], library.herds[index]
     animal, first = draw_individual(index, herd, stock, dict.fromkeys(ROLES, 1.0), rng)
     body = body_of(animal, library)
     base = next(
-        one.bends for one in stock.activities[animal.body] if (one.clip, one.behaviour) == (first.clip, first.behaviour)
+        way.bends for way in stock.activities[animal.body] if (way.clip, way.behaviour) == (first.clip, first.behaviour)
     )
     # The bends wander from one draw to another and back, so that a clip never plays the same way twice.
     start = np.array(bend_values(first.bends))
@@ -46,10 +47,10 @@ def film_studio(
     ]
 
     sampled = poses[:: len(poses) // 12 + 1]
-    swept_m = np.vstack([pose_animal(body, animal, pose, terrain).vertices_world_m[::7] for pose in sampled])
+    swept_m = np.vstack([pose_animal(body, animal, pose, draft.terrain).vertices_world_m[::7] for pose in sampled])
     centre_m = (swept_m.min(axis=0) + swept_m.max(axis=0)) / 2
     size_px, ring = config.image.size, []
-    for azimuth_rad in np.linspace(0, 2 * np.pi, studio.views, endpoint=False):
+    for number, azimuth_rad in enumerate(np.linspace(0, 2 * np.pi, studio.views, endpoint=False)):
         elevation_rad = np.radians(rng.uniform(*studio.elevation_deg))
         distance_m = log_uniform(rng, *studio.distance) * body.anatomy.length_m * animal.scale[0]
         position_m = centre_m + distance_m * np.append(np.cos(elevation_rad) * unit(azimuth_rad), np.sin(elevation_rad))
@@ -58,10 +59,15 @@ def film_studio(
         )
         focal_px = rng.uniform(0.65, 0.9) * (size_px / spread).min() / 2
         camera = look_along(position_m, azimuth_rad + np.pi, elevation_rad, 0, focal_px, size_px)
-        ring.append(View("studio", camera, plan_exposure(config.sensor, size_px[0], distance_m, True, rng)))
-    return animal, tuple(
-        Instant(
-            time_s, (pose,), tuple(replace(view, exposure=replace(view.exposure, seed=new_seed(rng))) for view in ring)
-        )
-        for time_s, pose in zip(times_s, poses, strict=True)
-    )
+        exposure = plan_exposure(config.sensor, size_px[0], distance_m, True, rng)
+        ring.append(View(studio.kind, camera, exposure, in_sequence=True, ring_camera=number))
+    for time_s, pose in zip(times_s, poses, strict=True):
+        views = tuple(replace(view, exposure=replace(view.exposure, seed=new_seed(rng))) for view in ring)
+        draft.instants.append(Instant(time_s, (pose,), views))
+    draft.animals, draft.poses = (animal,), (poses[0],)
+    _clear_props(draft, max(np.hypot(*view.camera.position_m[:2]) for view in ring) + 1)
+
+
+def _clear_props(draft: SceneDraft, radius_m: float) -> None:
+    outside = np.hypot(*draft.obstacles.bases_m[:, :2].T) > radius_m + draft.obstacles.footprints_m(np.inf)
+    draft.props = tuple(prop for prop, kept in zip(draft.props, outside, strict=True) if kept)

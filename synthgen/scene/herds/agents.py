@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 
 from synthgen.config import State
 from synthgen.core.arrays import Bools, Floats, Ints
-from synthgen.scene.draws import unit
+from synthgen.core.draws import unit
 from synthgen.scene.herds.clearance import Clearance
 
 STATES: tuple[State, ...] = ("graze", "idle", "walk", "run")
@@ -29,7 +29,7 @@ STEERING_PER_M_S = 0.6  # how fast the path's curvature can change
 
 
 @dataclass(frozen=True)
-class Traits:
+class AgentTraits:
     """A row per animal."""
 
     group: Ints
@@ -45,7 +45,7 @@ class Traits:
 
 class Agents:
     def __init__(
-        self, traits: Traits, positions_m: Floats, headings_rad: Floats, clearance: Clearance, rng: Generator
+        self, traits: AgentTraits, positions_m: Floats, headings_rad: Floats, clearance: Clearance, rng: Generator
     ) -> None:
         self.positions_m, self.headings_rad = positions_m, headings_rad
         self._traits, self._clearance, self._rng = traits, clearance, rng

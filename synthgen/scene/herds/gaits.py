@@ -8,8 +8,8 @@ from numpy.random import Generator
 from synthgen.animals.bank import Body
 from synthgen.animals.clips import GAITS
 from synthgen.animals.posing import sample_bends
+from synthgen.core.draws import pick
 from synthgen.core.plan import Animal, Bends, Fade, Moment, Pose
-from synthgen.scene.draws import pick
 from synthgen.scene.herds.behaviours import Activity, ways_to
 
 GRAVITY_M_S2 = 9.81

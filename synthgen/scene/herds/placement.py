@@ -9,12 +9,12 @@ from numpy.random import Generator
 
 from synthgen.animals.bank import Body
 from synthgen.animals.posing import sample_bends
-from synthgen.config import Config, FlightCamera, HerdConfig
+from synthgen.config import Config, HerdConfig
 from synthgen.core.animal import ROLES
 from synthgen.core.arrays import Floats
+from synthgen.core.draws import log_uniform, new_seed, pick, unit
 from synthgen.core.errors import UserError
 from synthgen.core.plan import Animal, Ground, Pose
-from synthgen.scene.draws import log_uniform, new_seed, pick, unit
 from synthgen.scene.library import HerdStock, Library
 from synthgen.scene.posed import bones_in_body, pose_animal
 from synthgen.scene.world.props import Obstacles
@@ -64,10 +64,10 @@ def tallest_m(config: Config, library: Library) -> float:
 
 
 def place_herds(
-    config: Config, library: Library, ground: Ground, obstacles: Obstacles, rng: Generator
+    config: Config, library: Library, ground: Ground, obstacles: Obstacles, moving: bool, rng: Generator
 ) -> tuple[tuple[Animal, ...], tuple[Pose, ...]]:
     discs_m = keep_out_discs(ground, obstacles, tallest_m(config, library))
-    room = _Room(terrain_of(ground), config.world.radius_m, discs_m, isinstance(config.sequence, FlightCamera))
+    room = _Room(terrain_of(ground), config.world.radius_m, discs_m, moving)
     placed: list[tuple[Animal, Pose]] = []
     for index, (herd, stock) in enumerate(zip(config.herds, library.herds, strict=True)):
         low, high = herd.count
@@ -111,7 +111,7 @@ def draw_individual(
     size = rng.uniform(*herd.scale)
     animal = Animal(index, body, (size * length, size * width, size * height), head, new_seed(rng))
     activities = stock.activities[body]
-    activity = pick(rng, activities, [one.weight * mood[one.behaviour] for one in activities])
+    activity = pick(rng, activities, [way.weight * mood[way.behaviour] for way in activities])
     bends = sample_bends(rng, activity.behaviour, herd.variation, activity.bends)
     return animal, Pose((0.0, 0.0), 0.0, activity.behaviour, activity.clip, rng.uniform(), bends)
 

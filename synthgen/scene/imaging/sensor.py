@@ -7,8 +7,8 @@ from numpy.random import Generator
 from synthgen.config import SensorConfig
 from synthgen.core.arrays import Floats
 from synthgen.core.colour import LUMA, as_colour, srgb_from_linear
+from synthgen.core.draws import new_seed
 from synthgen.core.plan import Exposure
-from synthgen.scene.draws import new_seed
 
 MID_GREY = 0.2
 CURVE_STEPS = 16384
@@ -25,7 +25,7 @@ def plan_exposure(sensor: SensorConfig, width_px: int, focus_m: float, shallow: 
         contrast=rng.uniform(*sensor.contrast),
         saturation=rng.uniform(*sensor.saturation),
         focus_m=focus_m,
-        defocus_px=shallow * (low_px + (high_px - low_px) * rng.uniform() ** 2) * width_px / 640,
+        defocus_px=(low_px + (high_px - low_px) * rng.uniform() ** 2) * (width_px if shallow else 0) / 640,
         softness_px=rng.uniform(*sensor.softness_px),
         noise=rng.uniform(*sensor.noise),
         jpeg_quality=int(rng.integers(*sensor.jpeg_quality, endpoint=True)),

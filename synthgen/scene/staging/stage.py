@@ -9,10 +9,10 @@ from synthgen.config import Config
 from synthgen.core.arrays import Floats, Pixels
 from synthgen.core.camera import Camera
 from synthgen.core.colour import as_colour
+from synthgen.core.draws import unit
 from synthgen.core.mesh import Material, Mesh
 from synthgen.core.plan import Plan
-from synthgen.core.stage import Figure, Figures, Scatter, Scenery
-from synthgen.scene.draws import unit
+from synthgen.core.stage import Scatter, Scenery, StagedAnimal, StagedAnimals
 from synthgen.scene.library import Library
 from synthgen.scene.posed import PosedAnimal
 from synthgen.scene.staging.coats import Coats
@@ -84,13 +84,15 @@ def _water(plan: Plan, terrain: Terrain) -> Mesh | None:
 
 
 def stage_figures(
-    plan: Plan, cameras: Sequence[Camera], posed: Mapping[int, PosedAnimal], config: Config, coats: Coats
-) -> Figures:
+    plan: Plan, cameras: Sequence[Camera], animals: Mapping[int, PosedAnimal], config: Config, coats: Coats
+) -> StagedAnimals:
     figures = []
-    for track_id, one in posed.items():
+    for track_id, posed in animals.items():
         animal = plan.animals[track_id - 1]
         rng = np.random.default_rng(animal.coat_seed)
         tint = np.exp(config.herds[animal.herd].variation * (rng.normal(-0.05, 0.1) + rng.normal(0, 0.025, 3)))
-        coat_file = coats.file_for(one, animal.coat_seed, cameras)
-        figures.append(Figure(track_id, str(one.body.mesh_file), one.vertices_world_m, coat_file, as_colour(tint)))
-    return Figures(tuple(figures))
+        coat_file = coats.file_for(posed, animal.coat_seed, cameras)
+        figures.append(
+            StagedAnimal(track_id, str(posed.body.mesh_file), posed.vertices_world_m, coat_file, as_colour(tint))
+        )
+    return StagedAnimals(tuple(figures))

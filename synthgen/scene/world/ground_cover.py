@@ -10,19 +10,20 @@ from numpy.random import Generator
 from scipy.special import ndtr
 
 from synthgen.core.arrays import Floats, Pixels
+from synthgen.core.cache import cached
 from synthgen.core.camera import Camera
 from synthgen.core.colour import as_colour, srgb_from_linear
-from synthgen.core.files import atomic_write, cache_dir, fingerprint
+from synthgen.core.draws import cloudy, seamless, unit, waves
+from synthgen.core.files import code_hash, fingerprint
 from synthgen.core.mesh import Material, Mesh
 from synthgen.core.plan import Ground
 from synthgen.core.stage import GROUND_MAP_M, GroundSurface
-from synthgen.scene import draws
-from synthgen.scene.draws import cloudy, seamless, unit, waves
 from synthgen.scene.pictures import read_picture
 from synthgen.scene.world.terrain import Terrain
 
 MAP_PX = 512
 TILE_VARIANTS = 3
+TILE_CODE = ("scene/world/ground_cover.py", "core/draws.py")
 GRASS_REACH_M = 70
 PATCHES_PER_VIEW = 500
 
@@ -81,17 +82,15 @@ def _own_texture(path: Path) -> Floats:
 
 @cache
 def _tile_file(layer: str, pattern: str | Path, variant: int) -> Path:
-    key = fingerprint(Path(__file__), Path(draws.__file__), layer, pattern, str(variant))
-    path = cache_dir("ground") / f"{key}.png"
-    if not path.exists():
+    def make(path: Path) -> None:
         rng = np.random.default_rng(variant)
         if isinstance(pattern, Path):
             tile = _own_texture(pattern) / (2 * _own_texture(pattern).mean(axis=(0, 1)) + 1e-6)
         else:
             tile = _coarse_tile(rng, pattern) if layer == "coarse" else _fine_tile(rng, pattern)
-        with atomic_write(path) as partial:
-            partial.write_bytes(cv2.imencode(".png", (255 * tile.clip(0, 1)).astype(np.uint8)[..., ::-1])[1].tobytes())
-    return path
+        path.write_bytes(cv2.imencode(".png", (255 * tile.clip(0, 1)).astype(np.uint8)[..., ::-1])[1].tobytes())
+
+    return cached("ground", f"{fingerprint(code_hash(TILE_CODE), layer, pattern, str(variant))}.png", make)
 
 
 def _spots(rng: Generator, size: int, wavelength_px: float, rarity: float) -> Floats:

@@ -9,8 +9,8 @@ from scipy.special import expit
 from synthgen.config import WorldConfig
 from synthgen.core.arrays import Floats
 from synthgen.core.colour import as_colour
+from synthgen.core.draws import log_uniform, new_seed, pick, unit, waves
 from synthgen.core.plan import Colour, Ground, Pond, Prop
-from synthgen.scene.draws import log_uniform, new_seed, pick, unit, waves
 from synthgen.scene.library import Library
 from synthgen.scene.world.biome import Biome, Growth, linear_colour
 from synthgen.scene.world.props import VARIANTS
@@ -90,7 +90,9 @@ def _strew(rng: Generator, count: int, inner_m: float, outer_m: float, growth: G
     tried = 8 * count + 50
     radii_m = np.sqrt(rng.uniform(inner_m**2, outer_m**2, tried))
     points_m = radii_m[:, None] * unit(rng.uniform(0, 2 * np.pi, tried)).T
-    stands = waves(rng, points_m, (120, 50)) - 2.5 * np.exp(-((radii_m / 22) ** 2)) * (growth.patchiness > 0.85)
+    stands = waves(rng, points_m, (120, 50))
+    if growth.patchiness > 0.85:
+        stands -= 2.5 * np.exp(-((radii_m / 22) ** 2))
     weights = expit(8 * growth.patchiness**2 * (stands - 0.2)) + 1e-6
     for pond in ground.ponds:
         weights[np.linalg.norm(points_m - pond.centre_m, axis=1) < 1.2 * pond.radius_m] = 0

@@ -11,9 +11,9 @@ from numpy.random import Generator
 from synthgen.config import LightConfig
 from synthgen.core.arrays import Floats
 from synthgen.core.colour import LUMA, as_colour
+from synthgen.core.draws import cloudy, log_uniform, new_seed, pick, unit
 from synthgen.core.plan import Sky
 from synthgen.core.stage import Lighting
-from synthgen.scene.draws import cloudy, log_uniform, new_seed, pick, unit
 from synthgen.scene.pictures import read_panorama
 
 SKY_HEIGHT_PX = 256

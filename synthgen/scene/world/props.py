@@ -8,15 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from synthgen.core.arrays import Bools, Floats, cached_arrays, load_arrays, save_arrays
-from synthgen.core.files import cache_dir, fingerprint
+from synthgen.core.cache import cached
+from synthgen.core.files import code_hash, fingerprint
 from synthgen.core.mesh import Mesh
 from synthgen.core.plan import Prop
-from synthgen.scene import draws
-from synthgen.scene.world import shapes
+from synthgen.scene.world.shapes import SHAPES
 from synthgen.scene.world.terrain import Terrain
 
 VARIANTS = 3
 LAYERS = 16
+SHAPE_CODE = ("scene/world/shapes.py", "core/draws.py")
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,12 @@ def own_shape(mesh: Mesh) -> PropShape:
 @cache
 def generated_shape(key: str) -> PropShape:
     """For a key such as "acacia/2"."""
-    path = cache_dir("props") / f"{fingerprint(Path(shapes.__file__), Path(draws.__file__), key)}.npz"
-    if not path.exists():
-        name, variant = key.split("/")
-        save_arrays(path, shapes.SHAPES[name](np.random.default_rng(int(variant))))
+    name, variant = key.split("/")
+
+    def make(path: Path) -> None:
+        save_arrays(path, SHAPES[name](np.random.default_rng(int(variant))))
+
+    path = cached("props", f"{fingerprint(code_hash(SHAPE_CODE), key)}.npz", make)
     return _measured(load_arrays(path, Mesh), path)
 
 

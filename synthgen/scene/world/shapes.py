@@ -10,8 +10,8 @@ import trimesh
 from numpy.random import Generator
 
 from synthgen.core.arrays import Floats, Ints
+from synthgen.core.draws import unit, waves
 from synthgen.core.mesh import Material, Mesh
-from synthgen.scene.draws import unit, waves
 
 TINTED, WOOD = 0, 1
 UP = np.array([0.0, 0.0, 1.0])

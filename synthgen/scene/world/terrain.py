@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from synthgen.core.arrays import Floats, Ints
+from synthgen.core.draws import waves
 from synthgen.core.plan import Ground, Pond
-from synthgen.scene.draws import waves
 
 GRID_LINES_M = 14.0 * np.sinh(np.linspace(-6.6, 6.6, 129))  # 1.4 m apart in the middle, out to 5 km
 POND_DEPTH_M = 0.5
