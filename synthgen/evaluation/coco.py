@@ -1,66 +1,24 @@
-"""Parsed COCO labels and results as a comparison. No image is opened, so only their ids are needed."""
+"""Parsed COCO labels and results as a comparison, with the numbers that COCO's own tools would give."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from synthgen.core.detections import Detections
-from synthgen.core.errors import UserError
-from synthgen.core.skeleton import DEFAULT_SIGMA, Skeleton
-from synthgen.dataset.labels import Category, LabelledData, LabelledImage, joint_skeleton
-from synthgen.evaluation.matching import Comparison, rows_by
-
-Json = Mapping[str, Any]
+from synthgen.dataset.formats.coco_labels import data_from_coco, detections_from_results
+from synthgen.evaluation.matching import Comparison, compare
 
 
-def compare_coco(truth: Json, results: Sequence[Json]) -> Comparison:
-    categories = {entry["id"]: _category(entry, truth["annotations"]) for entry in truth["categories"]}
-    place_of = {image["id"]: place for place, image in enumerate(truth["images"])}
-    if strays := {result["image_id"] for result in results} - place_of.keys():
-        raise UserError(f"there are predictions for image {min(strays)}, which the labels do not have.")
-    labels, results = (
-        [row for row in rows if row["category_id"] in categories] for rows in (truth["annotations"], results)
-    )
-    rows_of = rows_by(label["image_id"] for label in labels)
-    images = [
-        LabelledImage(
-            image_id, "", Path(), (0, 0), _detections([labels[row] for row in rows_of.get(image_id, ())], categories)
-        )
-        for image_id in place_of
-    ]
-    has_points = any("point" in label for label in labels)
-    data = LabelledData(Path(), tuple(categories.values()), images, "point" if has_points else "box")
-    found_images = np.array([place_of[result["image_id"]] for result in results], int)
-    return Comparison.of(data, _detections(results, categories), found_images)
-
-
-def _category(entry: Json, annotations: Sequence[Json]) -> Category:
-    names = entry.get("keypoints")
-    if not names:
-        lengths = (len(label.get("keypoints") or ()) for label in annotations if label["category_id"] == entry["id"])
-        names = [f"point {index}" for index in range(max(lengths, default=0) // 3)]
-    return Category(
-        entry["id"], entry["name"], Skeleton(tuple(names), tuple(entry.get("sigmas") or [DEFAULT_SIGMA] * len(names)))
-    )
-
-
-def _detections(rows: Sequence[Json], categories: Mapping[Any, Category]) -> Detections:
-    skeleton = joint_skeleton(categories.values())
-    keypoints = np.zeros((len(rows), len(skeleton.names), 3))
-    for points, row in zip(keypoints, rows, strict=True):
-        names, given = categories[row["category_id"]].skeleton.names, np.reshape(row.get("keypoints") or [], (-1, 3))
-        if names and len(given):
-            if len(given) != len(names):
-                raise UserError(f"{len(given)} keypoints are predicted, but {len(names)} are labelled.")
-            points[[skeleton.index(name) for name in names]] = given
-    return Detections.of(
-        [[*row["point"], 0, 0] if "point" in row and "score" not in row else row["bbox"] for row in rows],
-        species=[categories[row["category_id"]].name for row in rows],
-        scores=[row.get("score", 1) for row in rows],
-        keypoints=keypoints,
-        viewpoints=[row.get("viewpoint") or "" for row in rows],
-        azimuths_deg=[row.get("azimuth_deg") for row in rows],
-        is_crowd=[row.get("iscrowd") for row in rows],
-    )
+def compare_coco(truth: Mapping[str, Any], results: Sequence[Mapping[str, Any]]) -> Comparison:
+    data = data_from_coco(truth)
+    if data.geometry != "point" and all(label.get("bbox") for label in truth["annotations"]):
+        # Every box is taken at its word, even one that is only the hull of its keypoints.
+        unmarked = [image.get("has_unmarked_animals") is True for image in truth["images"]]
+        images = [replace(image, has_unmarked_animals=flag) for image, flag in zip(data.images, unmarked, strict=True)]
+        data = replace(data, geometry="box", images=images)
+    # Of equal scores the earlier result ranks higher. Track ids are not scored here, so they carry that order.
+    numbered = [{**result, "track_id": number} for number, result in enumerate(results, 1)]
+    by_image = compare(data, list(detections_from_results(numbered, data).values()))
+    order = np.argsort(by_image.found.track_ids)
+    return replace(by_image, found=by_image.found[order], found_images=by_image.found_images[order])

@@ -43,13 +43,13 @@ class ImageCounts:
     def scores(self, weights: Ints | int = 1) -> Scores:
         """`weights` says how many times each image is taken."""
         taken = weights * self.is_countable
-        animals, hits, counted = taken @ self.animals, taken @ self.hits, taken @ self.counted
+        animals, hits, counted = (int(taken @ counts) for counts in (self.animals, self.hits, self.counted))
         scores: Scores = {}
         if animals:
             scores["precision"] = hits / max(counted, 1)
             scores["recall"] = hits / animals
             scores["f1"] = 2 * hits / (animals + counted)
-            scores["count_error"] = taken @ np.abs(self.counted - self.animals) / taken.sum()
+            scores["count_error"] = float(taken @ np.abs(self.counted - self.animals) / taken.sum())
             scores["count_bias"] = counted / animals - 1
         if empty_frames := taken[self.is_empty].sum():
             scores["false_alarms_per_empty_frame"] = (taken * self.false_alarms)[self.is_empty].sum() / empty_frames
@@ -82,7 +82,7 @@ def threshold_curve(comparison: Comparison, among: Bools | None = None) -> Thres
     )
     thresholds = np.unique(np.concatenate([right, wrong]))[::-1]
     hits, alarms = (len(scores) - np.searchsorted(scores, thresholds) for scores in (right, wrong))
-    animals = np.count_nonzero(~part.truth.is_crowd & among[part.truth_images])
+    animals = int(np.count_nonzero(~part.truth.is_crowd & among[part.truth_images]))
     return ThresholdCurve(thresholds, hits / (hits + alarms), hits / max(animals, 1))
 
 

@@ -46,7 +46,7 @@ def _share_intervals(comparison: Comparison, right: dict[str, Ints], labelled: I
 
     def score(weights: Ints) -> Scores:
         taken = weights[comparison.truth_images]
-        return {name: taken @ counts / (taken @ labelled) for name, counts in right.items()}
+        return {name: float(taken @ counts / (taken @ labelled)) for name, counts in right.items()}
 
     images = comparison.data.images
     return bootstrap(images, np.isin(np.arange(len(images)), comparison.truth_images[labelled > 0]), score)

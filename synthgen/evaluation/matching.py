@@ -66,12 +66,6 @@ class Comparison:
     found_images: Ints
     rule: MatchRule
 
-    @classmethod
-    def of(cls, data: LabelledData, found: Detections, found_images: Ints) -> Self:
-        truth, truth_images = _joined([image.animals for image in data.images])
-        rule = by_point if data.geometry == "point" else by_overlap
-        return cls(data, data.categories, truth, truth_images, found, found_images, rule)
-
     def of_species(self, species: Collection[str]) -> Self:
         categories = tuple(category for category in self.categories if category.name in species)
         in_truth, in_found = (np.isin(side.species, list(species)) for side in (self.truth, self.found))
@@ -149,7 +143,8 @@ def compare(data: LabelledData, found: Sequence[Detections], species: Collection
     """`found` has one entry for each image, in the data's species and keypoints. By default all species are scored."""
     if len(found) != len(data.images):
         raise ValueError(f"there are predictions for {len(found)} images, and labels for {len(data.images)}")
-    whole = Comparison.of(data, *_joined(found))
+    truth, rule = [image.animals for image in data.images], by_point if data.geometry == "point" else by_overlap
+    whole = Comparison(data, data.categories, *_joined(truth), *_joined(found), rule)
     return whole.of_species([category.name for category in data.categories] if species is None else species)
 
 

@@ -34,8 +34,8 @@ def _what_was_scored(summary: Summary) -> str:
 def _points_never_predicted(summary: Summary) -> list[str]:
     if not summary.given or not summary.by_keypoint:
         return []
-    skeleton, is_predicted = summary.given.data.skeleton, summary.given.found.keypoints[..., 2].any(axis=0)
-    lacking = [name for name in summary.by_keypoint if not is_predicted[skeleton.index(name)]]
+    skeleton, points = summary.given.data.skeleton, summary.given.found.keypoints
+    lacking = [name for name in summary.by_keypoint if not points[:, skeleton.index(name)].any()]
     if not lacking:
         return []
     mend = "Match them with --keypoint-map, or leave them out with --without."

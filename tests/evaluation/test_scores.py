@@ -107,7 +107,13 @@ def test_an_unknown_category_lists_the_known():
 
 @pytest.mark.parametrize(
     ("name", "category"),
-    [("zebra_ground", "zebra"), ("horse_pose", None), ("livestock_drone", None), ("zebra_viewpoint", None)],
+    [
+        ("zebra_ground", "zebra"),
+        ("horse_pose", None),
+        ("livestock_drone", None),
+        ("zebra_viewpoint", None),
+        ("cat_pose", None),
+    ],
 )
 def test_agrees_with_an_independent_scorer(shared, tmp_path, name, category):
     labels = shared / "real" / name / "annotations.json"
