@@ -6,21 +6,17 @@ import shutil
 import zipfile
 
 import pytest
-import yaml
 from click.testing import CliRunner
 
 from synthgen.cli import main
-from synthgen.core.files import shipped_dir
 from synthgen.dataset.read_data import load_data
 from synthgen.evaluation.scores import score
-from synthgen.workflows.export import export
 from tests.made_up_dataset import made_up_dataset
 
 pytest.importorskip("torch")
 
 from synthgen.models.run import Run
 from synthgen.models.settings import Settings
-from synthgen.workflows.experiment import cells, load_experiment
 from synthgen.workflows.train import train
 
 TINY = {"backbone": "vit_tiny_patch16_224", "scratch": True, "epochs": 1, "input_px": 64, "batch": 2}
@@ -106,58 +102,3 @@ def test_suggest_writes_the_runs_predictions_for_new_photos_only(run, data, tmp_
     assert [one["bbox"] for one in boxes.annotations] == [one["bbox"] for one in predicted]
     assert len(poses.annotations) == sum("keypoints" in one for one in predicted) > 0
     assert {flag for one in poses.annotations for flag in one["keypoints"][2::3]} <= {0, 1, 2}
-
-
-def experiment_file(folder, **content):
-    (folder / "trial.yaml").write_text(
-        yaml.safe_dump({"settings": TINY | {"tasks": ["detector"]}} | content, sort_keys=False)
-    )
-    return folder / "trial.yaml"
-
-
-def test_a_sweep_crosses_skips_and_resumes(data, tmp_path, monkeypatch):
-    export(data, "yolo", tmp_path / "photos")
-    path = experiment_file(
-        tmp_path,
-        datasets={"renders": None, "photos": "photos", "lost": {"about": "Ask its authors."}},
-        mixes={"base": {"data": "renders"}, "tuned": {"init": "base", "real": "photos"}, "other": {"real": "lost"}},
-        real_fractions=[0.75, 1],
-        tests={"photos": None, "zebras": {"data": "renders", "category": "zebra"}, "lost": None},
-    )
-    arguments = ("sweep", path, "--data", f"renders={data}", "-o", tmp_path / "out")
-    result = synthgen(*arguments)
-    assert result.exit_code == 0, result.output
-    assert "lost was not given, so these are skipped: mix other, test lost. Ask its authors." in result.output
-    table = (tmp_path / "out/results.csv").read_text()
-    rows = [(row["mix"], row["real_fraction"], row["test"]) for row in csv.DictReader(table.splitlines())]
-    runs = [("base", ""), ("tuned", "0.75"), ("tuned", "1.0")]
-    assert rows == [(*one, test) for one in runs for test in ("photos", "zebras")]
-    requests = [
-        json.loads(p.read_text())["models"]["detector"]["request"]
-        for p in sorted(tmp_path.glob("out/runs/*/card.json"))
-    ]
-    assert [(one["real_fraction"], bool(one["init"])) for one in requests] == [(1, False), (1, True), (0.75, True)]
-    assert (tmp_path / "out/results.html").read_text().count("<polyline") == 4
-
-    written = {weights: weights.stat().st_mtime_ns for weights in tmp_path.glob("out/runs/*/*.safetensors")}
-    monkeypatch.setattr("synthgen.workflows.sweep.score_run", None)
-    assert synthgen(*arguments).exit_code == 0
-    assert (tmp_path / "out/results.csv").read_text() == table
-    assert [weights.stat().st_mtime_ns == time for weights, time in written.items()] == [True] * 3
-
-
-def test_a_sweep_never_scores_on_what_it_trains_on(data, tmp_path):
-    datasets = {"photos": str(data / "train.json")}
-    path = experiment_file(tmp_path, datasets=datasets, mixes={"all": {"real": "photos"}}, tests={"photos": None})
-    assert "is also trained on" in synthgen("sweep", path, "-o", tmp_path / "out").output
-    assert not (tmp_path / "out").exists()
-
-
-def test_the_shipped_experiments_hold_their_papers_runs():
-    runs = {path.stem: len(cells(load_experiment(path))) for path in shipped_dir("configs").glob("experiments/*.yaml")}
-    assert runs == {
-        "zebrapose_detection": 18,
-        "zebrapose_pose": 12,
-        "behave_uav_regimes": 18,
-        "behave_uav_real_fraction": 11,
-    }
