@@ -1,7 +1,7 @@
 """Pairing predictions with true animals."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -12,7 +12,7 @@ from pycocotools import mask as rle
 from synthgen.core.arrays import Bools, Floats, Ints
 from synthgen.core.detections import Detections
 from synthgen.core.errors import UserError
-from synthgen.dataset.labels import Category, LabelledData
+from synthgen.dataset.labels import Category, LabelledData, joint_skeleton
 
 MATCH_IOU = 0.5
 MAX_SIZE_RATIO = 3
@@ -143,9 +143,13 @@ def compare(data: LabelledData, found: Sequence[Detections], species: Collection
     """`found` has one entry for each image, in the data's species and keypoints. By default all species are scored."""
     if len(found) != len(data.images):
         raise ValueError(f"there are predictions for {len(found)} images, and labels for {len(data.images)}")
-    truth, rule = [image.animals for image in data.images], by_point if data.geometry == "point" else by_overlap
-    whole = Comparison(data, data.categories, *_joined(truth), *_joined(found), rule)
-    return whole.of_species([category.name for category in data.categories] if species is None else species)
+    merged = _merged_categories(data)
+    truth = [image.animals for image in data.images]
+    rule = by_point if data.geometry == "point" else by_overlap
+    whole = Comparison(
+        data, tuple(dict.fromkeys(merged.values())), *_joined(truth, merged), *_joined(found, merged), rule
+    )
+    return whole.of_species([merged[name].name for name in (merged if species is None else species)])
 
 
 def species_named(name: str, categories: Sequence[Category]) -> list[str]:
@@ -165,6 +169,17 @@ def rows_by(keys: Iterable[Hashable]) -> dict[Hashable, Ints]:
     return {key: np.array(members) for key, members in rows.items()}
 
 
-def _joined(by_image: Sequence[Detections]) -> tuple[Detections, Ints]:
-    counts = np.array([len(animals) for animals in by_image], int)
-    return Detections.concatenate(by_image), np.repeat(np.arange(len(by_image)), counts)
+def _merged_categories(data: LabelledData) -> dict[str, Category]:
+    """Categories that the keypoint map gives one name are scored as one, since no run could tell them apart."""
+    merged = {}
+    for rows in rows_by(data.names.category(category.name) for category in data.categories).values():
+        members = [data.categories[row] for row in rows]
+        names = [category.name for category in members]
+        merged |= dict.fromkeys(names, replace(members[0], name=" + ".join(names), skeleton=joint_skeleton(members)))
+    return merged
+
+
+def _joined(by_image: Sequence[Detections], merged: Mapping[str, Category]) -> tuple[Detections, Ints]:
+    animals, counts = Detections.concatenate(by_image), np.array([len(part) for part in by_image], int)
+    species = [merged[name].name if name in merged else name for name in animals.species.tolist()]
+    return animals.with_columns(species=species), np.repeat(np.arange(len(by_image)), counts)

@@ -1,5 +1,6 @@
 import json
 import runpy
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 from synthgen.core.detections import Detections
 from synthgen.dataset.labels import Category, LabelledData, LabelledImage
+from synthgen.dataset.naming import NameMap
 from synthgen.evaluation.average_precision import COCO_RECALLS, Ranking, average_precision
 from synthgen.evaluation.counting import best_threshold, counting_scores, cross_validated_counting_scores
 from synthgen.evaluation.matching import compare
@@ -96,6 +98,17 @@ def test_boxes_that_were_guessed_never_score_a_detector():
     )
     assert score_comparison(comparison, 0.5) == {"view": 1, "view_within_one": 1}
     assert best_threshold(comparison) is None
+
+
+def test_categories_that_a_map_joins_are_scored_as_one():
+    herd = row_of(3).with_columns(species=["cow", "bull", "goat"])
+    categories = tuple(Category(number, name) for number, name in enumerate(herd.species.tolist()))
+    data = replace(
+        labelled([herd]), categories=categories, names=NameMap(categories={"cow": "cattle", "bull": "cattle"})
+    )
+    comparison = compare(data, [row_of(2)], ["cow", "bull"])
+    assert [category.name for category in comparison.categories] == ["cow + bull"]
+    assert counting_scores(comparison, 0.5)["f1"] == 1
 
 
 def half_found(images, groups=None):
