@@ -17,7 +17,7 @@ class _Typed(str):
 def name_or_path(value: Any, info: ValidationInfo) -> Any:
     if not isinstance(value, str) or not (Path(value).suffix or "/" in value):
         return value
-    return str(Path(value).expanduser().resolve() if isinstance(value, _Typed) else schema.beside_file(value, info))
+    return str(schema.resolved(value) if isinstance(value, _Typed) else schema.beside_file(value, info))
 
 
 def folder_path(value: Any, info: ValidationInfo) -> Any:
@@ -29,6 +29,8 @@ def with_overrides(data: Any, settings: Sequence[str]) -> Any:
         key, equals, text = setting.partition("=")
         if not equals:
             raise UserError(f"--set {setting}: expected KEY=VALUE, as in herds.0.count=250.")
+        if key.count(".") > schema.MAX_YAML_DEPTH:
+            raise UserError(f"--set {key[:40]}...: no key has more than {schema.MAX_YAML_DEPTH} parts.")
         value = _mark_typed(schema.parse_yaml(text, f"--set {key}"))
         data = _with_value(data, key.strip().lower().split("."), value, key)
     return data

@@ -3,7 +3,9 @@
 import difflib
 import reprlib
 from collections.abc import Iterable
+from contextlib import suppress
 from copy import deepcopy
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -15,6 +17,10 @@ from pydantic import model_validator as validator
 from synthgen.core.errors import UserError
 
 MAX_YAML_BYTES = 4_000_000
+MAX_YAML_VALUES = 200_000
+MAX_YAML_DEPTH = 40
+MAX_NUMBER_CHARS = 100
+MAX_MESSAGE_CHARS = 1000
 
 # For choices, as in `Annotated[Literal["a", "b"], AnyCase]`.
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
@@ -23,7 +29,14 @@ AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(valu
 def beside_file(path: str | Path, info: ValidationInfo) -> Path:
     """Paths in a file are relative to that file."""
     folder = info.context["folder"] if info.context else Path()
-    return (folder / Path(path).expanduser()).resolve()
+    return resolved(path, folder)
+
+
+def resolved(path: str | Path, folder: Path = Path()) -> Path:
+    try:
+        return (folder / Path(path).expanduser()).resolve()
+    except RuntimeError:
+        raise ValueError(f'"{path}" is in the home of an unknown user, or is a link to itself.') from None
 
 
 RelativePath = Annotated[Path, AfterValidator(beside_file)]
@@ -34,6 +47,19 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     known = list(known)
     close = difflib.get_close_matches(name, known, n=1)
     return f'Did you mean "{close[0]}"?' if close else f"The choices are: {', '.join(known)}."
+
+
+def _one_line(message: str) -> str:
+    """For a message that quotes a file, where a key or a value may be of any length."""
+    if len(message) > MAX_MESSAGE_CHARS:
+        message = f"{message[: MAX_MESSAGE_CHARS // 2]} ... {message[-MAX_MESSAGE_CHARS // 4 :]}"
+    return " ".join(message.splitlines())
+
+
+def _found(value: Any) -> str:
+    brief = reprlib.Repr()
+    brief.maxlevel = 2
+    return brief.repr(value)
 
 
 class Schema(BaseModel):
@@ -56,12 +82,20 @@ class Schema(BaseModel):
         return lowered
 
 
-class _Loader(yaml.SafeLoader):
-    """PyYAML would silently keep the last of two equal keys."""
+class _Loader(yaml.CSafeLoader):
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        """PyYAML's own errors for a bad number or date are of any type, and name no line."""
+        kind = node.tag.rpartition(":")[2]
+        if kind not in ("int", "float") or len(node.value) <= MAX_NUMBER_CHARS:
+            with suppress(ValueError, LookupError, AttributeError, TypeError):
+                return super().construct_object(node, deep)
+        found = _found(node.value) if isinstance(node, yaml.ScalarNode) else "this"
+        raise yaml.MarkedYAMLError(problem=f"{found} is no valid {kind}", problem_mark=node.start_mark)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """PyYAML would silently keep the last of two equal keys."""
         seen = set()
-        for key, _ in node.value:
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:
                     raise yaml.MarkedYAMLError(problem=f'"{key.value}" is given twice', problem_mark=key.start_mark)
@@ -69,22 +103,68 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+@dataclass
+class _Extent:
+    """Of a value, once every alias in it is written out."""
+
+    values: int = 1
+    characters: int = 0
+    depth: int = 0
+
+    def hold(self, inner: "_Extent") -> None:
+        self.values += inner.values
+        self.characters += inner.characters
+        self.depth = max(self.depth, inner.depth + 1)
+
+
+def _check_extent(text: str | bytes, source: str) -> None:
+    """A few aliases of aliases can stand for billions of values, and deep nesting overflows the stack."""
+    anchors: dict[str | None, _Extent] = {}
+    unclosed: list[tuple[str | None, _Extent]] = [(None, _Extent())]
+    values = characters = 0
+    for event in yaml.parse(text, _Loader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            # Until it is closed, an alias of it would put it inside itself.
+            anchors[event.anchor] = _Extent(depth=MAX_YAML_DEPTH + 1)
+            unclosed.append((event.anchor, _Extent(depth=1)))
+            added = _Extent()
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, closed = unclosed.pop()
+            anchors[anchor] = closed
+            unclosed[-1][1].hold(closed)
+            continue
+        elif isinstance(event, yaml.ScalarEvent):
+            added = anchors[event.anchor] = _Extent(characters=len(event.value))
+            unclosed[-1][1].hold(added)
+        elif isinstance(event, yaml.AliasEvent):
+            added = anchors.get(event.anchor, _Extent())
+            unclosed[-1][1].hold(added)
+        else:
+            continue
+        values, characters = values + added.values, characters + added.characters
+        line = event.start_mark.line + 1 if event.start_mark else 1
+        if len(unclosed) - 1 + added.depth > MAX_YAML_DEPTH:
+            raise UserError(f"{source}, line {line}: this is nested more than {MAX_YAML_DEPTH} deep.")
+        if values > MAX_YAML_VALUES or characters > MAX_YAML_BYTES:
+            limits = f"{MAX_YAML_VALUES:,} values or {MAX_YAML_BYTES:,} characters"
+            raise UserError(f"{source}, line {line}: this holds over {limits}, counting aliases.")
+
+
 @lru_cache(maxsize=32)
-def _parsed(text: str | bytes) -> Any:
-    """PyYAML is slow, and a run reads each species and manifest many times."""
+def _parsed(text: str | bytes, source: str) -> Any:
+    """A run reads each species and manifest many times."""
+    _check_extent(text, source)
     return yaml.load(text, _Loader)
 
 
 def parse_yaml(text: str | bytes, source: str | Path) -> Any:
     try:
-        return deepcopy(_parsed(text))
+        return deepcopy(_parsed(text, str(source)))
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UserError(f"{source}{line}: this is not valid YAML: {error.problem}.") from None
-    except yaml.YAMLError:
+        raise UserError(_one_line(f"{source}{line}: this is not valid YAML: {error.problem}.")) from None
+    except (yaml.YAMLError, UnicodeError):
         raise UserError(f"{source}: this is not UTF-8 text. Save it as UTF-8.") from None
-    except (RecursionError, ValueError) as error:
-        raise UserError(f"{source}: this is not valid YAML: {error}.") from None
 
 
 def read_yaml(path: Path) -> Any:
@@ -110,10 +190,10 @@ def validate(model: type[Model], data: Any, source: Path) -> Model:
         elif first["type"] == "missing":
             cause = "this is missing."
         elif first["type"] == "model_type":
-            cause = f"expected lines of `key: value`, found {reprlib.repr(first['input'])}."
+            cause = f"expected lines of `key: value`, found {_found(first['input'])}."
         else:
-            cause = f"{first['msg'][0].lower()}{first['msg'][1:]}, found {reprlib.repr(first['input'])}."
-        raise UserError(f"{source}{', ' if place else ''}{place}: {cause}") from None
+            cause = f"{first['msg'][0].lower()}{first['msg'][1:]}, found {_found(first['input'])}."
+        raise UserError(_one_line(f"{source}{', ' if place else ''}{place}: {cause}")) from None
 
 
 def load(model: type[Model], path: Path) -> Model:
