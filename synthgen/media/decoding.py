@@ -13,6 +13,8 @@ from av.container import InputContainer
 
 from synthgen.media.photos import UnreadablePhoto
 
+# FFmpeg also knows playlists, which would have it open other files and addresses.
+FORMATS = "mp4,matroska,avi,mpegts,mpeg,asf,flv,mxf,ogg,dv,gif,apng,h264,hevc,mjpeg,m4v,mpegvideo,yuv4mpegpipe"
 # These have no table of frames, so a loss shows only as a jump in time.
 STREAMED_FORMATS = ("mpegts", "mpeg")
 # More bytes than this between two packets are no header: the reader has skipped damage.
@@ -31,7 +33,7 @@ class Decoded:
 def opened_video(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     try:
         # `sortdts` has an AVI read by its table, so that a lost frame does not shift the times of later ones.
-        options = {"protocol_whitelist": "file", "fflags": "+sortdts"}
+        options = {"format_whitelist": FORMATS, "fflags": "+sortdts"}
         with av.open(str(path.absolute()), container_options=options, metadata_errors="ignore") as container:
             stream = container.streams.best("video")
             if not isinstance(stream, av.VideoStream) or stream.codec_context is None:

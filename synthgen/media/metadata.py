@@ -8,10 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 import tifffile
 from PIL import ExifTags, Image
+from PIL.ImageFile import ImageFile
 
 from synthgen.media.photos import DAMAGE, opened_photo, read_exif, upright_size
 
@@ -70,7 +71,7 @@ def dji_fields(xmp: bytes) -> dict[str, str]:
     return {name.decode(): value.decode(errors="replace") for name, value in DJI_FIELD.findall(xmp) if value.strip()}
 
 
-def _metadata(photo: Image.Image) -> tuple[Tags, bytes]:
+def _metadata(photo: ImageFile) -> tuple[Tags, bytes]:
     """The tags, and every block in which XMP may lie."""
     segments = [content for marker, content in getattr(photo, "applist", ()) if marker == "APP1"]
     blocks = [*segments, photo.info.get("exif"), photo.info.get("xmp")]
@@ -83,15 +84,15 @@ def _tiff_metadata(page: tifffile.TiffPage) -> tuple[Tags, bytes]:
     with warnings.catch_warnings(), suppress(*DAMAGE):
         warnings.simplefilter("ignore")
         exif.bigtiff, exif.endian = page.parent.is_bigtiff, page.parent.byteorder
-        exif.load_from_fp(file, page.offset)
+        exif.load_from_fp(cast(BinaryIO, file), page.offset)
         tags = _named(exif)
-    xmp = page.tags.valueof("XMP", b"")
-    return tags, xmp if isinstance(xmp, bytes) else str(xmp).encode()
+    blocks = page.tags.valueof("XMP", b""), tags.get("XMLPacket", b"")
+    return tags, b"".join(block if isinstance(block, bytes) else str(block).encode() for block in blocks)
 
 
 def _named(exif: Image.Exif) -> dict[str, Any]:
     """As many as can be read."""
-    tags = {}
+    tags: dict[str, Any] = {}
     with warnings.catch_warnings(), suppress(*DAMAGE):
         warnings.simplefilter("ignore")
         tags |= {ExifTags.TAGS.get(tag, ""): value for tag, value in exif.items()}

@@ -1,6 +1,8 @@
 """Users' photos, as upright 8-bit RGB."""
 
 import logging
+import os
+import re
 import struct
 import unicodedata
 import warnings
@@ -11,10 +13,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 import cv2
+import imagecodecs
 import numpy as np
 import pillow_heif
 import tifffile
 from PIL import ExifTags, Image
+from PIL.ImageFile import ImageFile
 
 from synthgen.core.arrays import Pixels
 from synthgen.core.errors import UserError
@@ -34,6 +38,9 @@ RAW_CAUSE = "raw camera files are not read. Export it as JPEG or TIFF."
 # Pillow knows more, and opens some of those by starting another program.
 FORMATS = ("JPEG", "PNG", "TIFF", "HEIF", "AVIF", "WEBP", "BMP", "GIF", "JPEG2000", "PPM")
 TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+JPEG_END = b"\xff\xd9"
+DISK_BLOCK_BYTES = 4096
+MAX_EXIF_BYTES = 200_000
 MAX_MEGAPIXELS = 178  # Pillow's own limit
 MAX_TIFF_BYTES = 8 * MAX_MEGAPIXELS * 10**6
 STRIP_ROWS = 64
@@ -98,11 +105,11 @@ def is_plain_upright(path: Path) -> bool:
     """Whether it is an 8-bit RGB JPEG or PNG with no rotation, which any tool reads as `read_photo` does."""
     with opened_photo(path) as photo:
         return (
-            isinstance(photo, Image.Image)
+            isinstance(photo, ImageFile)
             and path.suffix.lower() in PLAIN_SUFFIXES
             and photo.format in ("JPEG", "MPO", "PNG")
             and photo.mode == "RGB"
-            and not _is_deep_png(photo)
+            and not _is_deep_png(path)
             and _header(photo).orientation not in TURNS
         )
 
@@ -113,7 +120,7 @@ def name_on_disk(folder: Path, name: str) -> str:
     return next((spelling for spelling in spellings if (folder / spelling).exists()), name)
 
 
-def upright_size(photo: Image.Image | tifffile.TiffPage) -> tuple[int, int]:
+def upright_size(photo: ImageFile | tifffile.TiffPage) -> tuple[int, int]:
     return _header(photo).upright_size_px
 
 
@@ -128,7 +135,7 @@ def turn_upright(pixels: Pixels, orientation: int) -> Pixels:
 
 
 @contextmanager
-def opened_photo(path: Path) -> Iterator[Image.Image | tifffile.TiffPage]:
+def opened_photo(path: Path) -> Iterator[ImageFile | tifffile.TiffPage]:
     """Not yet decoded. Whatever goes wrong with it inside the block becomes an `UnreadablePhoto`."""
     if path.suffix.lower() in RAW_SUFFIXES:  # most would open as a TIFF, and give their thumbnail
         raise UnreadablePhoto(f"{path}: {RAW_CAUSE}")
@@ -151,7 +158,7 @@ def opened_photo(path: Path) -> Iterator[Image.Image | tifffile.TiffPage]:
         raise UnreadablePhoto(f"{path}: {cause}.") from None
 
 
-def _open(file: BinaryIO) -> Image.Image | tifffile.TiffPage:
+def _open(file: BinaryIO) -> ImageFile | tifffile.TiffPage:
     is_tiff = file.read(4) in TIFF_SIGNATURES
     file.seek(0)
     if is_tiff:
@@ -166,7 +173,7 @@ def _open(file: BinaryIO) -> Image.Image | tifffile.TiffPage:
         return Image.open(file, formats=FORMATS)
 
 
-def _header(photo: Image.Image | tifffile.TiffPage) -> _Header:
+def _header(photo: ImageFile | tifffile.TiffPage) -> _Header:
     if isinstance(photo, tifffile.TiffPage):
         return _Header((photo.imagewidth, photo.imagelength), int(photo.tags.valueof("Orientation", 1)))
     if photo.format == "TIFF":  # Pillow turns these itself
@@ -174,28 +181,41 @@ def _header(photo: Image.Image | tifffile.TiffPage) -> _Header:
     return _Header(photo.size, read_exif(photo).get(ExifTags.Base.Orientation, 1))
 
 
-def read_exif(photo: Image.Image) -> Image.Exif:
+def read_exif(photo: ImageFile) -> Image.Exif:
     """Empty if it is damaged, since the picture may still be whole."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            # A PNG's own method decodes the whole picture, to look for EXIF where the standard allows none.
-            return Image.Image.getexif(photo)
+            # A PNG's own method decodes the whole picture, in case the EXIF comes after it.
+            return (
+                photo.getexif()
+                if photo.format == "PNG" and photo.tile and _ends_in_exif(photo)
+                else Image.Image.getexif(photo)
+            )
     except DAMAGE:
         return Image.Exif()
 
 
-def _is_deep_png(photo: Image.Image) -> bool:
-    return photo.format == "PNG" and ";16" in str(getattr(photo, "tile", ""))
+def _ends_in_exif(png: ImageFile) -> bool:
+    assert png.fp
+    size = png.fp.seek(0, os.SEEK_END)
+    png.fp.seek(max(0, size - MAX_EXIF_BYTES))
+    return re.search(b"eXIf|Raw profile type exif", png.fp.read()) is not None
 
 
-def _pixels(photo: Image.Image, path: Path) -> Pixels:
+def _is_deep_png(path: Path) -> bool:
+    with path.open("rb") as file:
+        header = file.read(25)  # which ends in the bits per band
+    return header.startswith(b"\x89PNG") and header[-1] == 16
+
+
+def _pixels(photo: ImageFile, path: Path) -> Pixels:
     if photo.mode.startswith(("I", "F")):
         return stretch(np.asarray(photo)[..., None])
-    if _is_deep_png(photo):
-        photo.verify()  # OpenCV would print its complaint
-        flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
-        return stretch(np.asarray(cv2.imdecode(np.fromfile(path, np.uint8), flags))[..., ::-1])
+    if _is_deep_png(path):  # Pillow would keep only the top 8 bits
+        return stretch(_colour_bands(imagecodecs.png_decode(path.read_bytes())))
+    if photo.format in ("JPEG", "MPO") and photo.mode in ("RGB", "L") and (jpeg := _whole_jpeg(photo, path)):
+        return imagecodecs.jpeg8_decode(jpeg, outcolorspace="RGB")  # Pillow's pixels, without its copies
     photo.load()
     photo.info.pop("transparency", None)
     # In one piece, the way from Pillow to numpy makes three copies of the picture.
@@ -207,11 +227,26 @@ def _pixels(photo: Image.Image, path: Path) -> Pixels:
     return pixels
 
 
+def _whole_jpeg(photo: ImageFile, path: Path) -> bytes | None:
+    """None without the marker that ends the picture: libjpeg would fill the rest with grey, where Pillow notices."""
+    assert photo.fp
+    content = path.read_bytes()
+    # Pillow has read up to the pixels, and so past any thumbnail.
+    if content.find(JPEG_END, photo.fp.tell()) >= 0:
+        return content
+    if content.endswith(bytes(DISK_BLOCK_BYTES)):
+        raise OSError("the end was never written")
+    return None
+
+
+def _colour_bands(bands: np.ndarray) -> np.ndarray:
+    """The first three are red, green and blue. Of two, the second is transparency."""
+    return bands[..., :3] if bands.shape[2] >= 3 else bands[..., :1]
+
+
 def _tiff_pixels(page: tifffile.TiffPage) -> Pixels:
-    """The first three bands are red, green and blue. Of two, the second is transparency."""
     planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]  # (separate bands, height, width, interleaved bands)
-    bands = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
-    bands = bands[..., :3] if bands.shape[2] >= 3 else bands[..., :1]
+    bands = _colour_bands(planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1))
     if bands.dtype == np.uint8:
         return np.ascontiguousarray(bands) if bands.shape[2] == 3 else bands.repeat(3, axis=2)
     return stretch(bands, page.nodata if "GDAL_NODATA" in page.tags else None)

@@ -3,6 +3,7 @@
 import math
 import struct
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, islice, pairwise
@@ -11,6 +12,7 @@ from pathlib import Path
 import av
 import av.filter
 import numpy as np
+from av.container import OutputContainer
 
 from synthgen.core.arrays import Pixels
 from synthgen.core.files import atomic_write
@@ -112,15 +114,21 @@ def _orientation(frame: av.VideoFrame) -> int:
 def _deinterlaced(before: Decoded | None, current: Decoded, after: Decoded | None) -> av.VideoFrame:
     """From its two neighbours alone, so that a frame is the same whichever others were wanted."""
     frame = current.frame
-    shape = frame.width, frame.height, frame.format.name
     graph = av.filter.Graph()
     source = graph.add_buffer(width=frame.width, height=frame.height, format=frame.format, time_base=Fraction(1))
     graph.link_nodes(source, graph.add("bwdif", "mode=send_frame"), graph.add("buffersink")).configure()
-    for neighbour in (before, current, after):
-        fits = neighbour and (neighbour.frame.width, neighbour.frame.height, neighbour.frame.format.name) == shape
-        graph.vpush(neighbour.frame if neighbour and fits else frame)
-    graph.vpull()
+    if before and _shape(before.frame) == _shape(frame):
+        graph.vpush(before.frame)
+        graph.vpush(frame)
+        graph.vpull()  # the filter is one frame behind
+    else:
+        graph.vpush(frame)
+    graph.vpush(after.frame if after and _shape(after.frame) == _shape(frame) else frame)
     return graph.vpull()
+
+
+def _shape(frame: av.VideoFrame) -> tuple[int, int, str]:
+    return frame.width, frame.height, frame.format.name
 
 
 def write_video(path: Path, frames_rgb: Iterable[Pixels], frames_per_s: float, max_bits_per_s: int = 0) -> None:
@@ -130,10 +138,7 @@ def write_video(path: Path, frames_rgb: Iterable[Pixels], frames_per_s: float, m
     options = {"crf": "21", "preset": "veryfast"}
     if max_bits_per_s:
         options |= {"maxrate": str(max_bits_per_s), "bufsize": str(max_bits_per_s)}
-    with (
-        atomic_write(path.absolute()) as partial,
-        av.open(str(partial), "w", format="mp4", container_options={"movflags": "+faststart"}) as container,
-    ):
+    with _new_mp4(path) as container:
         stream = container.add_stream("libx264", Fraction(frames_per_s).limit_denominator(100_000), options)
         stream.height, stream.width = first.shape[:2]
         # x264 holds a bit rate by what its other threads have done so far, which differs from run to run.
@@ -142,6 +147,16 @@ def write_video(path: Path, frames_rgb: Iterable[Pixels], frames_per_s: float, m
         for pixels in chain([first], frames):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
         container.mux(stream.encode())
+
+
+@contextmanager
+def _new_mp4(path: Path) -> Iterator[OutputContainer]:
+    with atomic_write(path.absolute()) as partial:
+        try:
+            with av.open(str(partial), "w", format="mp4", container_options={"movflags": "+faststart"}) as container:
+                yield container
+        except av.FFmpegError as error:
+            raise OSError(error.errno, error.strerror, path) from None
 
 
 def _even_sided(image: Pixels) -> Pixels:
