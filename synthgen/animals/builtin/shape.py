@@ -1,5 +1,6 @@
 """The skin: lofted parts and muscle masses, blended as a signed distance and meshed."""
 
+import threading
 from dataclasses import dataclass
 from typing import Any
 
@@ -214,13 +215,18 @@ def magnified(outline: Outline, points: Floats, head: float, legs: float) -> Flo
     return stretched
 
 
+# The library keeps its mesh in a global, and species are built in threads.
+_SIMPLIFIER = threading.Lock()
+
+
 def mesh_skin(outline: Outline, volume: Volume, triangle_count: int) -> tuple[Floats, Ints]:
     whole = np.concatenate([volume.distances[:, ::-1], volume.distances], axis=1)
     dense, triangles, _, _ = marching_cubes(whole, 0.0, allow_degenerate=True)
     dense = dense * VOXEL + volume.origin - [0, volume.distances.shape[1] * VOXEL, 0]
     stretched = magnified(outline, dense, 2.2, 1.5)
     # The library's error thresholds are absolute, and suit a model some tens of units long.
-    kept, triangles = fast_simplification.simplify(stretched * 10, triangles, target_count=triangle_count, agg=5)
+    with _SIMPLIFIER:
+        kept, triangles = fast_simplification.simplify(stretched * 10, triangles, target_count=triangle_count, agg=5)
     kept = kept / 10
     points = dense[cKDTree(stretched, balanced_tree=False).query(kept)[1]]
     for _ in range(12):
