@@ -1,7 +1,7 @@
 """The bodies that a herd is drawn from, ready to pose, whether built in or an artist's."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -15,6 +15,7 @@ from synthgen.animals import builtin
 from synthgen.animals.anatomy import Anatomy, find_anatomy
 from synthgen.animals.bake import bake, rig_inputs
 from synthgen.animals.generated_rig import generated_rig
+from synthgen.animals.habits import Habits
 from synthgen.animals.posing import grazing_bends
 from synthgen.animals.rig_file import load_rig
 from synthgen.animals.strides import Strides, measure_strides
@@ -35,6 +36,7 @@ class Body:
     source_sha256: str  # of the species, or of the rig file with its model, clips and coats
     share: float  # how common it is in its herd
     paint: Callable[[int, int], Pixels | None]  # a coat from a seed and a size in pixels
+    habits: Habits = field(default_factory=Habits)
 
     @cached_property
     def anatomy(self) -> Anatomy:
@@ -46,7 +48,7 @@ class Body:
 
     @cached_property
     def strides(self) -> Strides:
-        return measure_strides(self.baked, self.anatomy, self.grazing)
+        return measure_strides(self.baked, self.anatomy, self.grazing, self.habits.feeding)
 
     @cached_property
     def grazing(self) -> tuple[Bends, ...]:
@@ -75,11 +77,11 @@ def load_bodies(path: Path, blender: BlenderProcess) -> tuple[Body, ...]:
     species = builtin.load_species(path)
     # Not the file, which may be `like` another; and no defaults, so that a new key leaves datasets resumable.
     source = fingerprint(species.model_dump_json(exclude_defaults=True))
-    bodies = []
+    habits, bodies = builtin.repertoire_of(species).behaviour, []
     for index, body in enumerate(species.bodies):
         rig_path = generated_rig(path, index)
         paint_coat = partial(builtin.paint_coat, species, index)
-        bodies.append(Body(f"{path.stem}/{body.name}", bake(rig_path, blender), source, body.share, paint_coat))
+        bodies.append(Body(f"{path.stem}/{body.name}", bake(rig_path, blender), source, body.share, paint_coat, habits))
     return tuple(bodies)
 
 

@@ -7,11 +7,10 @@ from scipy.spatial.transform import Rotation
 from trimesh.registration import procrustes
 
 from synthgen.blender.model import Motion, SampledTake
-from synthgen.core.animal import BakedAnimal, Clip
+from synthgen.core.animal import GAITS, BakedAnimal, Clip
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.errors import UserError
 
-GAITS = ("walk", "trot", "gallop")
 MAX_SWAY = 0.3  # of the height; a body that strays further is travelling
 MAX_YAW_RAD = np.radians(25)
 UNIT_RATIOS = tuple(ratio**power for ratio in (1, 2.54, 10, 1 / 0.0254, 100, 1000) for power in (1, -1))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from synthgen.animals.anatomy import Anatomy
-from synthgen.core.animal import BakedAnimal
+from synthgen.core.animal import BakedAnimal, basic_role
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.plan import Bends
 from synthgen.core.skeleton import POINT
@@ -14,6 +14,7 @@ from synthgen.core.skeleton import POINT
 FORWARD, LEFT, UP = np.eye(3)
 MAX_GRAZING_PITCH_RAD = 2.0
 MAX_NECK_REACH = 0.35
+NECK_FREEDOM = {"graze": 0.25, "trot": 0.5, "gallop": 0.5}
 
 
 def rotation(axis: Floats, angle_rad: float) -> Floats:
@@ -88,7 +89,7 @@ def sample_bends(rng: Generator, behaviour: str, variation: float, base: Bends) 
     def within(low: float, high: float) -> float:
         return variation * rng.triangular(low, 0, high)
 
-    free = 0.25 if behaviour == "graze" else 0.5 if behaviour in ("trot", "gallop") else 1.0
+    free = NECK_FREEDOM.get(basic_role(behaviour), 1.0)
     look = within(-1, 1)  # neck and head mostly turn the same way
     return Bends(
         neck_pitch=base.neck_pitch + free * within(-0.45, 0.6),

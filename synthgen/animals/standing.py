@@ -7,7 +7,7 @@ import numpy as np
 
 from synthgen.animals.anatomy import Anatomy, Leg
 from synthgen.animals.posing import FORWARD, LEFT, UP, posed_points, rotation, turn_about
-from synthgen.core.animal import BakedAnimal
+from synthgen.core.animal import BakedAnimal, basic_role
 from synthgen.core.arrays import Floats, Ints, normalised
 from synthgen.core.plan import Pose
 from synthgen.core.skeleton import POINT
@@ -35,10 +35,10 @@ def stand(
     height_at: HeightAt,
 ) -> Stance:
     """`footing_body` are other posed bones, which say where on the ground the hooves go."""
-    lying = pose.behaviour == "lie"
+    lying, kind = pose.behaviour == "lie", basic_role(pose.behaviour)
     size = np.cbrt(abs(np.linalg.det(bones_body[0] @ animal.bone_from_body[0])))
     height_m = size * anatomy.height_m
-    world_from_body = _follow_slope(pose, height_m, 1.0 if lying else SIDEWAYS_LEAN, height_at)
+    world_from_body = _follow_slope(pose, height_m, 1.0 if kind == "lie" else SIDEWAYS_LEAN, height_at)
     bones = world_from_body @ bones_body
     soles = np.concatenate([leg.sole_vertices for leg in anatomy.legs])
     sole_starts = np.cumsum([0] + [len(leg.sole_vertices) for leg in anatomy.legs[:-1]])
@@ -52,7 +52,7 @@ def stand(
         # Artists' feet sink or hover. Only a running animal may have all four in the air.
         stepping = footing_body if footing_body is not None and pose.speed_m_s else bones_body
         flat_m = np.minimum.reduceat(animal.skin(stepping, soles)[:, 2], sole_starts)
-        floor_m = 0.0 if pose.behaviour in ("trot", "gallop", "other") else max(flat_m.min(), 0.0)
+        floor_m = 0.0 if kind in ("trot", "gallop", "other") else max(flat_m.min(), 0.0)
         lifts_m = np.maximum(flat_m - floor_m - (STEPS_ABOVE if pose.speed_m_s else PLANTED_BELOW) * height_m, 0)
 
         # A straight leg cannot reach further, so the body comes down to the hoof with the widest gap.

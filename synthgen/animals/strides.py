@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from synthgen.animals.anatomy import Anatomy
-from synthgen.animals.clips import GAITS
 from synthgen.animals.posing import bend, posed_points
-from synthgen.core.animal import BakedAnimal, Clip
+from synthgen.core.animal import BASIC_GAITS, BASIC_ROLES, GAITS, BakedAnimal, Clip, basic_role
 from synthgen.core.arrays import Floats
 from synthgen.core.plan import Bends
 
@@ -23,13 +22,22 @@ class Strides:
     disc_radius_m: float
 
 
-def measure_strides(animal: BakedAnimal, anatomy: Anatomy, grazing: Sequence[Bends]) -> Strides:
+def travelling_roles(animal: BakedAnimal) -> tuple[str, ...]:
+    """One gait for each speed, slowest first: the basic one or else its kind, as a camel paces and does not trot."""
+    own = [role for role in GAITS if any(clip.role == role for clip in animal.clips)]
+    kinds = ([role for role in own if basic_role(role) == basic] for basic in BASIC_GAITS)
+    return tuple(roles[0] for roles in kinds if roles)
+
+
+def measure_strides(animal: BakedAnimal, anatomy: Anatomy, grazing: Sequence[Bends], feeding: str) -> Strides:
+    """`feeding` is the role in which the animal feeds."""
+    played = {*BASIC_ROLES, *travelling_roles(animal), feeding} - {"lie", "other"}
     sample = slice(None, None, len(animal.weights) // 600 + 1)
     outline_m = np.concatenate(
         [
             animal.skin(bend(animal, anatomy, animal.chain(clip.at(phase)), bends), sample)[:, :2]
             for clip, lowered in zip(animal.clips, grazing, strict=True)
-            if clip.role not in ("lie", "other") or len(animal.clips) == 1
+            if clip.role in played or len(animal.clips) == 1
             for bends in {Bends(), lowered, Bends(neck_pitch=lowered.neck_pitch / 2, neck_reach=lowered.neck_reach / 2)}
             for phase in np.linspace(0, 1, 6, endpoint=False)
         ]

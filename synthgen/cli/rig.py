@@ -54,9 +54,9 @@ def command(
         return
     click.echo(f"Rig file: {done.rig_path}\nContact sheet: {done.sheet_path}")
     click.echo("Clips: " + ", ".join(name if name == role else f"{name} ({role})" for name, role in done.roles.items()))
-    for name, loan in done.borrowed.items():
-        if loan.needed:
-            click.echo(f"It has no {name}, so it borrows that of the built-in {loan.lender}.")
+    for name, clip in done.borrowed.items():
+        if clip.needed:
+            click.echo(f"It has no {name}, so it borrows that of the built-in {clip.lender}.")
     for reason in dict.fromkeys(done.guess.doubts.values()):
         names = [name for name, own in done.guess.doubts.items() if own == reason]
         click.echo(f"Unsure of {', '.join(names)}: {reason}.")

@@ -12,7 +12,29 @@ from synthgen.core.arrays import Floats, Ints
 from synthgen.core.mesh import Mesh
 from synthgen.core.skeleton import Skeleton
 
-ROLES = ("idle", "graze", "walk", "trot", "gallop", "lie", "alert", "other")
+BASIC_ROLES = ("idle", "graze", "walk", "trot", "gallop", "lie", "alert", "other")
+# Each further role is a kind of a basic one. Random draws count only the basic ones, so that adding a role here leaves
+# the scenes of a seed as they are.
+KIND_OF = {
+    "amble": "trot",
+    "pace": "trot",
+    "bound": "gallop",
+    "sit": "lie",
+    "crouch": "alert",
+    "browse": "graze",
+    "drink": "graze",
+    "sniff": "graze",
+    "groom": "graze",
+}
+ROLES = (*BASIC_ROLES, *KIND_OF)
+BASIC_GAITS = ("walk", "trot", "gallop")
+
+
+def basic_role(role: str) -> str:
+    return KIND_OF.get(role, role)
+
+
+GAITS = tuple(role for role in ROLES if basic_role(role) in BASIC_GAITS)
 
 
 @dataclass(frozen=True)

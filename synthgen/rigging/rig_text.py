@@ -8,26 +8,27 @@ from typing import Any
 import numpy as np
 import yaml
 
-from synthgen.animals.clips import GAITS
 from synthgen.animals.rig_file import AXES, FORMAT_VERSION
-from synthgen.core.animal import ROLES
+from synthgen.core.animal import BASIC_GAITS, ROLES, basic_role
 from synthgen.core.arrays import Floats
 from synthgen.rigging.guess import Guess
 
 
 @dataclass(frozen=True)
-class Loan:
+class BorrowedClip:
     role: str
     lender: str
     needed: bool  # else only offered
 
 
-def loans(guess: Guess, roles: dict[str, str]) -> dict[str, Loan]:
+def borrowed_clips(guess: Guess, roles: dict[str, str]) -> dict[str, BorrowedClip]:
     """By clip name, for the gaits that a model lacks. Not every species trots."""
     paw, wrist, elbow = (guess.points[f"left_front_{joint}"] @ guess.up for joint in ("paw", "knee", "thigh"))
     lender = "cougar" if wrist - paw < 0.33 * (elbow - paw) else "horse"  # a low wrist goes with paws, not hooves
-    lacking = [role for role in GAITS if role not in roles.values()]
-    return {f"borrowed_{role}" if role in roles else role: Loan(role, lender, role != "trot") for role in lacking}
+    lacking = [role for role in BASIC_GAITS if role not in map(basic_role, roles.values())]
+    return {
+        f"borrowed_{role}" if role in roles else role: BorrowedClip(role, lender, role != "trot") for role in lacking
+    }
 
 
 def _plain(value: Any) -> str:
@@ -69,13 +70,13 @@ def rig_text(
         f"up: {_plain(axis_name(guess.up))}",
         "# Optional: licence and credit, for the report; coats, a list of other textures for the main material.",
         "",
-        f"# Roles: {', '.join(ROLES)}. An `other` clip is used only where a config names it.",
+        *_comment(f"Roles: {', '.join(ROLES)}. Those from `other` on are used only where a config names them."),
         "clips:",
         *(f"  {_plain(name)}: {role}" for name, role in roles.items()),
     ]
-    for name, loan in loans(guess, roles).items():
-        line = f"{name}: {{role: {loan.role}, from: {loan.lender}}}"
-        lines.append(f"  {line}  # the model has none of its own" if loan.needed else f"  # {line}")
+    for name, clip in borrowed_clips(guess, roles).items():
+        line = f"{name}: {{role: {clip.role}, from: {clip.lender}}}"
+        lines.append(f"  {line}  # the model has none of its own" if clip.needed else f"  # {line}")
     lines += [
         "",
         "# Positions at rest, in Blender's axes and the model's units. Left is the animal's left.",

@@ -14,7 +14,7 @@ from synthgen.core.files import atomic_write
 from synthgen.core.output import refuse_existing
 from synthgen.rigging.contact_sheet import contact_sheet
 from synthgen.rigging.guess import Guess, guess_rig
-from synthgen.rigging.rig_text import Loan, axis_name, config_text, loans, rig_text, rounded_points
+from synthgen.rigging.rig_text import BorrowedClip, axis_name, borrowed_clips, config_text, rig_text, rounded_points
 from synthgen.workflows.config_form import save_yaml
 
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -24,7 +24,7 @@ YAML_SUFFIXES = (".yaml", ".yml")
 class SetUp:
     guess: Guess
     roles: dict[str, str]  # of the model's own clips
-    borrowed: dict[str, Loan]
+    borrowed: dict[str, BorrowedClip]
     rig_path: Path
     config_path: Path
     sheet_path: Path
@@ -61,7 +61,7 @@ def set_up_rig(
         with atomic_write(path) as partial:
             partial.write_text(text, encoding="utf-8")
     draw_sheet(rig_path, blender, guess.doubts)
-    return SetUp(guess, roles, loans(guess, roles), rig_path, config_path, sheet_path)
+    return SetUp(guess, roles, borrowed_clips(guess, roles), rig_path, config_path, sheet_path)
 
 
 def save_rig(text: bytes, rig_path: Path, overwrite: bool) -> None:

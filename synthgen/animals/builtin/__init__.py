@@ -3,5 +3,15 @@
 from synthgen.animals.builtin.coat import paint_coat
 from synthgen.animals.builtin.description import Species, builtin_species, load_species
 from synthgen.animals.builtin.model import model_bytes, model_key, write_model
+from synthgen.animals.builtin.repertoire import repertoire_of
 
-__all__ = ["Species", "builtin_species", "load_species", "model_bytes", "model_key", "paint_coat", "write_model"]
+__all__ = [
+    "Species",
+    "builtin_species",
+    "load_species",
+    "model_bytes",
+    "model_key",
+    "paint_coat",
+    "repertoire_of",
+    "write_model",
+]

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from synthgen import schema
 from synthgen.animals.builtin.coat_description import Coat, Fur, Layers, Stripes
-from synthgen.animals.builtin.fields import Colour, Factor, Length, Line, Point, Point3, Share, Size, T
-from synthgen.animals.builtin.gait_description import Gaits
+from synthgen.animals.builtin.fields import Colour, Factor, Length, Line, Point, Point3, Share, Size, T, added
+from synthgen.animals.builtin.gait_description import Gaits, PlanName, over_plan_gaits
 from synthgen.core.errors import UserError
 from synthgen.schema import AnyCase, Schema
 
@@ -203,7 +203,14 @@ class Species(Schema):
     """Painted over every coat."""
     stripes: Stripes | None = None
     fur: Fur = Fur()
-    gaits: Gaits
+    plan: PlanName | None = added(None)
+    gaits: Gaits | None = added(None)
+    """Those that differ from the plan's."""
+
+    @field_validator("gaits", mode="before")
+    @classmethod
+    def _over_the_plans(cls, gaits: Any, info: ValidationInfo) -> Any:
+        return over_plan_gaits(gaits, info.data.get("plan"))
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from synthgen.animals.builtin.bones import Bones
 from synthgen.animals.builtin.figure import Figure
-from synthgen.animals.builtin.gaits import Motion
+from synthgen.animals.builtin.keyframes import Keyframes
 from synthgen.animals.builtin.surface import Surface, vertex_normals
 from synthgen.core.arrays import Floats, Ints, Pixels
 
@@ -45,7 +45,7 @@ def _quaternions(rotations: Floats) -> Floats:
 def encode_glb(
     surface: Surface,
     figure: Figure,
-    clips: dict[str, Motion],
+    clips: dict[str, Keyframes],
     coat: Pixels,
     height_m: float,
     roughness: float,

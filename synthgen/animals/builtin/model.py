@@ -8,21 +8,20 @@ import yaml
 from synthgen.animals.builtin.coat import paint_coat
 from synthgen.animals.builtin.description import Species
 from synthgen.animals.builtin.figure import Figure, build_figure
-from synthgen.animals.builtin.gaits import clips
 from synthgen.animals.builtin.glb import MESH_NAME, encode_glb, written_corners
+from synthgen.animals.builtin.repertoire import clips_of, repertoire_of
 from synthgen.animals.builtin.surface import generator_key, surface_of
-from synthgen.core.animal import ROLES
 from synthgen.core.files import atomic_write, fingerprint
 
 
 def model_key(species: Species, body: int) -> str:
     """A cache key for what `write_model` writes. It covers the files that a species file is `like`."""
-    return fingerprint(species.model_dump_json(), str(body), generator_key())
+    return fingerprint(species.model_dump_json(), repertoire_of(species).model_dump_json(), str(body), generator_key())
 
 
 def _encoded(species: Species, body: int, figure: Figure, seed: int, coat_px: int) -> bytes:
     chosen = species.bodies[body]
-    motions, coat = clips(figure, species.gaits, chosen.height), paint_coat(species, body, seed, coat_px)
+    motions, coat = clips_of(species, body, figure), paint_coat(species, body, seed, coat_px)
     return encode_glb(surface_of(species.outline), figure, motions, coat, chosen.height, species.fur.roughness)
 
 
@@ -41,7 +40,7 @@ def write_model(species: Species, body: int, folder: Path) -> Path:
         "species": species.species,
         "height": chosen.height,
         "facing": "-y",
-        "clips": {role: role for role in ROLES if role != "other"},
+        "clips": {role: role for role in repertoire_of(species).roles},
         "keypoints": {
             name: {"indices": [int(np.argmax(vertices == vertex)) for vertex in group], "mesh": MESH_NAME}
             for name, group in figure.keypoints.items()

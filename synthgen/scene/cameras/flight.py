@@ -15,6 +15,7 @@ from synthgen.core.plan import Animal, Instant, Pose, View
 from synthgen.scene.cameras.draft import SceneDraft
 from synthgen.scene.cameras.routes import ROUTES, Mission
 from synthgen.scene.herds.agents import STATES, Agents, AgentTraits
+from synthgen.scene.herds.behaviours import states_of
 from synthgen.scene.herds.clearance import map_clearance
 from synthgen.scene.herds.gaits import GAIT_SPEEDS, Player
 from synthgen.scene.herds.placement import keep_out_discs, tallest_m
@@ -141,7 +142,7 @@ def _traits(
         acceleration_m_s2=rng.uniform(2, 4, count),
         perception_m=rng.uniform(10, 20, count),
         flees_within_m=rng.uniform(0.8, 1.2, count) * [herd.flees_within_m for herd in herds],
-        state_shares=np.array([[herd.states.get(state, 0) for state in STATES] for herd in herds]),
+        state_shares=np.array([[shares.get(state, 0) for state in STATES] for shares in map(states_of, bodies, herds)]),
         disc_offsets_m=sizes[:, None] * [body.strides.disc_offsets_m for body in bodies],
         disc_radius_m=sizes * [body.strides.disc_radius_m for body in bodies],
     )

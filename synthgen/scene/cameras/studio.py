@@ -32,7 +32,7 @@ def film(studio: StudioCamera, draft: SceneDraft) -> None:
     )
     # The bends wander from one draw to another and back, so that a clip never plays the same way twice.
     start = np.array(bend_values(first.bends))
-    end = np.array(bend_values(sample_bends(rng, first.behaviour, herd.variation, base)))
+    end = np.array(bend_values(sample_bends(rng, first.behaviour, herd.variation * body.habits.suppleness, base)))
     sway_hz, heading_rad = rng.uniform(0.1, 0.4, len(start)), rng.uniform(0, 2 * np.pi)
     loops_per_s = rng.uniform(0.8, 1.25) / max(body.baked.clips[first.clip].duration_s, 1e-3)
     times_s = (np.arange(studio.frames) / studio.fps).tolist()

@@ -1,14 +1,14 @@
 """What a herd's animals can be seen doing, given their clips and the config."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from synthgen.animals.bank import Body
 from synthgen.config import HerdConfig
 from synthgen.core.errors import UserError
 from synthgen.core.plan import Bends
-
-USUAL_SHARES = {"idle": 0.3, "graze": 0.27, "walk": 0.22, "trot": 0.06, "gallop": 0.05, "alert": 0.07, "lie": 0.03}
 
 
 @dataclass(frozen=True)
@@ -23,19 +23,25 @@ def activities_of(body: Body, herd: HerdConfig) -> tuple[Activity, ...]:
     """Clips of role "other", such as a death or an attack, are used only when named or when nothing else exists."""
     clips = body.baked.clips
     activities = []
-    for wanted, weight in (herd.clips or USUAL_SHARES).items():
+    for wanted, weight in (herd.clips or body.habits.clips).items():
         found = ways_to(body, wanted.lower(), weight)
         if herd.clips and not found:
             names = ", ".join(dict.fromkeys([clip.name for clip in clips] + [clip.role for clip in clips]))
             raise UserError(f'"{wanted}" is not a clip of {Path(herd.animal).name}. It has: {names}.')
         activities += found
-    return tuple(activities or ways_to(body, "other", 1.0))
+    return tuple(activities or ways_to(body, "other") or ways_to(body, clips[0].role))
+
+
+def states_of(body: Body, herd: HerdConfig) -> Mapping[Any, float]:
+    """Under a flight. Left at their default, they are the body plan's."""
+    return body.habits.states if herd.states == HerdConfig.model_fields["states"].default else herd.states
 
 
 def ways_to(body: Body, name_or_role: str, weight: float = 1.0) -> list[Activity]:
+    """A grazer with no clip for it grazes by bending its neck."""
     clips = body.baked.clips
     named = [index for index, clip in enumerate(clips) if name_or_role in (clip.name.lower(), clip.role)]
-    if named or name_or_role != "graze":
+    if named or not name_or_role == body.habits.feeding == "graze":
         return [Activity(clips[index].role, index, weight / len(named), Bends()) for index in named]
     standing = [index for index, clip in enumerate(clips) if clip.role in ("idle", "walk")]
     return [Activity("graze", index, weight / len(standing), body.grazing[index]) for index in standing]

@@ -6,14 +6,16 @@ import numpy as np
 from numpy.random import Generator
 
 from synthgen.animals.bank import Body
-from synthgen.animals.clips import GAITS
 from synthgen.animals.posing import sample_bends
+from synthgen.animals.strides import travelling_roles
+from synthgen.core.animal import BASIC_ROLES, basic_role
 from synthgen.core.draws import pick
 from synthgen.core.plan import Animal, Bends, Fade, Moment, Pose
 from synthgen.scene.herds.behaviours import Activity, ways_to
 
 GRAVITY_M_S2 = 9.81
-GAIT_SPEEDS = {"walk": 0.33, "trot": 0.9, "gallop": 2.0}  # Froude speeds: over the root of gravity times height
+# Froude speeds: over the root of gravity times height.
+GAIT_SPEEDS = {"walk": 0.33, "amble": 0.65, "trot": 0.9, "pace": 0.9, "gallop": 2.0, "bound": 2.0}
 STANDS_BELOW_M_S = 0.08
 FADE_S, GRAZING_FADE_S = 0.25, 0.8
 BEND_SHARE = 0.3  # moving animals stay within their discs only if they bend little
@@ -37,13 +39,17 @@ class Player:
         self._clips = body.baked.clips
         self._strides_m = [animal.scale[0] * length_m for length_m in body.strides.lengths_m]
         self.unit_speed_m_s = float(np.sqrt(GRAVITY_M_S2 * animal.scale[2] * body.anatomy.height_m))
-        usable = {role: [way for way in ways_to(body, role) if self._strides_m[way.clip]] for role in GAITS}
-        self._gaits = [pick(rng, ways) for ways in usable.values() if ways]
+        usable = [
+            [way for way in ways_to(body, role) if self._strides_m[way.clip]] for role in travelling_roles(body.baked)
+        ]
+        self._gaits = [pick(rng, ways) for ways in usable if ways]
         idle = pick(rng, ways_to(body, "idle") or ways_to(body, "alert") or [Activity("idle", 0, 1, Bends())])
-        grazing = [way for way in ways_to(body, "graze") if not self._strides_m[way.clip]]
+        grazing = [way for way in ways_to(body, body.habits.feeding) if not self._strides_m[way.clip]]
         self._standing = {"idle": idle, "graze": pick(rng, grazing or [idle])}
-        self._own_bends = np.array(bend_values(sample_bends(rng, "walk", BEND_SHARE * min(variation, 1), Bends())))
-        self._phases = rng.uniform(size=len(self._clips)).tolist()
+        bending = BEND_SHARE * min(variation, 1) * body.habits.suppleness
+        self._own_bends = np.array(bend_values(sample_bends(rng, "walk", bending, Bends())))
+        drawn = rng.uniform(size=max(sum(clip.role in BASIC_ROLES for clip in self._clips), 1))
+        self._phases = np.resize(drawn, len(self._clips)).tolist()
         self._now: Activity | None = None
         self._before, self._share = idle, 0.0
         self._bends = Bends()
@@ -65,11 +71,11 @@ class Player:
         if self._now is None:
             self._now = wanted
         elif self._share > 0:
-            slow = "graze" in (self._now.behaviour, self._before.behaviour)
+            slow = "graze" in (basic_role(self._now.behaviour), basic_role(self._before.behaviour))
             self._share = max(self._share - step_s / (GRAZING_FADE_S if slow else FADE_S), 0)
         elif wanted is not self._now:
             self._before, self._now, self._share = self._now, wanted, 1 - 1e-3
-        for clip in {one.clip for one in (self._now, self._before, *self._gaits[:1])}:
+        for clip in {way.clip for way in (self._now, self._before, *self._gaits[:1])}:
             stride_m = self._strides_m[clip]
             self._phases[clip] += covered_m / stride_m if stride_m else step_s / max(self._clips[clip].duration_s, 1e-3)
         if changed:

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from synthgen.animals.bank import Body
 from synthgen.animals.posing import sample_bends
 from synthgen.config import Config, HerdConfig
-from synthgen.core.animal import ROLES
+from synthgen.core.animal import BASIC_ROLES, GAITS, basic_role
 from synthgen.core.arrays import Floats
 from synthgen.core.draws import log_uniform, new_seed, pick, unit
 from synthgen.core.errors import UserError
@@ -85,12 +85,12 @@ def _place_herd(
     herd_heading_rad = rng.uniform(0, 2 * np.pi)
     placed: list[tuple[Animal, Pose]] = []
     while len(placed) < count:
-        mood = dict(zip(ROLES, rng.gamma(0.8, size=len(ROLES)) + 1e-3, strict=True))
+        mood = dict(zip(BASIC_ROLES, rng.gamma(0.8, size=len(BASIC_ROLES)) + 1e-3, strict=True))
         heading_rad = rng.vonmises(herd_heading_rad, 1.0)
         family_m: list[Floats] = [rng.normal(0, min(spacing_m * np.sqrt(len(room.outlines)), room.radius_m / 2), 2)]
         for _ in range(min(int(rng.integers(3, 14)), count - len(placed))):
             animal, pose = draw_individual(index, herd, stock, mood, rng)
-            alignment = 8.0 if pose.behaviour in ("walk", "trot", "gallop") else 0.8
+            alignment = 8.0 if pose.behaviour in GAITS else 0.8
             pose = replace(pose, heading_rad=rng.vonmises(heading_rad, alignment))
             found = _find_room(stock.bodies[animal.body], animal, pose, family_m, spacing_m, room, rng)
             if found is None:
@@ -111,8 +111,8 @@ def draw_individual(
     size = rng.uniform(*herd.scale)
     animal = Animal(index, body, (size * length, size * width, size * height), head, new_seed(rng))
     activities = stock.activities[body]
-    activity = pick(rng, activities, [way.weight * mood[way.behaviour] for way in activities])
-    bends = sample_bends(rng, activity.behaviour, herd.variation, activity.bends)
+    activity = pick(rng, activities, [way.weight * mood[basic_role(way.behaviour)] for way in activities])
+    bends = sample_bends(rng, activity.behaviour, herd.variation * stock.bodies[body].habits.suppleness, activity.bends)
     return animal, Pose((0.0, 0.0), 0.0, activity.behaviour, activity.clip, rng.uniform(), bends)
 
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from synthgen.animals.builtin.figure import build_figure
-from synthgen.animals.builtin.gaits import clips
+from synthgen.animals.builtin.keyframes import posed_points
+from synthgen.animals.builtin.repertoire import clips_of
 from synthgen.animals.builtin.surface import surface_of
 from synthgen.core.skeleton import LEGS
 
@@ -12,29 +13,17 @@ from synthgen.core.skeleton import LEGS
 @cache
 def animated(species, body):
     figure = build_figure(species, body)
-    return figure, clips(figure, species.gaits, species.bodies[body].height)
-
-
-def skinned(figure, motion, vertices):
-    """(F, N, 3)"""
-    posed = np.tile(np.eye(4), (*motion.angles.shape[:2], 1, 1))
-    posed[..., :3, :3] = motion.rotations()
-    posed[..., :3, 3] = figure.bones.heads - np.einsum("fbij,bj->fbi", posed[..., :3, :3], figure.bones.heads)
-    posed[:, 0, :3, 3] += motion.shift
-    for bone, parent in enumerate(figure.bones.parents[1:], start=1):
-        posed[:, bone] = posed[:, parent] @ posed[:, bone]
-    moves = (figure.weights[vertices] @ posed.reshape(len(posed), -1, 16)).reshape(len(posed), -1, 4, 4)
-    return np.einsum("fvij,vj->fvi", moves[..., :3, :3], figure.points[vertices]) + moves[..., :3, 3]
+    return figure, clips_of(species, body, figure)
 
 
 def track(figure, motion, keypoint):
-    return skinned(figure, motion, figure.keypoints[keypoint]).mean(axis=1)
+    return posed_points(figure, motion, figure.keypoints[keypoint]).mean(axis=1)
 
 
 def test_planted_hooves_stay_on_the_ground_and_move_at_one_speed(species):
     for body in range(len(species.bodies)):
         figure, motions = animated(species, body)
-        for name, gait in species.gaits:
+        for name, gait in species.gaits.given().items():
             motion = motions[name]
             for leg, landing in zip(LEGS, gait.footfalls, strict=True):
                 since = (motion.phase - landing) % 1
@@ -69,7 +58,7 @@ def test_clips_loop_and_stay_above_the_ground(species):
         figure, motions = animated(species, body)
         vertices = np.unique(surface_of(species.outline).triangles[figure.drawn])[::7]
         for name, motion in motions.items():
-            points = skinned(figure, motion, vertices)
+            points = posed_points(figure, motion, vertices)
             assert np.abs(points[0] - points[-1]).max() < 1e-6
             assert points[..., 2].min() > (-0.09 if name == "lie" else -0.025), (body, name)
 
