@@ -75,8 +75,7 @@ def load_bodies(path: Path, blender: BlenderProcess) -> tuple[Body, ...]:
         paint = partial(_one_of, coats if texture is None else [texture, *coats], {})
         return (Body(path.stem, baked, fingerprint(*rig_inputs(path, blender)), 1.0, paint),)
     species = builtin.load_species(path)
-    # Not the file, which may be `like` another; and no defaults, so that a new key leaves datasets resumable.
-    source = fingerprint(species.model_dump_json(exclude_defaults=True))
+    source = fingerprint(species.model_dump_json())  # and not the file, which may be `like` another
     habits, bodies = builtin.repertoire_of(species).behaviour, []
     for index, body in enumerate(species.bodies):
         rig_path = generated_rig(path, index)
