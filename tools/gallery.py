@@ -9,7 +9,7 @@ from PIL import Image
 
 from synthgen.dataset.store import Dataset
 from synthgen.media.photos import read_photo
-from synthgen.report.overlay import draw_view
+from synthgen.report.overlay import draw_view, drawable
 from synthgen.workflows.render import render
 
 # A config, a scene and a frame of it.
@@ -23,7 +23,7 @@ def picture(name: str, scene: int, number: int) -> np.ndarray:
         dataset = Dataset.open(Path(folder))
         frame = dataset.scene_record(scene)["frames"][number]
         pixels = read_photo(dataset.folder / frame["file_name"])
-        return draw_view(pixels, frame["annotations"], dataset.header.skeleton, SIDE_PX)
+        return draw_view(pixels, drawable(frame["annotations"]), dataset.header.skeleton, SIDE_PX, is_truth=True)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from synthgen.cli._progress import progress_bar
+from synthgen.cli._results import notice, print_tracks, resumable
 
 PATH = click.Path(path_type=Path)
 
@@ -26,16 +27,15 @@ PATH = click.Path(path_type=Path)
 @click.option("--flanks", is_flag=True, help="Save each track's best view of its left and of its right flank.")
 @click.option("--video/--no-video", default=True, help="Draw the tracks on a copy of the video.")
 @click.option("--overwrite", is_flag=True, help="Replace the results of another run or input in the folder.")
-def command(run: Path, source: Path, output: Path, **options: Any) -> None:
-    """Follow and count the animals in a video, a folder of frames or a MOTChallenge sequence."""
-    from synthgen.workflows import track
+@click.option("--device", default="auto", help="auto, cpu, cuda, cuda:N or mps.")
+def command(run: Path, source: Path, output: Path, device: str, **options: Any) -> None:
+    """Follow and count the animals in a video, a folder of frames or a MOTChallenge sequence.
 
-    with progress_bar("Tracking") as advance:
-        census = track.track(
-            run, source, output, track.Options(**options), advance, lambda text: click.echo(text, err=True)
-        )
-    counts = [f"{n} {name} (at most {census.most_at_once[name]} at once)" for name, n in census.individuals.items()]
-    click.echo(f"Individuals in {census.frames} frames: {', '.join(counts)}.")
-    written = [track.INDIVIDUALS_FILE, track.TABLE_FILE, track.MOT_FILE]
-    written += [track.VIDEO_FILE] * options["video"] + [f"{track.FLANKS_FOLDER}/"] * options["flanks"]
-    click.echo(f"Wrote {', '.join(written)} in {output}.")
+    The same command again resumes.
+    """
+    with resumable("The detections so far"), progress_bar("Tracking") as advance:
+        from synthgen.models.run import Run
+        from synthgen.workflows.track import track
+
+        counts = track(Run(run, device=device), source, output, on_progress=advance, on_notice=notice, **options)
+    print_tracks(counts)

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 PACKAGE_DIR = Path(__file__).resolve().parents[1]
+PathLike = str | os.PathLike[str]
 OS_METADATA = (".DS_Store", "Thumbs.db", "desktop.ini")
 PARTIAL_PREFIX = ".partial-"
 

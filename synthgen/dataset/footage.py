@@ -35,12 +35,9 @@ class Footage:
         total = self.source.frame_count if isinstance(self.source, Video) else len(self.source)
         return math.ceil(total / self.every)
 
-    def number(self, index: int) -> int:
-        """Where the frame at `index` of `frames()` is in the source, counted from 1."""
-        return index * self.every + 1
-
-    def time_s(self, index: int) -> float:
-        return round(index / self.frames_per_s, 3)
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return (self.path,) if isinstance(self.source, Video) else self.source
 
     def frames(self, start: int = 0, on_loss: OnLoss | None = None) -> Iterator[VideoFrame]:
         """Every `every`th frame whose index in the source is `start` or more. It may be read more than once.

@@ -137,7 +137,7 @@ def ray_pool(
         return remote.options(num_gpus=shares[slot % len(shares)]).remote(work, task, __version__).future()
 
     try:
-        remote = ray.remote(memory=worker_bytes, max_calls=0)(_on_node)
+        remote: Any = ray.remote(memory=worker_bytes, max_calls=0)(_on_node)
         if not gpu_shares():
             needs = "a CPU" if device in ("auto", "cpu") else f"a GPU for --device {device}"
             raise UserError(f"--ray {address}: no node has {needs} and {worker_bytes / 1e9:.1f} GB of free memory.")

@@ -5,14 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from synthgen.core.arrays import Floats
-from synthgen.core.skeleton import VIEWPOINTS
 from synthgen.dataset.labelled import Row
 from synthgen.models.run import Picture, Run, as_pixels
-
-SMOOTHING_FRAMES = 4.0
 
 
 @dataclass(frozen=True)
@@ -39,26 +35,3 @@ class ViewpointClassifier:
             return Viewpoint(row["viewpoint"], row["viewpoint_score"], chances)
         name = "".join(label for label, chance in labels.items() if chance >= self.threshold)
         return Viewpoint(name, min(one if one >= self.threshold else 1 - one for one in labels.values()), chances)
-
-
-def smoothed_viewpoints(
-    frames: Sequence[int], chances: Floats, sigma_frames: float = SMOOTHING_FRAMES
-) -> list[Viewpoint]:
-    """One track's chances (N, 8), each averaged with those of nearby frames. Gaps in `frames` count as time."""
-    places = np.asarray(frames) - min(frames)
-    timeline = np.zeros((places.max() + 1, len(VIEWPOINTS)))
-    timeline[places] = chances
-    blurred = gaussian_filter1d(timeline, sigma_frames, axis=0, mode="constant")[places]
-    blurred /= blurred.sum(axis=1, keepdims=True)
-    return [Viewpoint(VIEWPOINTS[row.argmax()], float(row.max()), row) for row in blurred]
-
-
-def best_flanks(animals: Sequence[Row]) -> dict[str, int]:
-    """Which of one track's predictions best shows the `left` and the `right` flank: sure, square on, and large."""
-    best: dict[str, tuple[float, int]] = {}
-    for index, one in enumerate(animals):
-        side = one.get("viewpoint", "").rpartition("-")[2]
-        if side in ("left", "right"):
-            worth = one["score"] * one["viewpoint_chances"][VIEWPOINTS.index(side)] * np.sqrt(np.prod(one["bbox"][2:]))
-            best[side] = max(best.get(side, (-1.0, 0)), (worth, index))
-    return {side: index for side, (_, index) in best.items()}

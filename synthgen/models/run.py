@@ -48,13 +48,26 @@ class Run:
     """Each model is loaded when it is first needed. `card` and `networks` stand in for the folder during training."""
 
     def __init__(
-        self, folder: Path | str, card: Card | None = None, networks: dict[str, Network] | None = None
+        self,
+        folder: Path | str,
+        card: Card | None = None,
+        networks: dict[str, Network] | None = None,
+        device: str = "cpu",
     ) -> None:
+        self.device = torch.device("cpu")
         self.folder = Path(folder)
         self.card = card or read_card(self.folder)
         self.models: dict[str, ModelCard] = {str(task): model for task, model in self.card.models.items()}
         self._networks = dict(networks or {})
         self._feature_keys: dict[str, tuple[Any, ...]] = {}
+
+    @property
+    def crop_tasks(self) -> tuple[str, ...]:
+        return tuple(task for task in CROP_TASKS if task in self.models)
+
+    @property
+    def fingerprint(self) -> str:
+        return self.card.model_dump_json()
 
     @property
     def threshold(self) -> float:

@@ -1,13 +1,13 @@
 """The pictures of `synthgen animate`: the video beside the fitted rig, as the camera saw it and from another side."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from synthgen.core.animal import BakedAnimal
 from synthgen.core.arrays import Floats, Pixels
+from synthgen.core.detections import Detections
 from synthgen.core.skeleton import Skeleton
-from synthgen.dataset.labelled import Row
 from synthgen.report.overlay import draw_view
 from synthgen.rigging.contact_sheet import dotted_view
 from synthgen.rigging.skin import spread_dots
@@ -19,7 +19,7 @@ FRAMING_POSES = 30
 
 
 def side_by_side(
-    filmed: Iterable[tuple[Pixels, Sequence[Row]]],
+    filmed: Iterable[tuple[Pixels, Detections]],
     skeleton: Skeleton | None,
     animal: BakedAnimal,
     bones: Floats,

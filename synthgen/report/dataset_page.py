@@ -12,7 +12,7 @@ import yaml
 from synthgen.core.records import Annotation, FrameRecord
 from synthgen.core.skeleton import VIEWPOINTS
 from synthgen.dataset.store import Dataset
-from synthgen.report.overlay import draw_view, square_around
+from synthgen.report.overlay import draw_view, drawable, square_around
 from synthgen.report.page import Bars, Picture, histogram, inline, write_page
 from synthgen.report.previews import previews
 
@@ -139,11 +139,13 @@ def _pictures(dataset: Dataset, frames: Sequence[FrameRecord]) -> tuple[list[Pic
             continue
         image, animals = cv2.cvtColor(image, cv2.COLOR_BGR2RGB), frame["annotations"]
         caption = f"{frame['file_name']}, {frame['camera_kind']} camera, animals: {len(animals)}"
-        shown.append(inline(draw_view(image, animals, skeleton, FRAME_PX, track_ids=ids), caption))
+        shown.append(
+            inline(draw_view(image, drawable(animals), skeleton, FRAME_PX, track_ids=ids, is_truth=True), caption)
+        )
         posed = [one for one in animals if one["num_keypoints"]]
         for animal in (posed[number] for number in rng.permutation(len(posed))[:CLOSE_UPS_PER_FRAME]):
             window = square_around(animal["bbox"], (frame["width"], frame["height"]))
-            view = draw_view(image, [{**animal, "caption": ""}], skeleton, CLOSE_UP_PX, window, ids)
+            view = draw_view(image, drawable([animal]), skeleton, CLOSE_UP_PX, window, ids, [""], is_truth=True)
             species = dataset.header.categories[animal["category_id"] - 1]
             close_ups.append(inline(view, f"{species}, {animal['viewpoint']}, {max(animal['bbox'][2:]):.0f} px"))
     return shown, close_ups

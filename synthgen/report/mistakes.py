@@ -13,8 +13,7 @@ from synthgen.evaluation.poses import PCK_LIMITS, point_errors
 from synthgen.evaluation.summary import Summary
 from synthgen.evaluation.viewpoints import viewpoint_classes, viewpoint_steps
 from synthgen.media.photos import read_photo
-from synthgen.report import overlay
-from synthgen.report.overlay import square_around
+from synthgen.report.overlay import draw_view, square_around
 from synthgen.report.page import Picture, inline
 
 WORST_FRAMES, WORST_ANIMALS = 6, 8
@@ -23,15 +22,6 @@ FRAME_PX, HEAT_MAP_PX, CLOSE_UP_PX = 900, 640, 280
 RING_PX = 11  # the radius of a missed point's mark, which leaves the animal in sight
 HEAT_OPACITY = 0.6
 FOUND, MISSED, FALSE_ALARM = (40, 220, 90), (40, 120, 255), (255, 50, 50)
-
-
-def draw_view(pixels, animals, skeleton, side_px, window=None, captions=(), colours=(), is_truth=False):  # type: ignore
-    """Until the overlay takes detections."""
-    rows = [
-        {"bbox": box, "keypoints": points, "caption": caption, "colour": colour} | ({} if is_truth else {"score": 1})
-        for box, points, caption, colour in zip(animals.boxes_xywh, animals.keypoints, captions, colours, strict=True)
-    ]
-    return overlay.draw_view(pixels, rows, skeleton, side_px, window)
 
 
 def worst_frames(summary: Summary) -> list[Picture]:

@@ -13,7 +13,7 @@ from synthgen.core.arrays import Pixels
 from synthgen.core.records import FrameRecord
 from synthgen.dataset.store import Dataset
 from synthgen.media.video import write_video
-from synthgen.report.overlay import draw_view
+from synthgen.report.overlay import draw_view, drawable
 from synthgen.report.page import Picture
 
 SHOWN_SEQUENCES, SHOWN_FRAMES = 2, 100
@@ -52,6 +52,13 @@ def _drawn(dataset: Dataset, sequence: Sequence[FrameRecord]) -> Iterator[Pixels
         image = cv2.imdecode(np.fromfile(dataset.folder / frame["file_name"], np.uint8), cv2.IMREAD_COLOR)
         if image is None:
             image = np.zeros((frame["height"], frame["width"], 3), np.uint8)
-        animals = [{**one, "caption": str(one["track_id"])} for one in frame["annotations"]]
+        animals = drawable(frame["annotations"])
         side_px = int(np.clip(max(image.shape), *SIDE_PX))
-        yield draw_view(image[..., ::-1].astype(np.uint8), animals, dataset.header.skeleton, side_px)
+        yield draw_view(
+            image[..., ::-1].astype(np.uint8),
+            animals,
+            dataset.header.skeleton,
+            side_px,
+            captions=animals.track_ids.astype(str).tolist(),
+            is_truth=True,
+        )

@@ -17,15 +17,15 @@ from synthgen.blender.model import MODEL_SUFFIXES
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.animal import BakedAnimal
 from synthgen.core.arrays import Bools, Floats, Pixels
+from synthgen.core.detections import MIN_POSED_PX, Detections
 from synthgen.core.errors import UserError
+from synthgen.core.output import refuse_existing
 from synthgen.core.stick_figure import POINTS, headings_rad, turned
 from synthgen.dataset.footage import Footage, open_footage
-from synthgen.dataset.labelled import Row
 from synthgen.media.video import write_video
-from synthgen.models.lifting.lifter import MIN_CONFIDENCE, Lifted, Lifter, in_our_order
-from synthgen.models.run import SMALLEST_POSED_PX, Run
-from synthgen.models.tracking.follow import describe_tracks, track_animals
-from synthgen.models.tracking.linking import Track, by_track
+from synthgen.models.lifting.lifter import Lifted, Lifter, in_our_order
+from synthgen.models.run import Run
+from synthgen.models.tracking.follow import predict_tracked_crops, track_footage
 from synthgen.report.animation_preview import side_by_side
 from synthgen.rigging.fit import SMOOTHING_S, Fit, fit_rig
 from synthgen.rigging.fit_joints import find_joints
@@ -85,7 +85,7 @@ def animate(
     run.network("pose")
 
     def step() -> None:
-        on_progress(next(steps), footage.frame_count * (2 + options.preview))
+        on_progress(next(steps), footage.frame_count * (3 if options.preview else 2))
 
     with BlenderProcess() as blender:
         # A rig that is at fault is better found before the video is watched.
@@ -93,15 +93,16 @@ def animate(
         if not animal and not set(run.categories) & set(builtin_species()):
             raise _no_builtin(run.categories[0])
         output.parent.mkdir(parents=True, exist_ok=True)
-        tracks = by_track(track_animals(run, footage, (), options.animal_px, options.threshold, step))
-        track_id = _chosen(tracks, options.track, source)
-        track = tracks[track_id]
-        species = next(iter(track.values()))["category"]
+        tracked = track_footage(run, footage, options.animal_px, options.threshold, step)
+        sightings = Detections.concatenate(tracked)
+        track_id = _chosen(sightings, options.track, source)
+        species = str(sightings.species[sightings.track_ids == track_id][0])
         if not animal and species not in builtin_species():
             raise _no_builtin(species)
         animal = animal or _load_animal(species, blender)
 
-        frames, points_px = _poses(run, footage, track, step)
+        frames, posed = _poses(run, footage, [animals[animals.track_ids == track_id] for animals in tracked], step)
+        points_px = np.array([_points_px(animals, run) for animals in posed])
         joints, cameras_deg = upright_joints(
             lifter.lift(points_px), points_px[..., 2].max(axis=1) > 0, footage.frames_per_s
         )
@@ -111,16 +112,15 @@ def animate(
 
     if options.preview:
 
-        def filmed() -> Iterator[tuple[Pixels, list[Row]]]:
-            for number, pixels in zip(
-                frames, islice((frame.pixels for frame in footage.frames()), frames.start, None), strict=False
-            ):
+        def filmed() -> Iterator[tuple[Pixels, Detections]]:
+            for animals, frame in zip(posed, islice(footage.frames(), frames.start, None), strict=False):
                 step()
-                yield pixels, [_confident(track[number])] if "keypoints" in track.get(number, ()) else []
+                yield frame.pixels, animals
 
         pictures = side_by_side(filmed(), run.skeleton, animal, fit.bones_at(fit.times_s), cameras_deg)
         write_video(preview_path(output), pictures, footage.frames_per_s)
-    return Animation(fit, track_id, tuple(one for one in tracks if one != track_id), species, frames, keys_per_s)
+    other_ids = tuple(np.setdiff1d(sightings.track_ids, track_id).tolist())
+    return Animation(fit, track_id, other_ids, species, frames, keys_per_s)
 
 
 def upright_joints(lifted: Lifted, seen: Bools, frames_per_s: float) -> tuple[Floats, Floats]:
@@ -144,13 +144,13 @@ def upright_joints(lifted: Lifted, seen: Bools, frames_per_s: float) -> tuple[Fl
 def _check_outputs(source: Path, output: Path, options: Options) -> None:
     if output.suffix.lower() not in WRITTEN_SUFFIXES:
         raise UserError(f"{output}: the name must end in {' or '.join(WRITTEN_SUFFIXES)}.")
-    for path in [output, *[preview_path(output)] * options.preview]:
+    paths = [output, preview_path(output)] if options.preview else [output]
+    for path in paths:
         if path.is_dir() or path.resolve() == source.resolve():
             raise UserError(
                 f"{path} is {'a folder' if path.is_dir() else 'the video itself'}. Choose another name with -o."
             )
-        if path.exists() and not options.overwrite:
-            raise UserError(f"{path} exists, and was left as it is. Choose another name, or add --overwrite.")
+    refuse_existing(paths, options.overwrite)
 
 
 def _no_builtin(species: str) -> UserError:
@@ -170,34 +170,32 @@ def _load_animal(name: str, blender: BlenderProcess) -> BakedAnimal:
     return replace(body.baked, mesh=replace(mesh, materials=(coat, *mesh.materials[1:])))
 
 
-def _chosen(tracks: dict[int, Track], wanted: int | None, source: Path) -> int:
+def _chosen(sightings: Detections, wanted: int | None, source: Path) -> int:
     """By default the animal that is largest and surest for longest."""
-    sizes_px = {number: [max(one["bbox"][2:]) for one in track.values()] for number, track in tracks.items()}
-    usable = [number for number, sizes in sizes_px.items() if sum(size >= SMALLEST_POSED_PX for size in sizes) >= 2]
+    large_frames = np.bincount(sightings.track_ids, sightings.lengths_px >= MIN_POSED_PX)
+    usable = np.flatnonzero(large_frames >= 2).tolist()
     if not usable:
         raise UserError(
-            f"{source}: no animal of {SMALLEST_POSED_PX} pixels or more could be followed. "
+            f"{source}: no animal of {MIN_POSED_PX} pixels or more could be followed. "
             "Try a lower --threshold, or a run that was trained on this species."
         )
     if wanted is not None and wanted not in usable:
         raise UserError(f"{source} has no track {wanted} to animate. It has: {', '.join(map(str, usable))}.")
-    return wanted or max(
-        usable, key=lambda number: np.dot(sizes_px[number], [one["score"] for one in tracks[number].values()])
-    )
+    prominence = np.bincount(sightings.track_ids, sightings.lengths_px * sightings.scores)
+    return wanted or usable[prominence[usable].argmax()]
 
 
-def _poses(run: Run, footage: Footage, track: Track, step: Callable[[], None]) -> tuple[range, Floats]:
-    """The frames from the track's first pose to its last, and their points (T, 27, 3)."""
-    alone = [[track[number]] if number in track else [] for number in range(max(track) + 1)]
-    describe_tracks(run, footage, alone, ["pose"], step)
-    posed = [number for number, one in track.items() if "keypoints" in one]
-    frames = range(min(posed), max(posed) + 1)
-    points_px = np.zeros((len(frames), POINTS, 3))
-    for number in posed:
-        points_px[number - frames.start] = in_our_order(track[number]["keypoints"], run.models["pose"].keypoints)
-    return frames, points_px
+def _poses(
+    run: Run, footage: Footage, track: list[Detections], step: Callable[[], None]
+) -> tuple[range, list[Detections]]:
+    """The frames from the track's first pose to its last, and the animal in each, if it is there."""
+    end = max(number for number, animals in enumerate(track) if len(animals)) + 1
+    posed = predict_tracked_crops(run, footage, track[:end], ["pose"], step)
+    numbers = [number for number, animals in enumerate(posed) if animals.has_pose.any()]
+    return range(numbers[0], numbers[-1] + 1), posed[numbers[0] : numbers[-1] + 1]
 
 
-def _confident(found: Row) -> Row:
-    points = np.reshape(found["keypoints"], (-1, 3))
-    return found | {"keypoints": points * (points[:, 2:] >= MIN_CONFIDENCE)}
+def _points_px(animals: Detections, run: Run) -> Floats:
+    if not animals.has_pose.any():
+        return np.zeros((POINTS, 3))
+    return in_our_order(animals.keypoints[0], run.models["pose"].keypoints)

@@ -10,22 +10,7 @@ from synthgen.evaluation.matching import Comparison, rows_by
 from synthgen.evaluation.resampling import Scores
 from synthgen.evaluation.tracks import Frames, track_scores
 from synthgen.media.photos import read_photo
-from synthgen.models.tracking.camera_motion import CameraMotion
-from synthgen.models.tracking.follow import look_at
-from synthgen.models.tracking.linking import link
-
-
-def track_frames(frames, frames_per_s, threshold):  # type: ignore
-    """Until tracking takes detections."""
-    camera, looks = CameraMotion(), []
-    for pixels, found in frames:
-        columns = zip(found.species.tolist(), found.boxes_xywh.tolist(), found.scores.tolist(), strict=True)
-        rows = [{"category": species, "bbox": box, "score": score} for species, box, score in columns]
-        looks.append(look_at(pixels, rows, camera, threshold))
-    return [
-        Detections.of([row["bbox"] for row in rows], track_ids=[row["track_id"] for row in rows])
-        for rows in link(looks, frames_per_s, threshold, pixels.shape[1::-1])
-    ]
+from synthgen.models.tracking import track_frames
 
 
 def flight_scores(comparison: Comparison, threshold: float) -> Scores:

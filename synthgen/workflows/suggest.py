@@ -9,17 +9,18 @@ import numpy as np
 
 from synthgen.core.arrays import Floats
 from synthgen.core.errors import UserError
-from synthgen.dataset.counts import escape_formula
+from synthgen.core.tables import escape_formula
 from synthgen.dataset.export.cvat import write_cvat
 from synthgen.dataset.export.folder import replacing
 from synthgen.dataset.export.source import Frame, safe_stem
 from synthgen.dataset.labelled import Row
+from synthgen.dataset.prediction_tables import RESULTS_FILE
 from synthgen.dataset.read_data import load_data
 from synthgen.evaluation.doubt import doubt, most_telling, thumbnail
 from synthgen.media.folders import files_under
 from synthgen.media.photos import PHOTO_SUFFIXES, UnreadablePhoto, read_photo
 from synthgen.models.run import Run
-from synthgen.workflows.predict import OVERLAYS_FOLDER, RESULTS_FILE
+from synthgen.workflows.results.predictions import OVERLAYS_FOLDER
 
 TABLE_FILE = "suggestions.csv"
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from synthgen.models.tracking.linking import Look, by_track, link
+from synthgen.core.detections import Detections
+from synthgen.models.tracking.linking import Observation, link
 
 FPS, THRESHOLD, SIZE = 10, 0.5, (640, 480)
 
@@ -16,7 +17,21 @@ def shifted(x, y=0):
 
 def linked(frames, motions=None, fps=FPS):
     motions = motions or [np.eye(3)] * len(frames)
-    return link([Look(*pair) for pair in zip(frames, motions, strict=True)], fps, THRESHOLD, SIZE)
+    seen = [Observation(detections(rows), motion) for rows, motion in zip(frames, motions, strict=True)]
+    return [animals.to_dicts() for animals in link(lambda: seen, fps, THRESHOLD, SIZE)]
+
+
+def detections(rows):
+    species, scores = [row["category"] for row in rows], [row["score"] for row in rows]
+    return Detections.of([row["bbox"] for row in rows], species=species, scores=scores)
+
+
+def by_track(frames):
+    tracks = {}
+    for frame, animals in enumerate(frames):
+        for animal in animals:
+            tracks.setdefault(animal["track_id"], {})[frame] = animal
+    return tracks
 
 
 def ids(frames):

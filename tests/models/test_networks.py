@@ -3,10 +3,8 @@ import pytest
 import torch
 
 from synthgen.core.errors import UserError
-from synthgen.core.skeleton import VIEWPOINTS
 from synthgen.media.photos import UnreadablePhoto, read_photo
 from synthgen.models.card import ModelCard
-from synthgen.models.classifier import best_flanks, smoothed_viewpoints
 from synthgen.models.networks.backbone import Backbone
 from synthgen.models.networks.build import build_network
 from synthgen.models.networks.detectors.vit import REGION_CELLS, _resampled
@@ -96,21 +94,6 @@ def test_cached_features_keep_within_their_bound_and_survive_a_restart(tmp_path)
     features, targets = again.draw(3, np.random.default_rng(0), torch.float32)
     assert again.made == 20 and all(one["number"] >= 15 for one in targets)
     assert features[:, 0, 0, 0].tolist() == pytest.approx([one["number"].item() / 5 for one in targets], abs=0.03)
-
-
-def test_smoothing_mends_a_flicker_and_keeps_a_turn():
-    seen = [2] * 6 + [6] + [2] * 6 + [4] * 3
-    smoothed = smoothed_viewpoints([*range(13), 100, 101, 102], 0.02 + 0.84 * np.eye(8)[seen])
-    assert [one.name for one in smoothed] == ["left"] * 13 + ["back"] * 3
-
-
-def test_the_best_flank_is_large_and_square_on():
-    def animal(name, side_px):
-        chances = 0.02 + 0.84 * np.eye(8)[VIEWPOINTS.index(name)]
-        return {"viewpoint": name, "viewpoint_chances": chances, "score": 0.9, "bbox": [0, 0, side_px, side_px]}
-
-    track = [animal("front", 300), animal("left", 80), animal("left", 120), animal("back-left", 200)]
-    assert best_flanks(track) == {"left": 2}
 
 
 def test_muon_takes_the_steps_that_torchs_does():

@@ -355,6 +355,7 @@ def coco_results(
         }
         result |= {key: value.tolist() for key, value in numbers.items() if np.isfinite(value).any()}
         optional = {"track_id": int(found.track_ids[row]), "segmentation": found.masks[row]}
+        optional["viewpoint_labels"] = (found.attributes[row] or {}).get("viewpoint_labels")
         results.append(result | {key: value for key, value in optional.items() if value})
     return results
 

@@ -1,9 +1,8 @@
 """How the background moves from one frame to the next."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from synthgen.core.arrays import Floats, Pixels
 
@@ -25,7 +24,7 @@ class CameraMotion:
         self._grey: np.ndarray | None = None
         self._corners: np.ndarray | None = None
 
-    def __call__(self, image_rgb: Pixels, boxes_xywh: Sequence[Sequence[float]] = ()) -> Floats:
+    def __call__(self, image_rgb: Pixels, boxes_xywh: ArrayLike = ()) -> Floats:
         size_px = np.array(image_rgb.shape[1::-1])
         small_px = np.maximum(1, np.round(size_px * min(1, WORKING_PX / size_px.max()))).astype(int)
         zoom = small_px / size_px

@@ -1,74 +1,73 @@
-"""Following animals through footage with a trained run."""
+"""Following animals through footage in one call, with the result in memory. `synthgen track` streams it instead."""
 
-from collections.abc import Callable, Iterator, Sequence
+from __future__ import annotations
 
-import numpy as np
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from synthgen.core.arrays import Pixels
+from synthgen.core.detections import MIN_POSED_PX, AnimalDict, Detections
 from synthgen.dataset.footage import Footage
-from synthgen.dataset.labelled import Row
-from synthgen.models.classifier import smoothed_viewpoints
-from synthgen.models.run import CROP_TASKS, SMALLEST_POSED_PX, Run
 from synthgen.models.tracking.camera_motion import CameraMotion
-from synthgen.models.tracking.linking import WEAK_SHARE, Look, by_track, link
+from synthgen.models.tracking.linking import Observation, link
+from synthgen.models.tracking.viewpoints import smoothed_viewpoints
 
-VIEWPOINT_SMOOTHING_S = 0.3
+if TYPE_CHECKING:  # `recount` links tracks without torch
+    from synthgen.models.run import Run
+
+
+def track_frames(
+    frames: Iterable[tuple[Pixels, Detections]], frames_per_s: float, threshold: float
+) -> list[Detections]:
+    """Each frame's tracked animals, from its picture and its detections down to low scores."""
+    camera, observations, size_px = CameraMotion(), [], (0, 0)
+    for pixels, animals in frames:
+        observations.append(Observation(animals, camera(pixels, animals.boxes_xywh[animals.scores >= threshold])))
+        size_px = pixels.shape[1], pixels.shape[0]
+    return list(link(lambda: observations, frames_per_s, threshold, size_px))
+
+
+def track_footage(
+    run: Run,
+    footage: Footage,
+    animal_px: float | None = None,
+    threshold: float | None = None,
+    on_frame: Callable[[], None] = lambda: None,
+) -> list[Detections]:
+    def detected(pixels: Pixels) -> tuple[Pixels, Detections]:
+        on_frame()
+        return pixels, run.detect(pixels, animal_px, min_score=0)
+
+    threshold = run.threshold if threshold is None else threshold
+    return track_frames((detected(frame.pixels) for frame in footage.frames()), footage.frames_per_s, threshold)
+
+
+def predict_tracked_crops(
+    run: Run,
+    footage: Footage,
+    frames: Sequence[Detections],
+    tasks: Sequence[str],
+    on_frame: Callable[[], None] = lambda: None,
+) -> list[Detections]:
+    """The same animals with keypoints and smoothed viewpoints, where they are large enough."""
+    if not any(task in run.models for task in tasks):
+        return list(frames)
+    posed = []
+    for animals, frame in zip(frames, footage.frames(), strict=False):
+        large = animals.lengths_px >= MIN_POSED_PX
+        posed.append(animals.with_rows(large, run.predict_crops(frame.pixels, animals[large], tasks)))
+        on_frame()
+    return list(smoothed_viewpoints(posed, footage.frames_per_s))
 
 
 def track_animals(
     run: Run,
     footage: Footage,
-    tasks: Sequence[str] = CROP_TASKS,
+    tasks: Sequence[str] | None = None,
     animal_px: float | None = None,
     threshold: float | None = None,
-    on_frame: Callable[[], None] = lambda: None,
-) -> list[list[Row]]:
-    """Each frame's animals: `track_id`, `category`, `bbox`, `score`, `filled`, and what `describe_tracks` adds."""
-    threshold = run.threshold if threshold is None else threshold
-    looks = []
-    for look in watch(run, footage, threshold, animal_px):
-        looks.append(look)
-        on_frame()
-    frames = link(looks, footage.frames_per_s, threshold, footage.size_px)
-    describe_tracks(run, footage, frames, tasks, on_frame)
-    return frames
-
-
-def watch(run: Run, footage: Footage, threshold: float, animal_px: float | None = None) -> Iterator[Look]:
-    detector, camera = run.only("detector"), CameraMotion()
-    for pixels in (frame.pixels for frame in footage.frames()):
-        yield look_at(pixels, detector.predict(pixels, animal_px=animal_px, min_score=0), camera, threshold)
-
-
-def look_at(pixels: Pixels, detected: Sequence[Row], camera: CameraMotion, threshold: float) -> Look:
-    animals = [one for one in detected if one["score"] >= WEAK_SHARE * threshold]
-    return Look(animals, camera(pixels, [one["bbox"] for one in animals if one["score"] >= threshold]))
-
-
-def describe_tracks(
-    run: Run,
-    footage: Footage,
-    frames: Sequence[Sequence[Row]],
-    tasks: Sequence[str] = CROP_TASKS,
-    on_frame: Callable[[], None] = lambda: None,
-) -> None:
-    """Give animals of 30 px or more what `Run.describe` finds, with `viewpoint` smoothed along each track."""
-    if not any(task in run.models for task in tasks):
-        return
-    for animals, pixels in zip(frames, (frame.pixels for frame in footage.frames()), strict=False):
-        large = [one for one in animals if max(one["bbox"][2:]) >= SMALLEST_POSED_PX]
-        for one, details in zip(large, run.describe([(pixels, one["bbox"]) for one in large], tasks), strict=True):
-            one |= details
-        on_frame()
-    smooth_viewpoints(frames, footage.frames_per_s)
-
-
-def smooth_viewpoints(frames: Sequence[Sequence[Row]], frames_per_s: float) -> None:
-    """`viewpoint_chances` stay each frame's own, so that the best frame can still be picked."""
-    for track in by_track(frames).values():
-        seen = {frame: one for frame, one in track.items() if "viewpoint_chances" in one}
-        if seen:
-            chances = np.array([one["viewpoint_chances"] for one in seen.values()])
-            smoothed = smoothed_viewpoints(list(seen), chances, VIEWPOINT_SMOOTHING_S * frames_per_s)
-            for one, view in zip(seen.values(), smoothed, strict=True):
-                one |= {"viewpoint": view.name, "viewpoint_score": round(view.confidence, 4)}
+) -> list[list[AnimalDict]]:
+    """Each frame's animals as `Run.predict` gives them, with `track_id` and `filled` besides."""
+    tasks = run.crop_tasks if tasks is None else tasks
+    frames = predict_tracked_crops(run, footage, track_footage(run, footage, animal_px, threshold), tasks)
+    return [animals.to_dicts() for animals in frames]

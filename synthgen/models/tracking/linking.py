@@ -1,16 +1,19 @@
-"""From each frame's detections to tracks: ByteTrack with camera motion, then what hindsight adds."""
+"""From each frame's detections to tracks: ByteTrack with camera motion, then what hindsight adds.
+
+Frames pass through as a stream, twice, so memory does not grow with the length of the footage.
+"""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from trackforge import BOTSORT
 
 from synthgen.core.arrays import Floats
-from synthgen.dataset.labelled import Row
+from synthgen.core.detections import Detections, xywh_from_corners
+from synthgen.models.tracking.stream import with_neighbours
 
 # Of the threshold: the score from which a track starts, and down to which it goes on. Hindsight decides if it is kept.
 START_SHARE, WEAK_SHARE = 0.8, 0.3
@@ -20,52 +23,49 @@ MARGIN = 0.4
 MIN_OVERLAP, MIN_WEAK_OVERLAP = 0.15, 0.4
 LOST_S = 3.0  # how long a hidden animal keeps its id
 FILLED_S = 0.6  # gaps up to this long get boxes
-SURE_S = 0.25  # a track needs detections at the threshold for this long
-SURE_AMONG_WEAK_S = 1.0  # or for this long, if most of its detections are weak
+CONFIDENT_S = 0.25  # a track needs detections at the threshold for this long
+CONFIDENT_AMONG_WEAK_S = 1.0  # or for this long, if most of its detections are weak
 SMOOTHING_S = 0.2
 SMOOTHED_BELOW_PX = 48  # a larger box follows real changes of pose more than it jitters
 
-# The frames in which one animal was detected, in order, with the detection in each.
-Track = dict[int, Row]
-
 
 @dataclass(frozen=True)
-class Look:
+class Observation:
     """What one frame showed."""
 
-    animals: list[Row]  # `category`, `bbox` and `score`, down to WEAK_SHARE of the threshold
+    animals: Detections
     motion: Floats  # (3, 3), from the pixels of the frame before to this one's
 
 
-def link(looks: Sequence[Look], frames_per_s: float, threshold: float, size_px: tuple[int, int]) -> list[list[Row]]:
-    """Each frame's animals, with a `track_id` from 1. Those that bridge a short gap are `filled`, and score 0."""
-    tracks = [
-        _steadied(track, looks, SMOOTHING_S * frames_per_s, size_px)
-        for track in _associated(looks, frames_per_s, threshold)
-        if _is_sure(track, frames_per_s, threshold, len(looks))
-    ]
-    frames: list[list[Row]] = [[] for _ in looks]
-    for track_id, track in enumerate(tracks, 1):
-        shared = {"track_id": track_id, "category": _species(track)}
-        for frame, one in track.items():
-            frames[frame].append(one | shared | {"filled": False})
-        for frame, box in _gap_boxes(track, looks, round(FILLED_S * frames_per_s)).items():
-            low, high = np.clip([box[:2], box[:2] + box[2:]], 0, size_px)
-            if (high - low).prod() > box[2:].prod() / 2:  # or else it was out of the picture
-                bbox = np.round([*low, *(high - low)], 2).tolist()
-                frames[frame].append(shared | {"bbox": bbox, "score": 0.0, "filled": True})
-    return frames
+@dataclass
+class _Evidence:
+    """For and against one track."""
+
+    detections: int = 0
+    confident: int = 0  # at the threshold
+    species_scores: dict[str, float] = field(default_factory=lambda: defaultdict(float))
 
 
-def by_track(frames: Sequence[Sequence[Row]]) -> dict[int, Track]:
-    tracks: dict[int, Track] = defaultdict(dict)
-    for frame, animals in enumerate(frames):
-        for one in animals:
-            tracks[one["track_id"]][frame] = one
-    return dict(sorted(tracks.items()))
+# The frames round one, by their offset from it.
+Neighbours = Mapping[int, Observation]
 
 
-def _associated(looks: Sequence[Look], frames_per_s: float, threshold: float) -> list[Track]:
+def link(
+    observations: Callable[[], Iterable[Observation]], frames_per_s: float, threshold: float, size_px: tuple[int, int]
+) -> Iterator[Detections]:
+    """Each frame's animals, in the order of their track ids, which count from 1. Those that bridge a gap score 0."""
+    kept = _kept_tracks(_associated(observations(), frames_per_s, threshold), frames_per_s, threshold)
+    named = (_with_final_ids(seen, kept) for seen in _associated(observations(), frames_per_s, threshold))
+    spread = SMOOTHING_S * frames_per_s
+    steadied = (_steadied(near, spread, size_px) for near in with_neighbours(named, math.ceil(2 * spread)))
+    longest_gap = round(FILLED_S * frames_per_s)
+    for near in with_neighbours(steadied, longest_gap):
+        animals = Detections.concatenate([near[0].animals, *_gap_boxes(near, longest_gap, size_px)])
+        yield animals[np.argsort(animals.track_ids)]
+
+
+def _associated(observations: Iterable[Observation], frames_per_s: float, threshold: float) -> Iterator[Observation]:
+    """The detections that belong to a track, with ids in the order in which the tracks began."""
     # Given no appearance features, BoT-SORT is ByteTrack whose predictions move with the camera.
     tracker = BOTSORT(
         track_thresh=START_SHARE * threshold,
@@ -74,86 +74,120 @@ def _associated(looks: Sequence[Look], frames_per_s: float, threshold: float) ->
         match_thresh=1 - MIN_OVERLAP,
         second_match_thresh=1 - MIN_WEAK_OVERLAP,
     )
-    tracks: dict[int, Track] = defaultdict(dict)
-    for frame, look in enumerate(looks):
+    numbers: dict[int, int] = {}
+    for seen in observations:
+        animals = seen.animals[seen.animals.scores >= WEAK_SHARE * threshold]
+        margins_px = MARGIN * np.maximum(animals.lengths_px, 1)[:, None]
+        widened = animals.boxes_xywh + margins_px * [-1, -1, 2, 2]
         # One class for all: the species that the detector names flickers more than the box does.
-        boxes = [(_with_margin(one["bbox"]), one["score"], 0) for one in look.animals]
-        for track_id, *_, index in tracker.update(boxes, [], look.motion[:2].ravel().tolist()):
-            if index is not None:
-                tracks[track_id][frame] = look.animals[index]
-    return list(tracks.values())
+        boxes = [(box, score, 0) for box, score in zip(widened.tolist(), animals.scores.tolist(), strict=True)]
+        matches = {
+            index: numbers.setdefault(track_id, len(numbers) + 1)
+            for track_id, *_, index in tracker.update(boxes, [], seen.motion[:2].ravel().tolist())
+            if index is not None
+        }
+        yield replace(seen, animals=animals[list(matches)].with_columns(track_ids=list(matches.values())))
 
 
-def _is_sure(track: Track, frames_per_s: float, threshold: float, frames: int) -> bool:
+def _kept_tracks(
+    associated: Iterable[Observation], frames_per_s: float, threshold: float
+) -> dict[int, tuple[int, str]]:
+    """The final id and species of each track that is an animal's."""
+    tracks: dict[int, _Evidence] = defaultdict(_Evidence)
+    frame_count = 0
+    for seen in associated:
+        frame_count += 1
+        columns = seen.animals.track_ids, seen.animals.species, seen.animals.scores
+        for track_id, species, score in zip(*(column.tolist() for column in columns), strict=True):
+            tracks[track_id].detections += 1
+            tracks[track_id].confident += score >= threshold
+            tracks[track_id].species_scores[species] += score
+    kept = [track_id for track_id, track in tracks.items() if _is_animal(track, frames_per_s, frame_count)]
+    return {
+        track_id: (number, Counter(tracks[track_id].species_scores).most_common(1)[0][0])
+        for number, track_id in enumerate(kept, 1)
+    }
+
+
+def _is_animal(track: _Evidence, frames_per_s: float, frame_count: int) -> bool:
     """A log is in view for long enough to pass the threshold now and then."""
-    sure = sum(one["score"] >= threshold for one in track.values())
-    least_s = SURE_S if 2 * sure >= len(track) else SURE_AMONG_WEAK_S
-    return sure >= min(max(2, round(least_s * frames_per_s + 1e-3)), frames)  # a half rounds up, always
+    least_s = CONFIDENT_S if 2 * track.confident >= track.detections else CONFIDENT_AMONG_WEAK_S
+    return track.confident >= min(max(2, round(least_s * frames_per_s + 1e-3)), frame_count)  # a half always rounds up
 
 
-def _steadied(track: Track, looks: Sequence[Look], spread: float, size_px: tuple[int, int]) -> Track:
+def _with_final_ids(seen: Observation, kept: Mapping[int, tuple[int, str]]) -> Observation:
+    animals = seen.animals[[track_id in kept for track_id in seen.animals.track_ids.tolist()]]
+    finals = [kept[track_id] for track_id in animals.track_ids.tolist()]
+    ids, species = [number for number, _ in finals], [name for _, name in finals]
+    return replace(seen, animals=animals.with_columns(track_ids=ids, species=species))
+
+
+def _here_from_there(near: Neighbours) -> dict[int, Floats]:
+    """For each frame nearby, the transform from its pixels to the middle frame's."""
+    transforms: dict[int, Floats] = {0: np.eye(3)}
+    for offset in range(-1, min(near) - 1, -1):
+        transforms[offset] = transforms[offset + 1] @ near[offset + 1].motion
+    for offset in range(1, max(near) + 1):
+        transforms[offset] = transforms[offset - 1] @ np.linalg.inv(near[offset].motion)
+    return transforms
+
+
+def _steadied(near: Neighbours, spread: float, size_px: tuple[int, int]) -> Observation:
     """Each small box, fitted to its neighbours in time as if the animal crossed the ground at a steady pace."""
-    reach, steadied = math.ceil(2 * spread), {}
-    for frame, one in track.items():
-        steps, middles, sizes, weights = [], [], [], []
-        for step, here_from_there in _motions_round(looks, frame, reach if _is_small(one) else 0):
-            if other := track.get(frame + step):
-                corner, size = np.reshape(other["bbox"], (2, 2))
-                steps.append(step)
-                middles.append(here_from_there[:2] @ np.append(corner + size / 2, 1))
-                sizes.append(size)
-                weights.append(other["score"] * math.exp(-0.25 * (step / spread) ** 2))
-        if len(steps) > 2:
-            middle = np.polyfit(steps, middles, 1, w=weights)[1]
-            half = np.average(sizes, axis=0, weights=np.square(weights)) / 2
-            low, high = np.clip([middle - half, middle + half], 0, size_px)
-            one = one | {"bbox": np.round([*low, *(high - low)], 2).tolist()}
-        steadied[frame] = one
-    return steadied
+    animals = near[0].animals
+    small = np.flatnonzero(animals.lengths_px < SMOOTHED_BELOW_PX)
+    if not len(small):
+        return near[0]
+    offsets, transforms = np.array(list(near)), _here_from_there(near)
+    middles, sizes = np.zeros((2, len(small), len(near), 2))
+    weights = np.zeros((len(small), len(near)))
+    for column, (offset, seen) in enumerate(near.items()):
+        _, rows, theirs = np.intersect1d(animals.track_ids[small], seen.animals.track_ids, return_indices=True)
+        middles[rows, column] = (
+            seen.animals.centres_px[theirs] @ transforms[offset][:2, :2].T + transforms[offset][:2, 2]
+        )
+        sizes[rows, column] = seen.animals.boxes_xywh[theirs, 2:]
+        weights[rows, column] = seen.animals.scores[theirs] ** 2 * math.exp(-0.5 * (offset / spread) ** 2)
+    fitted = np.count_nonzero(weights, axis=1) > 2
+    # A weighted straight line through the middles, read at offset 0.
+    terms = np.column_stack([np.ones(len(near)), offsets])
+    weighted = terms.T * weights[fitted, None]
+    middle = np.linalg.solve(weighted @ terms, weighted @ middles[fitted])[:, 0]
+    half = (weights[fitted, None] @ sizes[fitted])[:, 0] / weights[fitted].sum(axis=1, keepdims=True) / 2
+    boxes = animals.boxes_xywh.copy()
+    boxes[small[fitted]] = _clipped_box(middle, half, size_px).round(2)
+    return replace(near[0], animals=animals.with_columns(boxes_xywh=boxes))
 
 
-def _is_small(animal: Row) -> bool:
-    return bool(max(animal["bbox"][2:]) < SMOOTHED_BELOW_PX)
+def _clipped_box(middle_px: Floats, half_px: Floats, size_px: tuple[int, int]) -> Floats:
+    corners = np.concatenate([middle_px - half_px, middle_px + half_px], axis=-1)
+    return xywh_from_corners(corners.clip(0, size_px * 2))
 
 
-def _motions_round(looks: Sequence[Look], frame: int, reach: int) -> Iterator[tuple[int, Floats]]:
-    """Steps to the frames nearby, each with the transform from that frame's pixels to this one's."""
-    earlier = later = np.eye(3)
-    yield 0, earlier
-    for step in range(1, reach + 1):
-        if frame - step >= 0:
-            earlier = earlier @ looks[frame - step + 1].motion
-            yield -step, earlier
-        if frame + step < len(looks):
-            later = later @ np.linalg.inv(looks[frame + step].motion)
-            yield step, later
+def _gap_boxes(near: Neighbours, longest_gap: int, size_px: tuple[int, int]) -> Iterator[Detections]:
+    """An animal that the middle frame lacks is taken to cross the ground at a steady pace, however the camera moves."""
+    present = set(near[0].animals.track_ids.tolist())
+    before = _nearest_sightings(near, range(-1, min(near) - 1, -1), present)
+    after = _nearest_sightings(near, range(1, max(near) + 1), present)
+    bridged = [key for key in before.keys() & after.keys() if after[key][0] - before[key][0] <= longest_gap + 1]
+    transforms = _here_from_there(near) if bridged else {}
+    for track_id in bridged:
+        (start, first_row), (end, last_row) = before[track_id], after[track_id]
+        first, last = near[start].animals[first_row], near[end].animals[last_row]
+        carried = transforms[start] @ np.append(first.centres_px[0], 1)
+        walked = last.centres_px[0] - np.linalg.solve(transforms[end], carried)[:2]
+        share = -start / (end - start)
+        size = (1 - share) * first.boxes_xywh[0, 2:] + share * last.boxes_xywh[0, 2:]
+        box = _clipped_box(carried[:2] + share * walked, size / 2, size_px)
+        if box[2:].prod() > size.prod() / 2:  # or else it was out of the picture
+            yield Detections.of(box.round(2), species=first.species, track_ids=track_id, scores=0.0)
 
 
-def _with_margin(box_xywh: Sequence[float]) -> list[float]:
-    x, y, width, height = box_xywh
-    margin = MARGIN * max(width, height, 1)
-    return [x - margin, y - margin, width + 2 * margin, height + 2 * margin]
-
-
-def _species(track: Track) -> str:
-    votes: Counter[str] = Counter()
-    for one in track.values():
-        votes[one["category"]] += one["score"]
-    return votes.most_common(1)[0][0]
-
-
-def _gap_boxes(track: Track, looks: Sequence[Look], longest: int) -> dict[int, Floats]:
-    """The animal is taken to cross the ground at a steady pace, however the camera moves meanwhile."""
-    boxes = {}
-    for start, end in pairwise(track):
-        if 1 < end - start <= longest + 1:
-            first, last = np.array(track[start]["bbox"]), np.array(track[end]["bbox"])
-            carried = [np.append(first[:2] + first[2:] / 2, 1)]
-            for look in looks[start + 1 : end + 1]:
-                carried.append(look.motion @ carried[-1])
-            walked = last[:2] + last[2:] / 2 - carried[-1][:2]
-            for step in range(1, end - start):
-                share = step / (end - start)
-                size = first[2:] + share * (last[2:] - first[2:])
-                boxes[start + step] = np.concatenate([carried[step][:2] + share * walked - size / 2, size])
-    return boxes
+def _nearest_sightings(near: Neighbours, offsets: range, present: set[int]) -> dict[int, tuple[int, int]]:
+    """The offset and row at which each track that is not `present` is first met."""
+    sightings: dict[int, tuple[int, int]] = {}
+    for offset in offsets:
+        for row, track_id in enumerate(near[offset].animals.track_ids.tolist()):
+            if track_id not in present:
+                sightings.setdefault(track_id, (offset, row))
+    return sightings

@@ -1,0 +1,63 @@
+"""What `predict`, `track` and `recount` print."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from synthgen.workflows.results.predictions import Predictions
+    from synthgen.workflows.results.tracks import TrackCounts
+
+
+@contextmanager
+def resumable(kept: str) -> Iterator[None]:
+    """Ctrl-C, and the SIGTERM with which schedulers stop a job, end in one line."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise click.ClickException(f"stopped. {kept} are kept; run the same command to resume.") from None
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def notice(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def print_predictions(found: "Predictions") -> None:
+    """Never a sum over images, which would count an animal once for each that shows it."""
+    if not found.finished:
+        click.echo(f"This shard is done. The last one to finish writes the results in {found.folder}.")
+        return
+    unread = f"; not read: {len(found.unreadable)}, named in images.json" if found.unreadable else ""
+    click.echo(f"Images: {found.images:,}{unread}. At a score of {found.threshold:.2f} or more:")
+    seen = {name: count for name, count in found.species.items() if count.images}
+    for name, count in seen.items():
+        mean = count.sightings / count.images
+        spread = f"in {count.images:,} of them, {mean:.1f} on average, at most {count.most_at_once} at once"
+        click.echo(f"  {name}: {spread if found.images > 1 else count.sightings}")
+    if not seen:
+        click.echo("  no animal")
+    _print_ending(found, "predict")
+
+
+def print_tracks(counts: "TrackCounts") -> None:
+    species = [
+        f"{n} {name} (at most {counts.most_at_once[name]} at once)" for name, n in counts.individuals.items() if n
+    ]
+    click.echo(f"Individuals in {counts.frames} frames: {', '.join(species) or 'none'}.")
+    if counts.unreadable:
+        click.echo("Some frames could not be read; summary.json names them.")
+    _print_ending(counts, "track")
+
+
+def _print_ending(results: "Predictions | TrackCounts", command: str) -> None:
+    if results.without_pose:
+        mend = f"`synthgen {command}` with this --threshold adds them, and detects nothing again"
+        click.echo(f"Newly counted boxes with no pose or viewpoint: {results.without_pose:,}. {mend}.")
+    names = [path.name + ("/" if path.is_dir() else "") for path in sorted(results.folder.glob("[!.]*"))]
+    click.echo(f"In {results.folder}: {', '.join(names[:10])}")

@@ -1,0 +1,28 @@
+"""`synthgen recount`."""
+
+from pathlib import Path
+
+import click
+
+from synthgen.cli._progress import progress_bar
+from synthgen.cli._results import print_predictions, print_tracks, resumable
+
+
+@click.command("recount")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--threshold", type=float, help="The score from which an animal is counted. [default: as before]")
+@click.option(
+    "--overlays/--no-overlays", default=None, help="Draw the pictures again, or remove them. [default: as before]"
+)
+@click.option("--overwrite", is_flag=True, help="Replace results that you have edited, too.")
+def command(folder: Path, threshold: float | None, overlays: bool | None, overwrite: bool) -> None:
+    """Write the results of `predict` or `track` in DIR again, from their stored detections. No network is run."""
+    from synthgen.workflows.recount import recount
+    from synthgen.workflows.results.predictions import Predictions
+
+    with resumable("The earlier results"), progress_bar("Recounting") as advance:
+        results = recount(folder, threshold, overlays=overlays, overwrite=overwrite, on_progress=advance)
+    if isinstance(results, Predictions):
+        print_predictions(results)
+    else:
+        print_tracks(results)
