@@ -10,6 +10,7 @@ from pathlib import Path
 
 from synthgen.core.errors import UserError
 from synthgen.dataset.store import HEADER_FILE
+from synthgen.media.folders import OTHER_PHOTO_SUFFIXES, UNREAD_CAUSES
 from synthgen.media.photos import PHOTO_SUFFIXES, RAW_SUFFIXES, UnreadablePhoto, photo_size, read_photo
 from synthgen.media.video import VIDEO_SUFFIXES, OnLoss, Video, VideoFrame
 
@@ -100,6 +101,11 @@ def _read_sequence(folder: Path) -> tuple[Path, float]:
 def _frame_files(folder: Path) -> list[Path]:
     shown = [path for path in folder.iterdir() if not path.name.startswith(".") and not path.is_dir()]
     files = sorted((path for path in shown if path.suffix.lower() in PHOTO_SUFFIXES), key=_counting_order)
+    # A camera may keep a raw twin of each frame. Any other file that is left out would shift the times after it.
+    stems = {path.stem for path in files}
+    for path in sorted(shown):
+        if path.suffix.lower() in RAW_SUFFIXES + OTHER_PHOTO_SUFFIXES and path.stem not in stems:
+            raise UserError(f"{path}: {UNREAD_CAUSES[path.suffix.lower()]}")
     if not files:
         videos = sorted(path for path in shown if path.suffix.lower() in VIDEO_SUFFIXES)
         mend = f"Give one video at a time, such as {videos[0]}." if videos else "Give a video or a folder of frames."

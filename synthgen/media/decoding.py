@@ -1,6 +1,7 @@
 """A video's frames as they are stored, each with its true number and time, whatever is lost between them."""
 
 import heapq
+import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ FORMATS = "mp4,matroska,avi,mpegts,mpeg,asf,flv,mxf,ogg,dv,gif,apng,h264,hevc,mj
 STREAMED_FORMATS = ("mpegts", "mpeg")
 # More bytes than this between two packets are no header: the reader has skipped damage.
 MAX_HEADER_BYTES = 1024
+MAX_LOST_S = 600  # a longer jump is another recording, or a damaged timestamp
 ROUGH_DURATION_S = 0.5  # formats without a table state their length to about this
 
 
@@ -64,7 +66,7 @@ def decode(
     container: InputContainer, stream: av.VideoStream, step_s: float, on_loss: Callable[[str], None]
 ) -> Iterator[Decoded]:
     """`step_s` is the usual time from one frame to the next."""
-    reader = _Reader(container, stream)
+    reader = _Reader(container, stream, step_s)
     index, origin_s, last_s = -1, None, -step_s
     for frame, stamp_s, lost_stamps_s in reader.frames():
         if stamp_s is None:
@@ -72,7 +74,10 @@ def decode(
         else:
             if origin_s is None:
                 origin_s = min([stamp_s, *lost_stamps_s])
-            if stamp_s - origin_s < last_s:  # recordings that were joined each start their own clock
+            gap_s = stamp_s - origin_s - last_s
+            if has_jumped := reader.may_miss_packets and gap_s > step_s + MAX_LOST_S:
+                on_loss(f"its clock jumps by {gap_s:.0f} s after frame {index}. Times go on without the jump.")
+            if has_jumped or gap_s < 0:  # recordings that were joined each start their own clock
                 origin_s = stamp_s - last_s - step_s
             time_s = stamp_s - origin_s
         # An interlaced frame may come as two packets, so there the packets cannot be counted.
@@ -102,6 +107,7 @@ class _Reader:
 
     container: InputContainer
     stream: av.VideoStream
+    step_s: float
     waiting_s: list[float] = field(default_factory=list)  # a heap of the packets that have given no frame yet
     has_skipped: bool = False
     is_cut_short: bool = False
@@ -112,22 +118,32 @@ class _Reader:
 
     def frames(self) -> Iterator[tuple[av.VideoFrame, float | None, list[float]]]:
         """Each with its timestamp, and those of the packets that were lost just before it."""
-        # An AVI's times are those of its packets, in whatever order the frames in them are shown.
-        is_avi, accepted_s = self.container.format.name == "avi", deque[float | None]()
+        decoder, is_avi = self.stream.codec_context, self.container.format.name == "avi"
+        # An AVI, or a bare stream put into another container, has no times but those of its packets, in whatever
+        # order the frames in them are shown. Where frames have their own, a reordered packet soon gives that away.
+        by_packet_order = is_avi or (decoder.has_b_frames and self.container.format.name not in STREAMED_FORMATS)
+        accepted_s, latest_s = deque[float](), -math.inf
         for packet in chain(self._packets(), [None]):
             stamp_s = None if packet is None else self._seconds(packet.dts if is_avi else packet.pts)
-            if packet is not None and stamp_s is not None and not packet.is_discard:
+            if stamp_s is not None:
+                by_packet_order &= is_avi or stamp_s > latest_s
+                latest_s = stamp_s
+            if packet is not None and packet.is_discard:  # before the start of a trimmed video
+                stamp_s = None
+            if stamp_s is not None:
                 heapq.heappush(self.waiting_s, stamp_s)
             try:
-                frames = self.stream.codec_context.decode(packet)
+                frames = decoder.decode(packet)
             except MemoryError:
                 raise
             except av.FFmpegError:
                 continue
-            if is_avi and packet is not None:
+            if by_packet_order and stamp_s is not None:
                 accepted_s.append(stamp_s)
+            while frames and len(accepted_s) > len(frames) + decoder.reorder_depth:
+                accepted_s.popleft()  # the decoder holds no more than that, so it has dropped this one
             for frame in frames:
-                stamp_s = accepted_s.popleft() if accepted_s else self._seconds(frame.pts)
+                stamp_s = accepted_s.popleft() if by_packet_order and accepted_s else self._seconds(frame.pts)
                 passed_s = []
                 while stamp_s is not None and self.waiting_s and self.waiting_s[0] <= stamp_s:
                     passed_s.append(heapq.heappop(self.waiting_s))
@@ -153,7 +169,8 @@ class _Reader:
         if "mp4" in self.container.format.name:
             self.is_cut_short = count < len(self.stream.index_entries)
         elif self.container.format.name not in STREAMED_FORMATS:
-            tolerance_s = 0.001 if self.container.format.name == "avi" else ROUGH_DURATION_S
+            is_exact = self.container.format.name == "avi"
+            tolerance_s = 0.99 * self.step_s if is_exact else max(self.step_s, ROUGH_DURATION_S)
             self.is_cut_short = end_s < (stated_duration_s(self.container, self.stream) or 0) - tolerance_s
 
     def _seconds(self, stamp: int | None) -> float | None:

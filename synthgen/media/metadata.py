@@ -2,7 +2,6 @@
 
 import math
 import re
-import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -81,8 +80,7 @@ def _metadata(photo: ImageFile) -> tuple[Tags, bytes]:
 def _tiff_metadata(page: tifffile.TiffPage) -> tuple[Tags, bytes]:
     """Pillow reads the tags even of a TIFF whose pixels it cannot read."""
     file, exif, tags = page.parent.filehandle, Image.Exif(), {}
-    with warnings.catch_warnings(), suppress(*DAMAGE):
-        warnings.simplefilter("ignore")
+    with suppress(*DAMAGE):
         exif.bigtiff, exif.endian = page.parent.is_bigtiff, page.parent.byteorder
         exif.load_from_fp(cast(BinaryIO, file), page.offset)
         tags = _named(exif)
@@ -93,8 +91,7 @@ def _tiff_metadata(page: tifffile.TiffPage) -> tuple[Tags, bytes]:
 def _named(exif: Image.Exif) -> dict[str, Any]:
     """As many as can be read."""
     tags: dict[str, Any] = {}
-    with warnings.catch_warnings(), suppress(*DAMAGE):
-        warnings.simplefilter("ignore")
+    with suppress(*DAMAGE):
         tags |= {ExifTags.TAGS.get(tag, ""): value for tag, value in exif.items()}
         tags |= {ExifTags.TAGS.get(tag, ""): value for tag, value in exif.get_ifd(ExifTags.IFD.Exif).items()}
         tags |= {ExifTags.GPSTAGS.get(tag, ""): value for tag, value in exif.get_ifd(ExifTags.IFD.GPSInfo).items()}

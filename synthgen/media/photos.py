@@ -60,7 +60,10 @@ DAMAGE = (
 )
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
-logging.getLogger("tifffile").addHandler(logging.NullHandler())  # it would print each odd tag
+for library in ("tifffile", "PIL", "imagecodecs"):  # they would print each odd tag
+    logging.getLogger(library).addHandler(logging.NullHandler())
+    warnings.filterwarnings("ignore", category=UserWarning, module=rf"{library}\.")
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # from 89 megapixels, which survey cameras pass
 
 
 class UnreadablePhoto(UserError):
@@ -165,12 +168,12 @@ def _open(file: BinaryIO) -> ImageFile | tifffile.TiffPage:
         page = tifffile.TiffFile(file).pages.first
         if page.imagewidth * page.imagelength > MAX_MEGAPIXELS * 10**6 or page.nbytes > MAX_TIFF_BYTES:
             raise Image.DecompressionBombError
+        if not page.imagewidth * page.imagelength:
+            raise ValueError("no pixels")
         # Pillow cuts deep colour to its top 8 bits, and knows few layouts of bands.
         if page.photometric in (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.RGB) and page.bitspersample >= 8:
             return page
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of odd metadata, and from 89 megapixels, which survey cameras pass
-        return Image.open(file, formats=FORMATS)
+    return Image.open(file, formats=FORMATS)
 
 
 def _header(photo: ImageFile | tifffile.TiffPage) -> _Header:
@@ -184,14 +187,12 @@ def _header(photo: ImageFile | tifffile.TiffPage) -> _Header:
 def read_exif(photo: ImageFile) -> Image.Exif:
     """Empty if it is damaged, since the picture may still be whole."""
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            # A PNG's own method decodes the whole picture, in case the EXIF comes after it.
-            return (
-                photo.getexif()
-                if photo.format == "PNG" and photo.tile and _ends_in_exif(photo)
-                else Image.Image.getexif(photo)
-            )
+        # A PNG's own method decodes the whole picture, in case the EXIF comes after it.
+        return (
+            photo.getexif()
+            if photo.format == "PNG" and photo.tile and _ends_in_exif(photo)
+            else Image.Image.getexif(photo)
+        )
     except DAMAGE:
         return Image.Exif()
 

@@ -65,8 +65,8 @@ class Video:
                 raise UnreadablePhoto(f"{path}: this is damaged, or is not a video.")
             first = probed[0].frame
             gap_s = min((after.time_s - before.time_s for before, after in pairwise(probed)), default=0)
-            if (first.interlaced_frame or container.format.name == "avi") and round(gap_s * rate, 1) == 2:
-                rate /= 2  # the file counts fields, or pads every frame with an empty one
+            if (first.interlaced_frame or container.format.name == "avi") and gap_s * rate > 1.5:
+                rate /= round(gap_s * rate)  # the file states the rate of its fields, or of its clock's ticks
             count = round((stated_duration_s(container, stream) or 0) * rate) or stream.frames
             width, orientation = round(first.width * (stream.sample_aspect_ratio or 1)), _orientation(first)
             if not first.width / 4 <= width <= first.width * 4:  # no camera's pixels have such a shape

@@ -148,10 +148,32 @@ def test_a_file_that_is_cut_short_says_so(tmp_path, suffix):
     assert "cut short" in losses[-1]
 
 
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".avi"])
+def test_a_bare_stream_put_into_a_container_keeps_its_order_and_times(tmp_path, suffix):
+    bare = film(tmp_path / "a.h264", options={"x264-params": "b-adapt=0:scenecut=0"})
+    with av.open(str(bare)) as source, av.open(str(tmp_path / f"a{suffix}"), "w") as target:
+        stream = target.add_stream_from_template(source.streams.video[0])
+        for index, packet in enumerate(packet for packet in source.demux() if packet.size):
+            packet.pts = packet.dts = index * 48_000
+            packet.stream = stream
+            target.mux(packet)
+    frames, losses = read(tmp_path / f"a{suffix}")
+    assert [(frame.index, shown_index(frame)) for frame in frames] == [(index, index) for index in range(COUNT)]
+    assert (frames[-1].time_s, Video.open(tmp_path / f"a{suffix}").frames_per_s, losses) == (0.92, 25, [])
+
+
 def test_recordings_that_were_joined_go_on_in_time(tmp_path):
     (tmp_path / "both.ts").write_bytes(film(tmp_path / "a.ts").read_bytes() * 2)
     frames, _ = read(tmp_path / "both.ts")
     assert [frame.time_s for frame in frames] == pytest.approx(np.arange(2 * COUNT) / 25)
+
+
+def test_a_jump_of_hours_is_named_and_not_counted_in_frames(tmp_path):
+    later = film(tmp_path / "b.ts", output_ts_offset="7200")
+    (tmp_path / "both.ts").write_bytes(film(tmp_path / "a.ts").read_bytes() + later.read_bytes())
+    frames, losses = read(tmp_path / "both.ts")
+    assert [frame.index for frame in frames] == list(range(2 * COUNT))
+    assert "clock jumps by 7199 s after frame 23" in losses[0]
 
 
 @pytest.mark.parametrize("turns", range(4))
