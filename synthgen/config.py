@@ -89,6 +89,10 @@ class HerdConfig(Schema):
     """How far proportions, tint and the bends of neck, head, tail and ears vary. 0 leaves the model as it is."""
     spacing: Range[Annotated[float, Field(ge=0.3, le=100)]] = (0.6, 2.5)
     """The typical distance to a neighbour, in body lengths."""
+    touching_share: Share = 0.0
+    """In stills: the share of adults that stand flank to flank with another."""
+    with_mother_share: Share = 0.0
+    """In stills: the share of young that stand pressed against a mother."""
     states: Annotated[dict[State, Positive], BeforeValidator(_weights), Field(min_length=1)] = Field(
         default={"graze": 4, "idle": 1.5, "walk": 4, "run": 0.5}
     )
@@ -235,11 +239,19 @@ class WorldConfig(Schema):
     trees: Range[Count] | None = None
     """The number of trees, in place of the biome's density."""
     bushes: Range[Count] | None = None
-    """Likewise."""
+    """The number of bushes, in place of the biome's density."""
     rocks: Range[Count] | None = None
-    """Likewise."""
+    """The number of rocks, in place of the biome's density."""
     clutter: Range[Count] | None = None
-    """Likewise for logs, mounds, bales and fences."""
+    """The number of logs, mounds, bales and rail fences, in place of the biome's density."""
+    undergrowth: Range[Annotated[float, Field(ge=0, le=400)]] = (0.0, 0.0)
+    """Ferns, herbs, tussocks and brushwood on 100 square metres. At 50, animals are often half hidden."""
+    structures: Range[Annotated[int, Field(ge=0, le=100)]] = (0, 0)
+    """The number of sheds, troughs, vehicles and wire fences near the herds."""
+    pale_stones: Range[Annotated[int, Field(ge=0, le=500)]] = (0, 0)
+    """The number of stones that lie as a flock of sheep would."""
+    bare_patches: Range[Count] = (0, 0)
+    """The number of patches of bare soil, 2 to 5 m across."""
     grass_height_m: Range[Annotated[float, Field(ge=0, le=3)]] | None = None
     """In place of the biome's; 0 is no blades."""
     season: Range[Share] = (0.0, 1.0)
@@ -267,6 +279,10 @@ class LightConfig(Schema):
     """The time of day, under a generated sky."""
     overcast_share: Share = 0.3
     """The share of generated skies that hide the sun."""
+    low_sun_share: Share = 0.0
+    """The share of scenes by day that have a clear, low sun, and so long shadows."""
+    dusk_share: Share = 0.0
+    """The share of scenes after sunset: dim, blue and grainy, with no shadows."""
     visibility_m: Range[Annotated[float, Field(ge=20, le=1e6)]] = (600.0, 8000.0)
     """The distance at which haze takes 63% of the light."""
 
@@ -302,7 +318,7 @@ class ThermalConfig(Schema):
     body_emissivity: Share = 0.98
     """The rest is reflected sky."""
     ground_emissivity: Share = 0.95
-    """Likewise."""
+    """Of ground and plants. The rest is reflected sky."""
     blur_px: Amount = 1.2
     """Thermal sensors have fewer pixels."""
     noise_c: Amount = 0.08

@@ -29,6 +29,7 @@ class Ground:
     wetness: float = 0.0
     grass_height_m: float = 0.0
     grass_density: float = 0.0
+    bare_patches: int = 0
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Sky:
     sun_elevation_rad: float
     overcast: float
     visibility_m: float
+    dusk: float = 0.0  # from 0 by day to 1 at the last light
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 import trimesh
+from scipy.spatial import KDTree
 
 from synthgen.core.arrays import from_plain, load_arrays, to_plain
 from synthgen.core.errors import UserError
@@ -51,6 +52,27 @@ def test_no_animal_intersects_another_or_a_tree(scene):
     assert len(near) > 5
     assert not animals.in_collision_internal()
     assert not animals.in_collision_other(trees)
+
+
+def test_young_and_neighbours_touch_and_none_intersects():
+    herd = "herds=[{animal: zebra, count: 24, spacing: 2, touching_share: 0.6, with_mother_share: 1}]"
+    config = config_with(herd, *BARE, "world.relief_m=1")
+    library = library_of(config)
+    plan = plan_scene(config, library, 0)
+    posed, collisions = posed_animals(plan, library), trimesh.collision.CollisionManager()
+    for index, animal in enumerate(posed):
+        mesh = trimesh.Trimesh(animal.vertices_world_m, animal.body.baked.mesh.triangles, process=False)
+        collisions.add_object(str(index), mesh)
+    assert not collisions.in_collision_internal()
+
+    def gap_m(animal, others):
+        skins_m = np.vstack([other.vertices_world_m[::3] for other in others if other is not animal])
+        return KDTree(skins_m).query(animal.vertices_world_m[::3], distance_upper_bound=1)[0].min()
+
+    foals, mares = ([animal for animal in posed if animal.body.name == f"zebra/{name}"] for name in ("foal", "mare"))
+    assert len(foals) >= 2
+    assert max(gap_m(foal, mares) for foal in foals) < 0.25
+    assert np.mean([gap_m(animal, posed) < 0.25 for animal in posed]) > 0.5
 
 
 def test_planted_hooves_touch_sloping_ground(animal):

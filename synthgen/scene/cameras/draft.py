@@ -9,7 +9,9 @@ from numpy.random import Generator
 from synthgen.config import Config
 from synthgen.core.arrays import Floats
 from synthgen.core.plan import Animal, Ground, Instant, Pose, Prop, View
-from synthgen.scene.herds.placement import place_herds
+from synthgen.scene.herds.contact import Huddle
+from synthgen.scene.herds.placement import place_herds, tallest_m
+from synthgen.scene.herds.room import Room, keep_out_discs
 from synthgen.scene.library import Library
 from synthgen.scene.posed import PosedAnimal, body_of, pose_animal
 from synthgen.scene.world.props import Obstacles, obstacles_of
@@ -25,6 +27,10 @@ class Streams:
     herds: Generator
     cameras: Generator
     sensor: Generator
+    contact: Generator
+    distractors: Generator
+    undergrowth: Generator
+    hour: Generator
 
 
 @dataclass(frozen=True)
@@ -76,6 +82,10 @@ class SceneDraft:
 
     def place_herds(self, moving: bool = False) -> None:
         """Animals that are `moving` get room for every pose that they may take."""
-        self.animals, self.poses = place_herds(
-            self.config, self.library, self.ground, self.obstacles, moving, self.streams.herds
-        )
+        discs_m = keep_out_discs(self.ground, self.obstacles, tallest_m(self.config, self.library))
+        room = Room(self.terrain, self.config.world.radius_m, discs_m, moving)
+        self.animals, self.poses = place_herds(self.config, self.library, room, self.streams.herds)
+        if not moving:
+            huddle = Huddle(self.animals, self.poses, room, self.library)
+            huddle.gather(self.config.herds, self.streams.contact)
+            self.poses = tuple(huddle.poses)

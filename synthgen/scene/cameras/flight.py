@@ -18,7 +18,8 @@ from synthgen.scene.herds.agents import STATES, Agents, AgentTraits
 from synthgen.scene.herds.behaviours import states_of
 from synthgen.scene.herds.clearance import map_clearance
 from synthgen.scene.herds.gaits import GAIT_SPEEDS, Player
-from synthgen.scene.herds.placement import keep_out_discs, tallest_m
+from synthgen.scene.herds.placement import tallest_m
+from synthgen.scene.herds.room import keep_out_discs
 from synthgen.scene.imaging.lens import plan_lens
 from synthgen.scene.imaging.sensor import plan_exposure
 from synthgen.scene.library import Library

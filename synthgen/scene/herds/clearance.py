@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from synthgen.core.arrays import Floats
-from synthgen.scene.herds.placement import MAX_SLOPE
+from synthgen.scene.herds.room import MAX_SLOPE
 from synthgen.scene.world.terrain import Terrain
 
 MAX_CELLS = 1600

@@ -1,8 +1,7 @@
 """Draws a scene's animals and stands them in groups, clear of each other and of everything else."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-import cv2
 import numpy as np
 import shapely
 from numpy.random import Generator
@@ -14,43 +13,13 @@ from synthgen.core.animal import BASIC_ROLES, GAITS, basic_role
 from synthgen.core.arrays import Floats
 from synthgen.core.draws import log_uniform, new_seed, pick, unit
 from synthgen.core.errors import UserError
-from synthgen.core.plan import Animal, Ground, Pose
+from synthgen.core.plan import Animal, Pose
+from synthgen.scene.herds.room import Room, hull_of, outline_of
 from synthgen.scene.library import HerdStock, Library
 from synthgen.scene.posed import bones_in_body, pose_animal
-from synthgen.scene.world.props import Obstacles
-from synthgen.scene.world.terrain import POND_REACH, Terrain, terrain_of
 
 TRIALS = 600
-MAX_SLOPE = 0.4
-GAP_M = 0.02
 ELBOW_ROOM_M = 0.3
-
-
-@dataclass
-class _Room:
-    """The free ground. Animals are convex outlines seen from above, so those that are apart cannot intersect."""
-
-    terrain: Terrain
-    radius_m: float
-    discs_m: Floats  # (N, 3): x, y and radius of props and ponds
-    moving: bool  # then each animal needs room for every pose that it may take
-    outlines: list[shapely.Geometry] = field(default_factory=list)
-
-    def fits(self, outline: shapely.Geometry, position_m: Floats) -> bool:
-        if np.hypot(*position_m) > self.radius_m or shapely.dwithin(outline, self.outlines, GAP_M).any():
-            return False
-        low_x, low_y, high_x, high_y = outline.bounds
-        reach_m = self.discs_m[:, 2] + np.hypot(high_x - low_x, high_y - low_y)
-        near_m = self.discs_m[np.hypot(*(self.discs_m[:, :2] - position_m).T) < reach_m]
-        if shapely.dwithin(outline, shapely.points(near_m[:, :2]), near_m[:, 2] + GAP_M).any():
-            return False
-        return bool(self.terrain.slope_at(position_m) < MAX_SLOPE)
-
-
-def keep_out_discs(ground: Ground, obstacles: Obstacles, up_to_m: float) -> Floats:
-    """(N, 3): x, y and radius of everything that an animal of this height must keep out of."""
-    ponds = np.reshape([(*pond.centre_m, POND_REACH * pond.radius_m) for pond in ground.ponds], (-1, 3))
-    return np.vstack([np.column_stack([obstacles.bases_m[:, :2], obstacles.footprints_m(up_to_m)]), ponds])
 
 
 def tallest_m(config: Config, library: Library) -> float:
@@ -63,21 +32,23 @@ def tallest_m(config: Config, library: Library) -> float:
     return 1.25 * max(tops_m)
 
 
+def herd_size(herd: HerdConfig, rng: Generator) -> int:
+    low, high = herd.count
+    count = int(log_uniform(rng, low + 2, high + 3)) - 2 if rng.uniform() < herd.chance else 0
+    return int(np.clip(count, 0, high))
+
+
 def place_herds(
-    config: Config, library: Library, ground: Ground, obstacles: Obstacles, moving: bool, rng: Generator
+    config: Config, library: Library, room: Room, rng: Generator
 ) -> tuple[tuple[Animal, ...], tuple[Pose, ...]]:
-    discs_m = keep_out_discs(ground, obstacles, tallest_m(config, library))
-    room = _Room(terrain_of(ground), config.world.radius_m, discs_m, moving)
     placed: list[tuple[Animal, Pose]] = []
     for index, (herd, stock) in enumerate(zip(config.herds, library.herds, strict=True)):
-        low, high = herd.count
-        count = int(log_uniform(rng, low + 2, high + 3)) - 2 if rng.uniform() < herd.chance else 0
-        placed += _place_herd(index, int(np.clip(count, 0, high)), herd, stock, room, rng)
+        placed += _place_herd(index, herd_size(herd, rng), herd, stock, room, rng)
     return tuple(animal for animal, _ in placed), tuple(pose for _, pose in placed)
 
 
 def _place_herd(
-    index: int, count: int, herd: HerdConfig, stock: HerdStock, room: _Room, rng: Generator
+    index: int, count: int, herd: HerdConfig, stock: HerdStock, room: Room, rng: Generator
 ) -> list[tuple[Animal, Pose]]:
     """Families grow animal by animal, each beside one already there, and share a heading and a mood."""
     length_m = max(body.anatomy.length_m for body in stock.bodies) * herd.scale[1]
@@ -116,24 +87,20 @@ def draw_individual(
     return animal, Pose((0.0, 0.0), 0.0, activity.behaviour, activity.clip, rng.uniform(), bends)
 
 
-def _hull(points_m: Floats) -> Floats:
-    return np.asarray(cv2.convexHull(np.ascontiguousarray(points_m[:, :2], np.float32))[:, 0], float)
-
-
 def _find_room(
-    body: Body, animal: Animal, pose: Pose, family_m: list[Floats], spacing_m: float, room: _Room, rng: Generator
+    body: Body, animal: Animal, pose: Pose, family_m: list[Floats], spacing_m: float, room: Room, rng: Generator
 ) -> Pose | None:
     bones = bones_in_body(body, animal, pose.clip, pose.phase, pose.bends, None)
     sample = slice(None, None, len(body.baked.weights) // 300 + 1)
     cos, sin = unit(pose.heading_rad)
-    rough_m = _hull(body.baked.skin(bones, sample)) @ np.array([[cos, sin], [-sin, cos]])
+    rough_m = hull_of(body.baked.skin(bones, sample)) @ np.array([[cos, sin], [-sin, cos]])
     if room.moving:
         offsets_m, radius_m = (
             max(animal.scale) * body.strides.disc_offsets_m,
             max(animal.scale) * body.strides.disc_radius_m,
         )
         ring_m = (radius_m + ELBOW_ROOM_M) * unit(np.linspace(0, 2 * np.pi, 16, endpoint=False)).T
-        rough_m = _hull((np.outer(offsets_m, (cos, sin))[:, None] + ring_m).reshape(-1, 2))
+        rough_m = hull_of((np.outer(offsets_m, (cos, sin))[:, None] + ring_m).reshape(-1, 2))
     for trial in range(TRIALS):
         distance_m = spacing_m * rng.lognormal(0, 0.4) * (1 + trial / 15)
         position_m = family_m[rng.integers(len(family_m))] + distance_m * unit(rng.uniform(0, 2 * np.pi))
@@ -144,7 +111,7 @@ def _find_room(
         if room.fits(outline, position_m):
             pose = replace(pose, position_m=(float(position_m[0]), float(position_m[1])))
             if not room.moving:
-                outline = shapely.polygons(_hull(pose_animal(body, animal, pose, room.terrain).vertices_world_m))
+                outline = outline_of(pose_animal(body, animal, pose, room.terrain).vertices_world_m)
             if room.fits(outline, position_m):
                 room.outlines.append(outline)
                 return pose

@@ -49,7 +49,8 @@ def frame_files(
     config: Config, library: Library, plan: Plan, view: View, passes: Passes
 ) -> dict[str, tuple[str, bytes]]:
     """Each file's ending and content, by the record's key for it."""
-    colour, exposure, is_sky = passes.colour, view.exposure, passes.depth_m > SKY_BEYOND_M
+    colour, is_sky = passes.colour, passes.depth_m > SKY_BEYOND_M
+    exposure = sensor.in_failing_light(view.exposure, plan.sky.dusk)
     if plan.backdrop:
         # One backdrop stays still behind a camera that films.
         seed = int(abs(view.camera.position_m).sum() * 1e6)

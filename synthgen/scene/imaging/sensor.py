@@ -1,5 +1,7 @@
 """The camera model: turns Blender's linear light into a photo. It moves no pixel, so labels stay exact."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -29,6 +31,17 @@ def plan_exposure(sensor: SensorConfig, width_px: int, focus_m: float, shallow: 
         softness_px=rng.uniform(*sensor.softness_px),
         noise=rng.uniform(*sensor.noise),
         jpeg_quality=int(rng.integers(*sensor.jpeg_quality, endpoint=True)),
+    )
+
+
+def in_failing_light(exposure: Exposure, dusk: float) -> Exposure:
+    """At dusk a camera underexposes, raises its gain and loses colour."""
+    return replace(
+        exposure,
+        stops=exposure.stops - 2.2 * dusk,
+        noise=exposure.noise + 0.022 * dusk,
+        saturation=exposure.saturation * (1 - 0.35 * dusk),
+        softness_px=exposure.softness_px + 0.4 * dusk,
     )
 
 

@@ -24,6 +24,7 @@ from synthgen.scene.world.terrain import Terrain
 MAP_PX = 512
 TILE_VARIANTS = 3
 TILE_CODE = ("scene/world/ground_cover.py", "core/draws.py")
+PATCH_SPREAD_M = 25.0  # of bare patches, about the centre
 GRASS_REACH_M = 70
 PATCHES_PER_VIEW = 500
 
@@ -72,6 +73,11 @@ def _colour_map(ground: Ground, covers: Floats, rng: Generator) -> Pixels:
     for pond in ground.ponds:
         radius_px = round(1.35 * pond.radius_m / GROUND_MAP_M * MAP_PX)
         cv2.circle(worn, to_px(np.array(pond.centre_m)).tolist(), radius_px, (255,), -1, cv2.LINE_AA)
+    for _ in range(ground.bare_patches):
+        axes_px = rng.integers(1, (3, 4)).tolist()
+        cv2.ellipse(
+            worn, to_px(rng.normal(0, PATCH_SPREAD_M, 2)).tolist(), axes_px, rng.uniform(0, 180), 0, 360, (255,), -1
+        )
     return (255 * np.dstack([colour, share.clip(0, 1) * (1 - worn / np.float32(255))]).clip(0, 1)).astype(np.uint8)
 
 

@@ -13,11 +13,25 @@ from synthgen.core.draws import log_uniform, new_seed, pick, unit, waves
 from synthgen.core.plan import Colour, Ground, Pond, Prop
 from synthgen.scene.library import Library
 from synthgen.scene.world.biome import Biome, Growth, linear_colour
-from synthgen.scene.world.props import VARIANTS
+from synthgen.scene.world.props import VARIANTS, placed_prop
 
 STONE = ("#77726a", "#8d8478", "#55524e", "#a39a8c", "#3c3a38")
 TIMBER = ("#6a5a48", "#8a8276", "#4a3c30", "#cfcac0")
 STRAW = ("#c0a56a", "#a89060", "#d8d8d0")
+CHALK = ("#d8d4c8", "#c4c0b8", "#e6e2da", "#b8ae9a")
+SHEETING = ("#8a8276", "#b8bcc0", "#6a4a38", "#4f5f4c", "#d8d8d4", "#34363a")
+PAINT = ("#e4e4e0", "#e4e4e0", "#2a2c30", "#8c2a24", "#2c4670", "#9a9ea2", "#4d5a3c")
+PALETTES = {  # of the shapes that are neither plant nor earth
+    "log": TIMBER,
+    "fence": TIMBER,
+    "wire_fence": TIMBER,
+    "brushwood": TIMBER,
+    "bale": STRAW,
+    "pale_stone": CHALK,
+    "shed": SHEETING,
+    "trough": SHEETING,
+    "vehicle": PAINT,
+}
 MARGIN_M = 40.0  # props go on this far past the animals
 
 
@@ -59,7 +73,7 @@ def plan_ground(world: WorldConfig, biome: Biome, library: Library, season: floa
 
 def plan_props(world: WorldConfig, biome: Biome, library: Library, ground: Ground, rng: Generator) -> tuple[Prop, ...]:
     radius_m = world.radius_m + MARGIN_M
-    props = []
+    props: list[Prop] = []
     for group in ("trees", "bushes", "rocks", "clutter"):
         growth: Growth = getattr(biome, group)
         if wanted := getattr(world, group):
@@ -78,10 +92,7 @@ def plan_props(world: WorldConfig, biome: Biome, library: Library, ground: Groun
         if library.props:
             for index in np.flatnonzero(rng.uniform(size=count) < world.own_share):
                 shapes[index], scales[index] = pick(rng, list(library.props)), rng.uniform(0.7, 1.3)
-        placed = zip(shapes, positions_m.round(2).tolist(), rng.uniform(0, 2 * np.pi, count), scales, strict=True)
-        props += [
-            Prop(shape, (x, y), round(float(yaw), 2), round(float(scale), 2)) for shape, (x, y), yaw, scale in placed
-        ]
+        props += map(placed_prop, shapes, positions_m, rng.uniform(0, 2 * np.pi, count), scales)
     return tuple(props)
 
 
@@ -110,8 +121,10 @@ def plan_prop_colours(
             return ground.soil_colour
         if name == "rock":
             return as_colour(0.75 * _from_palette(rng, STONE) + 0.25 * np.array(ground.soil_colour))
-        if name in ("log", "fence", "bale"):
-            return as_colour(_from_palette(rng, STRAW if name == "bale" else TIMBER))
+        if name in PALETTES:
+            return as_colour(_from_palette(rng, PALETTES[name]))
+        if name in ("tussock", "fern", "herb"):
+            return _seasonal(rng, biome.green, biome.dry, season)
         return _seasonal(rng, biome.foliage, biome.dry_foliage, 0.0 if name == "conifer" else season)
 
     return {key: colour_of(key) for key in sorted({prop.shape for prop in props})}

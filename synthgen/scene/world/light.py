@@ -17,6 +17,8 @@ from synthgen.core.stage import Lighting
 from synthgen.scene.pictures import read_panorama
 
 SKY_HEIGHT_PX = 256
+LOW_SUN_DEG = 5.0, 16.0
+DUSK_GLOW_RAD = 0.12  # the height from which the afterglow lights things
 
 
 def plan_sky(light: LightConfig, hdris: list[str], rng: Generator) -> Sky:
@@ -28,6 +30,16 @@ def plan_sky(light: LightConfig, hdris: list[str], rng: Generator) -> Sky:
         overcast=rng.uniform(0.75, 1) if rng.uniform() < light.overcast_share else rng.uniform(0, 0.5),
         visibility_m=log_uniform(rng, *light.visibility_m),
     )
+
+
+def at_its_hour(sky: Sky, light: LightConfig, rng: Generator) -> Sky:
+    """Some days become dusk, and some get a clear, low sun. Both need a generated sky."""
+    if rng.uniform() < light.dusk_share:
+        return replace(sky, hdri=None, sun_elevation_rad=DUSK_GLOW_RAD, dusk=rng.uniform(0.2, 1))
+    if rng.uniform() < light.low_sun_share:
+        elevation_rad = float(np.radians(rng.uniform(*LOW_SUN_DEG)))
+        return replace(sky, hdri=None, sun_elevation_rad=elevation_rad, overcast=min(sky.overcast, 0.3))
+    return sky
 
 
 def lighting_of(sky: Sky, hdri: Path | None) -> Lighting:
@@ -99,9 +111,22 @@ def _generated(sky: Sky) -> Lighting:
     cloud = (density + 5 * sky.overcast - 1.8).clip(0, 1)
     upper = blue + cloud * ((0.8 - 0.09 * density) * (0.75 + 0.25 * sunlight / sunlight.max()) - blue)
 
+    if sky.dusk:
+        return _after_sunset(upper, directions, sun_direction, sky)
     hidden = float(np.clip((sky.overcast - 0.5) / 0.5, 0, 1))
     sun = sunlight * (4.2 * (1 - hidden) ** 2 + 0.5)
     mean_sky = upper.mean(axis=(0, 1))
     panorama = np.vstack([upper, np.broadcast_to(upper[-1:], upper.shape)])
     # A camera's white balance takes out much of the shade's blue.
     return _lighting(panorama, False, sun_direction, sun, 0.012 + 0.6 * hidden, 0.4 * mean_sky + 0.6 * mean_sky @ LUMA)
+
+
+def _after_sunset(day: Floats, directions: Floats, glow_direction: Floats, sky: Sky) -> Lighting:
+    """A blue dome, and a warm band over where the sun went down, which is the only light that has a direction."""
+    band = np.exp(-directions[..., 2:] / 0.16 + 1.5 * (directions[..., :1] - 1))
+    warm = np.array([1.0, 0.42, 0.14], np.float32) * (1 - 0.8 * sky.overcast) * (1.2 - sky.dusk)
+    dome = day * np.array([0.62, 0.74, 1.0], np.float32)
+    upper = dome + 3 * band * warm
+    panorama = np.vstack([upper, np.broadcast_to(upper[-1:], upper.shape)])
+    # Less of it reaches the ground than by day, so the sky stays bright over a dark land.
+    return _lighting(panorama, False, glow_direction, 0.5 * warm, 0.7, (0.6 - 0.3 * sky.dusk) * dome.mean(axis=(0, 1)))

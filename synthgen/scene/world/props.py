@@ -17,7 +17,7 @@ from synthgen.scene.world.terrain import Terrain
 
 VARIANTS = 3
 LAYERS = 16
-SHAPE_CODE = ("scene/world/shapes.py", "core/draws.py")
+SHAPE_CODE = ("core/draws.py", *(f"scene/world/{name}.py" for name in ("parts", "plants", "shapes", "structures")))
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,12 @@ def generated_shape(key: str) -> PropShape:
 
     path = cached("props", f"{fingerprint(code_hash(SHAPE_CODE), key)}.npz", make)
     return _measured(load_arrays(path, Mesh), path)
+
+
+def placed_prop(shape: str, position_m: Floats, yaw_rad: float, scale: float) -> Prop:
+    """Rounded, since a plan holds thousands."""
+    x_m, y_m = position_m[:2].round(2).tolist()
+    return Prop(shape, (x_m, y_m), round(float(yaw_rad), 2), round(float(scale), 2))
 
 
 def shape_of(key: str, own: Mapping[str, PropShape]) -> PropShape:
