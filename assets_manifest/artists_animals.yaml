@@ -16,7 +16,7 @@ assets:
     downloads:
       - url: https://raw.githubusercontent.com/trebeljahr/quaternius-showcase/eab2e43a7e688dad1cc6be764c1c4ba593e1961c/public/glb/animals_pack/Horse.glb
         sha256: fbddb2c97179eca896ec69c985cd9cc74540484510776c400df64e088e9f2414
-  - name: fox
+  - name: gltf_fox
     kind: animal
     licence: CC-BY-4.0
     credit: PixelMannen (mesh, CC0), tomkranis (rig, clips), AsoboStudio and scurest (glTF)

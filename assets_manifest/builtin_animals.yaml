@@ -54,3 +54,99 @@ assets:
     credit: synthgen
     package: synthgen
     path: animals/builtin/species/tiger.yaml
+  - name: giraffe
+    kind: animal
+    licence: GPL-3.0-or-later
+    credit: synthgen
+    package: synthgen
+    path: animals/builtin/species/giraffe.yaml
+  - name: elephant
+    kind: animal
+    licence: GPL-3.0-or-later
+    credit: synthgen
+    package: synthgen
+    path: animals/builtin/species/elephant.yaml
+  - name: rhino
+    kind: animal
+    licence: GPL-3.0-or-later
+    credit: synthgen
+    package: synthgen
+    path: animals/builtin/species/rhino.yaml
+  - name: buffalo
+    kind: animal
+    licence: GPL-3.0-or-later
+    credit: synthgen
+    package: synthgen
+    path: animals/builtin/species/buffalo.yaml
+  - name: wildebeest
+    kind: animal
+    licence: GPL-3.0-or-later
+    credit: synthgen
+    package: synthgen
+    path: animals/builtin/species/wildebeest.yaml
+  - name: impala
+    kind: animal
+    licence: GPL-3.0-or-later
+    credit: synthgen
+    package: synthgen
+    path: animals/builtin/species/impala.yaml
+  - name: boar
+    kind: animal
+    licence: GPL-3.0-or-later
+    credit: synthgen
+    package: synthgen
+    path: animals/builtin/species/boar.yaml
+  - name: fox
+    kind: animal
+    licence: GPL-3.0-or-later
+    credit: synthgen
+    package: synthgen
+    path: animals/builtin/species/fox.yaml
+  - name: wolf
+    kind: animal
+    licence: GPL-3.0-or-later
+    credit: synthgen
+    package: synthgen
+    path: animals/builtin/species/wolf.yaml
+  - name: dog
+    kind: animal
+    licence: GPL-3.0-or-later
+    credit: synthgen
+    package: synthgen
+    path: animals/builtin/species/dog.yaml
+  - name: bear
+    kind: animal
+    licence: GPL-3.0-or-later
+    credit: synthgen
+    package: synthgen
+    path: animals/builtin/species/bear.yaml
+  - name: lion
+    kind: animal
+    licence: GPL-3.0-or-later
+    credit: synthgen
+    package: synthgen
+    path: animals/builtin/species/lion.yaml
+  - name: cheetah
+    kind: animal
+    licence: GPL-3.0-or-later
+    credit: synthgen
+    package: synthgen
+    path: animals/builtin/species/cheetah.yaml
+  - name: cat
+    kind: animal
+    licence: GPL-3.0-or-later
+    credit: synthgen
+    package: synthgen
+    path: animals/builtin/species/cat.yaml
+  - name: goat
+    kind: animal
+    licence: GPL-3.0-or-later
+    credit: synthgen
+    package: synthgen
+    path: animals/builtin/species/goat.yaml
+  - name: camel
+    kind: animal
+    licence: GPL-3.0-or-later
+    credit: synthgen
+    package: synthgen
+    path: animals/builtin/species/camel.yaml

@@ -1,39 +1,41 @@
-"""Saving one built-in individual for other programs."""
+"""Saving one built-in individual for other programs, and drawing it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from synthgen.animals import builtin
 from synthgen.animals.bake import bake
 from synthgen.animals.builtin.description import Body, Species
-from synthgen.animals.model_writer import WRITTEN_SUFFIXES, write_animal
+from synthgen.animals.builtin.preview import preview_sheet
+from synthgen.animals.model_writer import write_animal
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.errors import UserError
 from synthgen.core.files import atomic_write
+from synthgen.core.output import refuse_existing
 from synthgen.schema import suggestion
 
 COAT_PX = 1024
 
 
-def save_animal(name: str, output: Path, body: str | None = None, seed: int = 0, overwrite: bool = False) -> Body:
-    """Write a built-in species, or a species file's, as .glb or .fbx. Returns the body that was written."""
+def save_animal(
+    name: str, outputs: Sequence[Path], body: str | None = None, seed: int = 0, overwrite: bool = False
+) -> Body:
+    """Write a built-in species, or a species file's, as models and preview sheets. Returns the chosen body."""
     species = builtin.load_species(_species_file(name))
-    names = [one.name.lower() for one in species.bodies]
+    names = [member.name.lower() for member in species.bodies]
     wanted = names[0] if body is None else body.strip().lower()
     if wanted not in names:
         raise UserError(f'--body: {name} has no body "{body}". {suggestion(wanted, names)}')
-    if output.suffix.lower() not in WRITTEN_SUFFIXES:
-        raise UserError(f"{output}: the name must end in {' or '.join(WRITTEN_SUFFIXES)}.")
-    if output.exists() and not overwrite:
-        raise UserError(f"{output} exists, and was left as it is. Choose another name, or add --overwrite.")
+    for output in outputs:
+        if output.suffix.lower() not in WRITERS:
+            raise UserError(f"{output}: the name must end in .glb or .fbx for a model, or .png or .jpg for a preview.")
+    refuse_existing(outputs, overwrite)
 
     index = names.index(wanted)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    if output.suffix.lower() == ".glb":
-        with atomic_write(output) as partial:
-            partial.write_bytes(builtin.model_bytes(species, index, seed, COAT_PX))
-    else:
-        _write_through_blender(species, index, seed, output)
+    for output in outputs:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        WRITERS[output.suffix.lower()](species, index, seed, output)
     return species.bodies[index]
 
 
@@ -46,8 +48,22 @@ def _species_file(name: str) -> Path:
     return known[name.lower()]
 
 
+def _write_sheet(species: Species, body: int, seed: int, output: Path) -> None:
+    sheet = preview_sheet(species, body, seed)
+    with atomic_write(output) as partial:
+        sheet.save(partial)
+
+
+def _write_glb(species: Species, body: int, seed: int, output: Path) -> None:
+    with atomic_write(output) as partial:
+        partial.write_bytes(builtin.model_bytes(species, body, seed, COAT_PX))
+
+
 def _write_through_blender(species: Species, body: int, seed: int, output: Path) -> None:
     with BlenderProcess() as blender:
         animal = bake(builtin.write_model(species, body, blender.scratch_dir), blender)
         coat = replace(animal.mesh.materials[0], texture=builtin.paint_coat(species, body, seed, COAT_PX))
         write_animal(replace(animal, mesh=replace(animal.mesh, materials=(coat,))), output, blender)
+
+
+WRITERS = {".glb": _write_glb, ".fbx": _write_through_blender, ".png": _write_sheet, ".jpg": _write_sheet}

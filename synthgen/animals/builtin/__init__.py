@@ -1,9 +1,10 @@
 """One parametric quadruped: a species file becomes rigged, animated models, and a coat for each individual."""
 
 from synthgen.animals.builtin.coat import paint_coat
-from synthgen.animals.builtin.description import Species, builtin_species, load_species
+from synthgen.animals.builtin.description import Species
 from synthgen.animals.builtin.model import model_bytes, model_key, write_model
 from synthgen.animals.builtin.repertoire import repertoire_of
+from synthgen.animals.builtin.species_file import builtin_species, load_species
 
 __all__ = [
     "Species",

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from synthgen.animals.builtin.description import Outline, Proportions
-from synthgen.animals.builtin.shape import from_head, from_neck, profile, ramp, to_neck
+from synthgen.animals.builtin.shape import from_head, from_neck, proboscis_line, profile, ramp, to_neck, to_proboscis
 from synthgen.animals.builtin.surface import Surface
 from synthgen.animals.builtin.trimmings import ear_ends, tail_line
 from synthgen.core.arrays import Floats, Ints
@@ -16,11 +16,13 @@ SIDES = {"left": 1, "right": -1}
 SPINE = ("pelvis", "spine", "chest")
 NECK = ("neck_1", "neck_2", "neck_3", "neck_4")
 TAIL = ("tail_1", "tail_2", "tail_3", "tail_4", "tail_5")
+PROBOSCIS = ("trunk_1", "trunk_2", "trunk_3", "trunk_4", "trunk_5", "trunk_6")
 SEGMENTS = {
     "front": ("shoulder", "upper_arm", "forearm", "cannon", "pastern", "hoof"),
     "back": ("thigh", "shank", "cannon", "pastern", "hoof"),
 }
 NECK_JOINTS = (0.05, 0.28, 0.52, 0.76, 1.0)
+PROBOSCIS_JOINTS = (0.22, 0.37, 0.52, 0.66, 0.79, 0.9, 1.0)
 TAIL_JOINTS = (0.06, 0.2, 0.38, 0.58, 0.78, 1.0)
 
 
@@ -72,6 +74,9 @@ def place_bones(outline: Outline, proportions: Proportions) -> Bones:
                 1,
             ]
             chains.append(((f"{side}_skirt",), "spine", hem))
+    if outline.proboscis:
+        joints = proboscis_line(outline, np.array(PROBOSCIS_JOINTS))
+        chains.append((PROBOSCIS, "head", np.insert(joints[:, :2], 1, 0, axis=1)))
     names = [name for chain, _, _ in chains for name in chain]
     parents = [names.index(name) if name else -1 for chain, parent, _ in chains for name in (parent, *chain[:-1])]
     heads, tails = (np.vstack([joints[part] for _, _, joints in chains]) for part in (np.s_[:-1], np.s_[1:]))
@@ -121,6 +126,14 @@ def skin_weights(outline: Outline, surface: Surface, bones: Bones) -> Floats:
     mixing = (0.6 * ramp(z, 0.35, 0.5) * surface.of_kind("skin", "skirt"))[:, None]
     for _ in range(4):
         weights += mixing * (neighbours @ weights / neighbours.sum(axis=1).clip(1)[:, None] - weights)
+
+    if outline.proboscis:
+        down, distance = to_proboscis(outline, x, y, z)
+        # The jaw lies beside its upper part, and stays with the head.
+        down *= ramp(distance, 0.05, 0.02) * surface.of_kind("skin")
+        passed = [ramp(down, joint - 0.08, joint + 0.08) for joint in PROBOSCIS_JOINTS[:-1]]
+        chain = bones.indices("head", *PROBOSCIS)
+        weights[:, chain] = weights[:, chain[:1]] * _shared_out(passed)
 
     tail, ears = surface.of_kind("tail") > 0, surface.of_kind("ear") > 0
     weights[tail | ears] = 0
@@ -175,6 +188,8 @@ def keypoint_groups(outline: Outline, surface: Surface) -> dict[str, Ints]:
         "tail_base": (skin + tail, tail_line(outline, 1, np.array([0.01, 1]))[0, :3] + [0, 0, 0.02], 16, 4),
         "tail_end": (tail * (surface.along > 0.95), tail_line(outline, 1, np.array([0, 1]))[1, :3], 7, 4),
     }
+    if outline.proboscis:
+        wanted["nose"] = (skin, np.insert(outline.proboscis[-1][:2], 1, 0), 16, 4)
     along, _ = to_neck(outline, points[:, 0], points[:, 2])
     for name, share in (("neck_start", 0.25), ("neck_end", 0.85)):
         middle = from_neck(outline, share, 0, profile(outline.neck.sections, share)[:2].mean())

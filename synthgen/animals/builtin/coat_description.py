@@ -12,7 +12,7 @@ Region = Literal[
     "all", "stripes", "shadow_stripes", "patches", "spots", "dapples", "belly", "top", "spine", "rump", "front",
     "legs", "socks", "hooves", "head", "muzzle", "nose", "chin", "blaze", "star", "eye_rings", "ears", "ear_tips",
     "inner_ears", "mane", "mane_tips", "tail", "horns", "halter", "tear_marks", "eye_band", "cheeks", "throat",
-    "saddle", "flank_band", "rosettes", "network", "bars", "streaks", "wrinkles", "grizzle",
+    "saddle", "flank_band", "rosettes", "network", "bars", "streaks", "wrinkles", "grizzle", "tusks", "ruff", "tufts",
 ]
 # fmt: on
 Part = Annotated[Literal["body", "neck", "head", "legs", "tail", "ears"], AnyCase]

@@ -5,7 +5,6 @@ Lengths are shares of the height at the withers, with x forward, y to the animal
 
 import re
 from itertools import pairwise
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -15,10 +14,10 @@ from synthgen import schema
 from synthgen.animals.builtin.coat_description import Coat, Fur, Layers, Stripes
 from synthgen.animals.builtin.fields import Colour, Factor, Length, Line, Point, Point3, Share, Size, T, added
 from synthgen.animals.builtin.gait_description import Gaits, PlanName, over_plan_gaits
-from synthgen.core.errors import UserError
+from synthgen.animals.builtin.part_description import EarPose, FaceMark, Hump, Measurements, Pelt, Ruff, SidePath, Tuft
 from synthgen.schema import AnyCase, Schema
 
-SPECIES_DIR = Path(__file__).parent / "species"
+YOUNG_NAMES = ("calf", "foal", "lamb", "cub", "fawn", "kid", "piglet", "pup", "kitten")
 
 
 def _ordered(rows: Any) -> Any:
@@ -69,6 +68,8 @@ class Neck(Schema):
     start: Point
     end: Point
     sections: Sections
+    sag: Annotated[float, Field(ge=-0.5, le=0.5)] = added(0.0)
+    """How far the middle of the axis dips."""
 
     @model_validator(mode="after")
     def _runs_forward(self) -> Self:
@@ -92,6 +93,7 @@ class Head(Schema):
     nostril: Point3
     nostril_size: Size
     mouth: Line
+    marks: Annotated[tuple[FaceMark, ...], Field(max_length=24)] = added(())
 
 
 class Leg(Schema):
@@ -108,11 +110,12 @@ class Ears(Schema):
     pointing: Point3
     opening: Point3
     roundness: Share = 0.3
+    flat: bool = added(False)
+    """A fan like an elephant's, whose `width` runs from its top to its lobe."""
 
     @model_validator(mode="after")
     def _has_a_frame(self) -> Self:
-        if not np.cross(self.pointing, self.opening).any():
-            raise ValueError("`pointing` and `opening` must be two different directions.")
+        EarPose.check(self.pointing, self.opening)
         return self
 
 
@@ -123,9 +126,10 @@ class Fringe(Schema):
 
 
 class Tail(Schema):
-    path: Annotated[tuple[tuple[Length, Length, Size], ...], Field(min_length=3, max_length=16)]
-    """x, z and radius, from the root."""
+    path: SidePath
     hair_from: Share = 1.0
+    bush: Annotated[float, Field(ge=0, le=0.3)] = added(0.0)
+    """The depth of the fur round a bushy tail."""
 
 
 Reach = Annotated[float, Field(ge=-6, le=6)]
@@ -151,6 +155,17 @@ class Outline(Schema):
     """The length of the hair that hangs from the flanks."""
     horns: Annotated[tuple[Tine, ...], Field(max_length=12)] = ()
     """Each beam or tine as x, y, z and radius: head lengths from the poll, in the body's axes."""
+    nose_horns: Annotated[tuple[Tine, ...], Field(max_length=3)] = added(())
+    """On the midline. These and `tusks` are in the head's axes, so they turn with its pitch."""
+    tusks: Annotated[tuple[Tine, ...], Field(max_length=2)] = added(())
+    proboscis: SidePath | None = added(None)
+    """An elephant's trunk, from inside the head."""
+    humps: Annotated[tuple[Hump, ...], Field(max_length=3)] = added(())
+    ruff: Ruff | None = added(None)
+    tufts: Annotated[tuple[Tuft, ...], Field(max_length=4)] = added(())
+    pelt: Pelt | None = added(None)
+    folds: Annotated[float, Field(ge=0, le=0.03)] = added(0.0)
+    """The depth of the folds of skin at the neck, shoulder, flank and elbow."""
 
     @model_validator(mode="after")
     def _legs_have_their_joints(self) -> Self:
@@ -159,6 +174,9 @@ class Outline(Schema):
         if any((np.diff(np.array(leg.joints)[:, 1], append=0) >= 0).any() for leg in (self.front_leg, self.back_leg)):
             raise ValueError("each joint of a leg must be lower than the one before, and above the ground.")
         return self
+
+
+FactorOrNone = Annotated[float, Field(ge=0, le=3)]
 
 
 class Proportions(Schema):
@@ -176,7 +194,10 @@ class Proportions(Schema):
     ears: Factor = 1.0
     tail: Factor = 1.0
     mane: Factor = 1.0
-    horns: Annotated[float, Field(ge=0, le=3)] = 1.0
+    horns: FactorOrNone = 1.0
+    tusks: FactorOrNone = added(1.0)
+    ruff: FactorOrNone = added(1.0)
+    tufts: FactorOrNone = added(1.0)
 
     def times(self, other: "Proportions") -> "Proportions":
         return Proportions.model_construct(**{name: value * getattr(other, name) for name, value in self})
@@ -191,12 +212,24 @@ class Body(Schema):
     mane_side: Annotated[Literal["left", "right"], AnyCase] = "left"
     coats: tuple[str, ...] = ()
     """The coats that this body wears; by default, all with a share above 0."""
+    kind: Annotated[Literal["female", "male", "young"], AnyCase] = added("female")
+    ears: EarPose | None = added(None)
+    tail: SidePath | None = added(None)
+    """This and `ears` replace the outline's, for a breed that carries them differently."""
+
+    @property
+    def is_young(self) -> bool:
+        return self.kind == "young" or self.name.lower() in YOUNG_NAMES
 
 
 class Species(Schema):
     species: Annotated[str, Field(min_length=1)]
     outline: Outline
     proportions: Proportions = Proportions()
+    measurements: Measurements | None = added(None)
+    males: Proportions | None = added(None)
+    young: Proportions | None = added(None)
+    """This and `males` are further factors for the bodies of that `kind`."""
     bodies: Annotated[tuple[Body, ...], Field(min_length=1, max_length=12)]
     coats: Annotated[tuple[Coat, ...], Field(min_length=1)]
     markings: Layers = ()
@@ -229,32 +262,3 @@ class Species(Schema):
         if self.stripes is None and any(layer.where.endswith("stripes") for layer in layers):
             raise ValueError("a coat paints stripes, but `stripes` is missing.")
         return self
-
-
-def builtin_species() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(SPECIES_DIR.glob("*.yaml"))}
-
-
-def load_species(path: Path) -> Species:
-    return schema.validate(Species, _inherited(path), path)
-
-
-def _inherited(path: Path) -> Any:
-    """The file's data, laid over that of the built-in species that it is `like`."""
-    data = schema.read_yaml(path)
-    key = next((key for key in data if str(key).strip().lower() == "like"), None) if isinstance(data, dict) else None
-    if key is None:
-        return data
-    name, known = str(data.pop(key)).strip().lower(), builtin_species()
-    if name not in known:
-        raise UserError(f'{path}, like: "{name}" is not a built-in species. {schema.suggestion(name, known)}')
-    return _merged(_inherited(known[name]), data)
-
-
-def _merged(base: Any, changes: Any) -> Any:
-    if not (isinstance(base, dict) and isinstance(changes, dict)):
-        return changes
-    lowered = {str(key).strip().lower(): value for key, value in changes.items()}
-    if len(lowered) < len(changes):
-        return changes  # for the schema to refuse: a key is given twice
-    return base | {key: _merged(base.get(key), value) for key, value in lowered.items()}

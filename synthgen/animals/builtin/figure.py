@@ -1,16 +1,30 @@
 """One body of a species: the shared surface and skeleton, stretched to its age, sex and build."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from synthgen.animals.builtin.bones import NECK, TAIL, Bones, keypoint_groups, leg_bones, place_bones, skin_weights
-from synthgen.animals.builtin.description import Outline, Proportions, Species
+from synthgen.animals.builtin.bones import (
+    NECK,
+    PROBOSCIS,
+    TAIL,
+    Bones,
+    keypoint_groups,
+    leg_bones,
+    place_bones,
+    skin_weights,
+)
+from synthgen.animals.builtin.description import Body, Outline, Proportions, Species
+from synthgen.animals.builtin.measurements import fitted_factors
 from synthgen.animals.builtin.shape import from_head, from_neck, profile, ramp, to_head, to_neck
 from synthgen.animals.builtin.surface import surface_of
 from synthgen.animals.builtin.trimmings import trimmings
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.skeleton import LEGS
+
+DENSITY_KG_M3 = 900  # of all that the outline holds, with lungs and hair
 
 
 @dataclass(frozen=True)
@@ -32,6 +46,8 @@ def _stretched(outline: Outline, factors: Proportions, bones: Bones, points: Flo
 
     x, y, z = points.T
     head, neck = share("head", "left_ear", "right_ear"), share(*NECK)
+    if outline.proboscis:
+        head += share(*PROBOSCIS)
     moved = points.copy()
 
     face = from_head(outline.head, (1, 0, 0)) - from_head(outline.head, (0, 0, 0))
@@ -72,12 +88,19 @@ def _stretched(outline: Outline, factors: Proportions, bones: Bones, points: Flo
     return moved
 
 
-def build_figure(species: Species, body: int) -> Figure:
-    outline, chosen = species.outline, species.bodies[body]
-    factors = species.proportions.times(chosen.proportions)
-    surface = surface_of(outline)
+def _carried_as(outline: Outline, body: Body) -> Outline:
+    ears = outline.ears.model_copy(update=dict(body.ears or {}))
+    tail = outline.tail.model_copy(update={"path": body.tail or outline.tail.path})
+    return outline.model_copy(update={"ears": ears, "tail": tail})
+
+
+def _figure(species: Species, chosen: Body, factors: Proportions) -> Figure:
+    of_kind = {"male": species.males, "young": species.young}.get(chosen.kind) or Proportions()
+    factors = factors.times(of_kind).times(chosen.proportions)
+    surface = surface_of(species.outline)
+    keypoints = keypoint_groups(species.outline, surface)
+    outline = _carried_as(species.outline, chosen)
     bones = place_bones(outline, factors)
-    keypoints = keypoint_groups(outline, surface)
 
     skin = surface.kinds == 0
     pieces = trimmings(outline, factors, chosen.mane_side)
@@ -91,7 +114,8 @@ def build_figure(species: Species, body: int) -> Figure:
     paws = np.array([points[keypoints[f"{leg}_paw"]].mean(axis=0) for leg in LEGS])
     origin, height = np.array([paws[:, 0].mean(), 0, 0]), points[keypoints["back_front"], 2].mean()
     points, heads, tails = ((places - origin) / height for places in (points, heads, tails))
-    hidden = surface.of_kind("horn")[surface.triangles[:, 0]] * (factors.horns == 0)
+    sizes = {"horn": factors.horns, "tusk": factors.tusks, "ruff": factors.ruff, "tuft": factors.tufts}
+    hidden = surface.of_kind(*(kind for kind, size in sizes.items() if size == 0))[surface.triangles[:, 0]]
     return Figure(
         points=points,
         drawn=np.flatnonzero(hidden == 0),
@@ -101,3 +125,41 @@ def build_figure(species: Species, body: int) -> Figure:
         paws=outline.feet == "paws",
         belly_height=float(points[skin & (surface.parts[:, 0] > 0.9) & (points[:, 0] > -0.05), 2].min()),
     )
+
+
+@lru_cache(maxsize=32)
+def species_factors(species: Species) -> Proportions:
+    """Its proportions, changed until its first body has the `measurements`."""
+    if species.measurements is None:
+        return species.proportions
+    first = species.bodies[0]
+    return fitted_factors(species, lambda factors: measure(species, _figure(species, first, factors), first.height))
+
+
+def build_figure(species: Species, body: int) -> Figure:
+    return _figure(species, species.bodies[body], species_factors(species))
+
+
+def measure(species: Species, figure: Figure, height_m: float) -> dict[str, float]:
+    """What a field guide gives, by the keys of `measurements`."""
+    surface, points = surface_of(species.outline), figure.points * height_m
+    at = {name: points[group].mean(axis=0) for name, group in figure.keypoints.items()}
+
+    def length_of(line: Any) -> float:
+        return float(np.linalg.norm(np.diff(line, axis=0), axis=1).sum())
+
+    def centre_line(kind: str) -> list[Floats]:
+        """Of the first piece of that kind, ring by ring."""
+        vertices = np.flatnonzero(surface.of_kind(kind))
+        along = surface.along[vertices]
+        first = np.cumsum(np.diff(along, prepend=0) < 0) == 0
+        return [points[vertices[first & (along == ring)]].mean(axis=0) for ring in np.unique(along[first])]
+
+    skin = surface.triangles[surface.kinds[surface.triangles[:, 0]] == 0]
+    return {
+        "length": length_of([at[name] for name in ("nose", "skull", "back_front", "back_end", "tail_base")]),
+        "tail": length_of(centre_line("tail")),
+        "ear": length_of([at["left_ear_base"], at["left_ear_tip"]]),
+        "horn": length_of(centre_line("horn")) if surface.of_kind("horn").any() else 0.0,
+        "weight_kg": float(abs(np.linalg.det(points[skin]).sum()) / 6 * DENSITY_KG_M3),
+    }

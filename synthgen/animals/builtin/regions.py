@@ -8,7 +8,8 @@ from scipy.spatial import cKDTree
 
 from synthgen.animals.builtin.description import Groove
 from synthgen.animals.builtin.noise import lattice_noise
-from synthgen.animals.builtin.shape import profile, ramp, relief, to_head, to_neck
+from synthgen.animals.builtin.part_description import FaceMark
+from synthgen.animals.builtin.shape import creases, profile, ramp, relief, to_head, to_neck
 from synthgen.animals.builtin.texels import Texels
 from synthgen.core.arrays import Floats, Ints
 
@@ -174,6 +175,9 @@ DISTANCES: dict[str, Callable[[Texels], Floats]] = {
     "saddle": lambda t: _level_on_trunk(t, 1),
     "flank_band": lambda t: _level_on_trunk(t, 0.3),
     "horns": lambda t: _only(t.of_kind("horn"), -t.spread(t.surface.along)),
+    "tusks": lambda t: _only(t.of_kind("tusk"), -t.spread(t.surface.along)),
+    "ruff": lambda t: _only(t.of_kind("ruff"), -t.spread(t.surface.along)),
+    "tufts": lambda t: _only(t.of_kind("tuft")),
 }
 
 
@@ -212,7 +216,9 @@ def grain(texels: Texels) -> Floats:
         for width, share in ((0.003, 0.8), (0.009, 0.5))
     )
     s = texels.surface
-    long_hair = s.of_kind("mane", "forelock", "skirt") + s.of_kind("tail") * (s.along > texels.outline.tail.hair_from)
+    long_hair = s.of_kind("mane", "forelock", "skirt", "ruff", "tuft") + s.of_kind("tail") * (
+        s.along > texels.outline.tail.hair_from
+    )
     hair = np.flatnonzero(texels.spread(long_hair) > 0.5)
     across, along = texels.spread(s.across)[hair], texels.spread(s.along)[hair]
     strands = lattice_noise(np.array([across * 130, along * 2, across * 17]))
@@ -226,10 +232,10 @@ def shading(texels: Texels) -> Floats:
     """Darkening in creases, which the mesh is too coarse to cast."""
     outline, (x, y, z), (u, _, w) = texels.outline, texels.points, texels.on_head
     head = texels.spread(texels.surface.parts[:, 2])
-    creases = relief(outline.grooves, x, z) * ramp(np.abs(y), 0.01, 0.05) + 0.6 * head * relief(
+    depths = relief(creases(outline), x, z) * ramp(np.abs(y), 0.01, 0.05) + 0.6 * head * relief(
         outline.head.grooves, u, w
     )
-    shade = (1 - (34 * creases * texels.of_kind("skin")).clip(-0.2, 0.45)) * texels.spread(
+    shade = (1 - (34 * depths * texels.of_kind("skin")).clip(-0.2, 0.45)) * texels.spread(
         0.5 + 0.5 * ramp(texels.surface.openness, 0.1, 0.85)
     )
     shade *= 1 - 0.6 * ramp(region(texels, "inner_ears"), 0.4, 0)
@@ -252,10 +258,18 @@ def face(texels: Texels) -> list[tuple[Ints, Floats, Floats]]:
         distance = np.sqrt(long**2 + (flatness * short) ** 2 + (0.8 * dv) ** 2)
         return np.clip(0.5 + (size - distance) / (blur + 0.25 * size), 0, 1)
 
+    def marked(mark: FaceMark) -> Floats:
+        corners = np.array(mark.line)
+        line = np.linspace(corners[:-1], corners[1:], 30).reshape(-1, 2)
+        distance = cKDTree(line).query(places[1:].T, distance_upper_bound=mark.width + mark.soft + 0.1)[0]
+        edge = np.clip(0.5 + (mark.width / 2 - distance) / (blur + mark.soft), 0, 1)
+        return mark.opacity * edge * ramp(places[0], mark.from_x - 0.04, mark.from_x + 0.04)
+
     eye, nostril = (np.array(to_head(head, *landmark)) for landmark in texels.surface.landmarks)
     mouth = relief((Groove(line=head.mouth, width=0.007, depth=0.01),), places[0], places[2]) * 100
     glint = eye + np.array([-0.2, 0, 0.2]) * head.eye_size
     strokes = [
+        *((marked(mark), mark.colour) for mark in head.marks),
         (0.55 * oval(eye, 1.5 * head.eye_size, 0.45, 1.3), "#1c1714"),
         (oval(eye, head.eye_size * 1.1, 0.45, 1.55), "#0c0a09"),
         (oval(eye, head.eye_size * 0.62, 0.45, 1.2), head.iris),

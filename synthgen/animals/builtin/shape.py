@@ -13,6 +13,7 @@ from scipy.spatial import cKDTree
 from skimage.measure import marching_cubes
 
 from synthgen.animals.builtin.description import Groove, Head, Mass, Outline
+from synthgen.animals.builtin.part_description import Pelt
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.errors import UserError
 
@@ -44,18 +45,22 @@ def from_head(head: Head, point: Any) -> Floats:
     return np.array([side.real, point[1] * head.length, side.imag])
 
 
+def _sag(outline: Outline, along: Any) -> Any:
+    return outline.neck.sag * np.sin(np.pi * np.clip(along, 0, 1)) if outline.neck.sag else 0
+
+
 def to_neck(outline: Outline, x: Any, z: Any) -> tuple[Floats, Floats]:
     """The share of the way up the neck, and the height above its axis."""
     start = complex(*outline.neck.start)
     axis = complex(*outline.neck.end) - start
     local = (x + 1j * z - start) / axis
-    return local.real, local.imag * abs(axis)
+    return local.real, local.imag * abs(axis) + _sag(outline, local.real)
 
 
 def from_neck(outline: Outline, along: Any, y: Any, above: Any) -> Floats:
     start = complex(*outline.neck.start)
     axis = complex(*outline.neck.end) - start
-    side = start + axis * (along + 1j * above / abs(axis))
+    side = start + axis * (along + 1j * (above - _sag(outline, along)) / abs(axis))
     return np.stack(np.broadcast_arrays(side.real, y, side.imag), axis=-1)
 
 
@@ -125,6 +130,71 @@ def relief(grooves: tuple[Groove, ...], x: Any, z: Any) -> Floats:
     return ndimage.map_coordinates(depth, places, order=1)
 
 
+def creases(outline: Outline) -> tuple[Groove, ...]:
+    """The outline's grooves, and its folds of skin: each a furrow beside a ridge."""
+    if not outline.folds:
+        return outline.grooves
+    (elbow_x, elbow_z), (stifle_x, stifle_z) = outline.front_leg.joints[2], outline.back_leg.joints[1]
+    ahead, behind = profile(outline.front_leg.sections, elbow_z)[:2]
+    flank = profile(outline.back_leg.sections, stifle_z + 0.1)[0]
+    # Each line, and the way from its furrow to its ridge.
+    folds: list[tuple[Any, Any]] = [
+        ([(behind - 0.03, elbow_z + 0.3), (behind - 0.045, elbow_z + 0.14), (behind - 0.02, elbow_z - 0.04)], (1, 0)),
+        ([(behind - 0.02, elbow_z - 0.03), (elbow_x + 0.03, elbow_z + 0.01), (ahead + 0.03, elbow_z - 0.04)], (0, 1)),
+        (
+            [(flank + 0.02, stifle_z + 0.3), (flank + 0.035, stifle_z + 0.12), (stifle_x + 0.07, stifle_z - 0.07)],
+            (1, 0),
+        ),
+    ]
+    for along in (0.45, 0.72):
+        top, bottom = profile(outline.neck.sections, along)[:2]
+        ring = from_neck(outline, along + np.array([0, -0.08, 0]), 0, np.array([0.6 * top, 0.3 * bottom, 1.1 * bottom]))
+        folds.append((ring[:, ::2], (-1, 0)))
+    return outline.grooves + tuple(
+        Groove.model_construct(line=np.add(line, np.multiply(way, offset)), width=width, depth=depth * outline.folds)
+        for line, way in folds
+        for offset, width, depth in ((0, 0.008, 1.2), (0.024, 0.013, -0.8))
+    )
+
+
+def proboscis_line(outline: Outline, shares: Any) -> Floats:
+    """Rows of x, z and radius, at shares of its length."""
+    knots = np.array(outline.proboscis)
+    lengths = np.r_[0, np.cumsum(np.linalg.norm(np.diff(knots[:, :2], axis=0), axis=1) + 1e-6)]
+    return profile(np.c_[lengths / lengths[-1], knots], shares).T
+
+
+def to_proboscis(outline: Outline, x: Any, y: Any, z: Any) -> tuple[Floats, Floats]:
+    """The share of the way down it, and the distance to its skin."""
+    shares = np.linspace(0, 1, 400)
+    line = proboscis_line(outline, shares)
+    apart, nearest = cKDTree(line[:, :2]).query(np.stack(np.broadcast_arrays(x, z), axis=-1))
+    return shares[nearest], np.hypot(apart, y) - line[nearest, 2]
+
+
+def _humps(outline: Outline) -> tuple[Mass, ...]:
+    masses = []
+    for hump in outline.humps:
+        x = outline.croup_x + hump.at * (outline.withers_x - outline.croup_x)
+        top, bottom, half_width, _ = profile(outline.trunk, x).tolist()
+        sunk = 0.3 * (top - bottom)
+        radii = (0.6 * hump.length, 0.7 * half_width, hump.height + sunk)
+        masses.append(Mass.model_construct(at=(x, 0, top - sunk), radii=radii, blend=0.06))
+    return tuple(masses)
+
+
+def _pelt_depth(outline: Outline, pelt: Pelt, x: Any, y: Any, z: Any) -> Floats:
+    """Round lumps of wool, or locks that hang down and back. The face and the lower legs stay bare."""
+    grid = np.broadcast_shapes(x.shape, y.shape, z.shape)
+    noise = np.random.default_rng(0).standard_normal(grid, dtype=np.float32)
+    noise = ndimage.gaussian_filter(noise, (2.6, 2.6, 2.6) if pelt.kind == "wool" else (1.7, 2.2, 7))
+    lumps = np.tanh(np.abs(noise) / noise.std())
+    u, v, w = to_head(outline.head, x, y, z)
+    clear_of_face = ramp(np.sqrt((u - 0.55) ** 2 + v**2 + (w + 0.2) ** 2), 0.6, 0.85)
+    knee_z = outline.front_leg.joints[3][1]
+    return pelt.depth * (0.4 + 0.6 * lumps) * clear_of_face * ramp(z, knee_z, knee_z + 0.25)
+
+
 def part_distance(outline: Outline, part: str, x: Any, y: Any, z: Any) -> Floats:
     """The distance to one of PARTS, for y >= 0."""
     if part == "trunk":
@@ -138,7 +208,8 @@ def part_distance(outline: Outline, part: str, x: Any, y: Any, z: Any) -> Floats
         head = outline.head
         u, v, w = to_head(head, x, y, z)
         skull = _loft(head.sections, u, v, w, (0.16, 0.11), 2.5) + relief(head.grooves, u, w)
-        return _with_masses(skull, head.masses, u, v, w) * head.length
+        skull = _with_masses(skull, head.masses, u, v, w) * head.length
+        return _union(skull, to_proboscis(outline, x, y, z)[1], 0.04) if outline.proboscis else skull
     return _leg(getattr(outline, part).sections, x, y, z)
 
 
@@ -146,12 +217,14 @@ def _bounds(outline: Outline, part: str) -> tuple[Floats, Floats]:
     corners: list[Any]
     if part == "trunk":
         corners = [(row[0], 1.3 * row[3], z) for row in outline.trunk for z in row[1:3]]
+        corners += [np.add(hump.at, hump.radii) for hump in _humps(outline)]
     elif part == "neck":
         corners = [from_neck(outline, row[0], 1.3 * row[3], z) for row in outline.neck.sections for z in row[1:3]]
     elif part == "head":
         corners = [
             from_head(outline.head, (row[0], 1.3 * row[3], z)) for row in outline.head.sections for z in row[1:3]
         ]
+        corners += [(x + side * r, r, z) for x, z, r in outline.proboscis or () for side in (-1, 1)]
     else:
         corners = [(x, row[3] + row[4], row[0]) for row in getattr(outline, part).sections for x in row[1:3]]
     return np.min(corners, axis=0) - 0.07, np.max(corners, axis=0) + 0.07
@@ -194,8 +267,10 @@ def sculpt(outline: Outline) -> Volume:
         start, end = (np.maximum((corner - low) / VOXEL, 0).astype(int) for corner in boxes[part])
         i, j, k = slice(start[0], end[0]), slice(end[1]), slice(start[2], end[2])
         distances[i, j, k] = _union(distances[i, j, k], part_distance(outline, part, x[i], y[:, j], z[..., k]), blend)
-    distances = _with_masses(distances, outline.masses, x, y, z)
-    distances += relief(outline.grooves, x, z) * ramp(y, 0.01, 0.05).astype(np.float32)
+    distances = _with_masses(distances, outline.masses + _humps(outline), x, y, z)
+    distances += relief(creases(outline), x, z) * ramp(y, 0.01, 0.05).astype(np.float32)
+    if outline.pelt:
+        distances -= _pelt_depth(outline, outline.pelt, x, y, z)
     distances = ndimage.gaussian_filter(distances, 0.6)
     labels, _ = ndimage.label(distances < 0)
     if (np.bincount(labels.ravel())[1:] > 100).sum() != 1:

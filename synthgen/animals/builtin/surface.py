@@ -11,7 +11,8 @@ from scipy.special import softmax
 
 from synthgen.animals.builtin import shape
 from synthgen.animals.builtin.description import Outline, Proportions
-from synthgen.animals.builtin.trimmings import KINDS, trimmings
+from synthgen.animals.builtin.trimmings import trimmings
+from synthgen.animals.builtin.tubes import KINDS
 from synthgen.core.arrays import Floats, Ints, load_arrays, save_arrays
 from synthgen.core.cache import cached
 from synthgen.core.files import fingerprint
@@ -86,7 +87,7 @@ def build_surface(outline: Outline) -> Surface:
         shape.part_distance(outline, part, roots[:, 0], np.abs(roots[:, 1]), roots[:, 2]) for part in shape.PARTS
     ]
     parts = softmax(-np.stack(distances, axis=1) / 0.012, axis=1)
-    for kind, part in (("ear", "head"), ("horn", "head"), ("forelock", "head"), ("tail", "trunk")):
+    for kind, part in (("ear", "head"), ("horn", "head"), ("tusk", "head"), ("forelock", "head"), ("tail", "trunk")):
         parts[kinds == KINDS.index(kind)] = np.eye(5)[shape.PARTS.index(part)]
 
     atlas = xatlas.Atlas()

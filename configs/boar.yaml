@@ -1,0 +1,11 @@
+# Wild boar in woods and fields, from the ground and from a low drone.
+seed: 107
+scenes: 8
+image: {size: [640, 480], quality: draft}
+herds:
+  - {animal: boar, count: [1, 8], spacing: [0.6, 2.5]}
+cameras:
+  - {kind: near, views: 3, height_m: [0.3, 2]}
+  - {kind: aerial, views: 1, altitude_m: [15, 60], pitch_deg: [20, 90], animal_px: [40, 200]}
+world:
+  biomes: [forest, forest, open_wood, farmland, snow]

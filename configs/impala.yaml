@@ -1,0 +1,11 @@
+# Impala in bush and open woodland, from the ground and from a low drone.
+seed: 106
+scenes: 8
+image: {size: [640, 480], quality: draft}
+herds:
+  - {animal: impala, count: [1, 15], spacing: [0.7, 3]}
+cameras:
+  - {kind: near, views: 3}
+  - {kind: aerial, views: 1, altitude_m: [15, 60], pitch_deg: [20, 90], animal_px: [40, 200]}
+world:
+  biomes: [savanna, savanna, open_wood, red_scrub]

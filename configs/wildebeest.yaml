@@ -1,0 +1,11 @@
+# Wildebeest on the plains, from the ground and from a low drone.
+seed: 105
+scenes: 8
+image: {size: [640, 480], quality: draft}
+herds:
+  - {animal: wildebeest, count: [2, 25], spacing: [0.6, 2.5]}
+cameras:
+  - {kind: near, views: 3}
+  - {kind: aerial, views: 1, altitude_m: [15, 60], pitch_deg: [20, 90], animal_px: [40, 200]}
+world:
+  biomes: [savanna, savanna, steppe, pasture]

@@ -1,0 +1,47 @@
+# The domestic cat.
+plan: cat
+outline:
+  head: {eye_size: 0.075, iris: "#9ca040"}
+  ears: {at: [0.26, 0.22, -0.09], length: 0.46, width: 0.36, pointing: [0.1, 0.4, 1], roundness: 0}
+proportions: {length: 0.96, width: 1.05, belly: 1.05, leg_thickness: 0.86, neck_length: 0.75, head: 1.28, muzzle: 0.62, tail: 0.95}
+bodies:
+  - {name: queen, share: 3, height: 0.24}
+  - name: tom
+    kind: male
+    share: 3
+    height: 0.27
+    tail: [[-0.71, 0.965, 0.04], [-0.82, 0.99, 0.038], [-0.95, 1.18, 0.036], [-0.98, 1.48, 0.035], [-0.97, 1.72, 0.033], [-1.08, 1.86, 0.028]]
+  - {name: kitten, kind: young, height: 0.14}
+coats:
+  - name: tabby
+    share: 3
+    layers:
+      - {where: all, colour: ["#6c645a", "#9c8668"]}
+      - {where: grizzle, colour: "#3c3228", reach: 0.4, opacity: 0.6}
+      - {where: bars, spacing: 0.09, colour: "#26201c", reach: [0.14, 0.22], soft: 0.12, ragged: 0.04, opacity: 0.85}
+      - {where: spine, colour: "#26201c", reach: 0.025, soft: 0.03}
+      - &bib {where: throat, colour: "#e2dccf", chance: 0.5, reach: 0.3, soft: 0.1, ragged: 0.04}
+      - &socks {where: socks, colour: "#e2dccf", chance: 0.4, reach: [0.1, 0.3], ragged: 0.015}
+  - name: ginger
+    share: 1.2
+    layers:
+      - {where: all, colour: ["#c08848", "#d8ac70"]}
+      - {where: bars, spacing: 0.09, colour: "#9c5420", reach: 0.2, soft: 0.2, ragged: 0.04, opacity: 0.8}
+      - *bib
+      - *socks
+  - name: black
+    share: 1.5
+    layers: [{where: all, colour: ["#161516", "#262222"]}, *bib, *socks]
+  - name: grey
+    share: 0.6
+    layers: [{where: all, colour: ["#58585c", "#8c8a8a"]}, *bib]
+  - name: pied
+    share: 1.5
+    layers:
+      - {where: all, colour: "#1a1818"}
+      - {where: patches, colour: "#b87434", chance: 0.5, soft: 0.1, ragged: 0.2}
+      - {where: patches, colour: "#e4e0d6", reach: [-0.2, 1], soft: 0.06, ragged: 0.1}
+      - {where: legs, colour: "#e4e0d6", reach: [0.2, 0.5], ragged: 0.03}
+markings:
+  - {where: inner_ears, colour: "#b8988c", reach: 0.6, soft: 0.3}
+  - {where: hooves, colour: "#4a3a38", soft: 0.006}
