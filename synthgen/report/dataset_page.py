@@ -5,22 +5,18 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 import yaml
 
 from synthgen.core.records import Annotation, FrameRecord
 from synthgen.core.skeleton import VIEWPOINTS
 from synthgen.dataset.store import Dataset
-from synthgen.report.overlay import draw_view, drawable, square_around
-from synthgen.report.page import Bars, Picture, histogram, inline, write_page
+from synthgen.report.page import Bars, histogram, write_page
 from synthgen.report.previews import previews
+from synthgen.report.samples import sample_pictures
 
 SAMPLED_ANIMALS = 10_000
 SAMPLED_SCENES = 400
-SHOWN_FRAMES = 12
-CLOSE_UPS_PER_FRAME = 2
-FRAME_PX, CLOSE_UP_PX = 800, 280
 MAX_CREDITS = 500
 
 # For each animal, its box's width and height and then its frame's, in pixels.
@@ -44,9 +40,9 @@ def _write_report(dataset: Dataset, compare: Mapping[str, BoxSizes] | None) -> P
     total = sum(totals.values(), Counter())
 
     frames = sample_frames(dataset)
-    animals = [one for frame in frames for one in frame["annotations"]]
+    animals = [animal for frame in frames for animal in frame["annotations"]]
     sizes = {"this dataset": box_sizes(frames), **(compare or {})}
-    shown, close_ups = _pictures(dataset, frames)
+    shown, close_ups = sample_pictures(dataset, frames)
     return write_page(
         dataset.folder / "report.html",
         "dataset.html",
@@ -64,7 +60,10 @@ def _write_report(dataset: Dataset, compare: Mapping[str, BoxSizes] | None) -> P
         sampled=len(animals) if len(animals) < total["animals"] else 0,
         charts=_size_charts(sizes) + _label_charts(dataset, frames, animals),
         sizes=[_size_row(name, boxes) for name, boxes in sizes.items() if boxes],
-        splits=[[name, *(n[key] for key in ("scenes", "frames", "empty", "animals"))] for name, n in totals.items()],
+        splits=[
+            [name, *(counts[key] for key in ("scenes", "frames", "empty", "animals"))]
+            for name, counts in totals.items()
+        ],
         drops=drops.most_common(),
         credits=_credits(dataset.header.assets),
         config=yaml.safe_dump(dataset.header.config, sort_keys=False, allow_unicode=True, default_flow_style=None),
@@ -85,7 +84,9 @@ def sample_frames(dataset: Dataset) -> list[FrameRecord]:
 
 
 def box_sizes(frames: Sequence[FrameRecord]) -> BoxSizes:
-    return [[*one["bbox"][2:], frame["width"], frame["height"]] for frame in frames for one in frame["annotations"]]
+    return [
+        [*animal["bbox"][2:], frame["width"], frame["height"]] for frame in frames for animal in frame["annotations"]
+    ]
 
 
 def _size_charts(sizes: Mapping[str, BoxSizes]) -> list[Bars]:
@@ -110,48 +111,22 @@ def _shares(title: str, values: Sequence[str], order: Sequence[str] = ()) -> Bar
 
 
 def _label_charts(dataset: Dataset, frames: Sequence[FrameRecord], animals: Sequence[Annotation]) -> list[Bars]:
-    visible = [100 * one["visible_fraction"] for one in animals]
-    elevations = [one["elevation_deg"] for one in animals]
+    visible = [100 * animal["visible_fraction"] for animal in animals]
+    elevations = [animal["elevation_deg"] for animal in animals]
     herds = [len(frame["annotations"]) for frame in frames]
-    flags = [("unlabelled", "hidden", "visible")[int(flag)] for one in animals for flag in one["keypoints"][2::3]]
+    flags = [("unlabelled", "hidden", "visible")[int(flag)] for animal in animals for flag in animal["keypoints"][2::3]]
     return [
         histogram("Visibility", "% of the body in view", range(0, 101, 10), {"animals": visible}),
-        _shares("Viewpoint", [one["viewpoint"] for one in animals], VIEWPOINTS),
+        _shares("Viewpoint", [animal["viewpoint"] for animal in animals], VIEWPOINTS),
         histogram("Elevation", "degrees of the camera above the animal", range(-10, 91, 10), {"animals": elevations}),
         histogram("Animals in a frame", "animals", [0, *(2**n for n in range(9))], {"frames": herds}),
         _shares("Keypoints", flags, ("visible", "hidden", "unlabelled")),
-        _shares("Species", [dataset.header.categories[one["category_id"] - 1] for one in animals]),
-        _shares("Behaviour", [one["behaviour"] for one in animals]),
+        _shares("Species", [dataset.header.categories[animal["category_id"] - 1] for animal in animals]),
+        _shares("Behaviour", [animal["behaviour"] for animal in animals]),
     ]
 
 
-def _pictures(dataset: Dataset, frames: Sequence[FrameRecord]) -> tuple[list[Picture], list[Picture]]:
-    rng, skeleton = np.random.default_rng(0), dataset.header.skeleton
-    shown, close_ups = [], []
-    for index in np.sort(rng.permutation(len(frames))[:SHOWN_FRAMES]):
-        frame = frames[index]
-        paths = [dataset.folder / str(frame.get(key)) for key in ("file_name", "mask_file")]
-        if not all(path.is_file() for path in paths):  # a labels-only dataset
-            continue
-        image: Any = cv2.imdecode(np.fromfile(paths[0], np.uint8), cv2.IMREAD_COLOR)
-        ids: Any = cv2.imdecode(np.fromfile(paths[1], np.uint8), cv2.IMREAD_UNCHANGED)
-        if image is None or ids is None:
-            continue
-        image, animals = cv2.cvtColor(image, cv2.COLOR_BGR2RGB), frame["annotations"]
-        caption = f"{frame['file_name']}, {frame['camera_kind']} camera, animals: {len(animals)}"
-        shown.append(
-            inline(draw_view(image, drawable(animals), skeleton, FRAME_PX, track_ids=ids, is_truth=True), caption)
-        )
-        posed = [one for one in animals if one["num_keypoints"]]
-        for animal in (posed[number] for number in rng.permutation(len(posed))[:CLOSE_UPS_PER_FRAME]):
-            window = square_around(animal["bbox"], (frame["width"], frame["height"]))
-            view = draw_view(image, drawable([animal]), skeleton, CLOSE_UP_PX, window, ids, [""], is_truth=True)
-            species = dataset.header.categories[animal["category_id"] - 1]
-            close_ups.append(inline(view, f"{species}, {animal['viewpoint']}, {max(animal['bbox'][2:]):.0f} px"))
-    return shown, close_ups
-
-
 def _credits(assets: Sequence[Mapping[str, str]]) -> list[list[str]]:
-    rows = [[one["name"], one["kind"], one["licence"], one["credit"], one["sha256"][:12]] for one in assets]
+    rows = [[*(asset[key] for key in ("name", "kind", "licence", "credit")), asset["sha256"][:12]] for asset in assets]
     more = [[f"{len(rows) - MAX_CREDITS:,} more are in dataset.json", "", "", "", ""]]
     return rows if len(rows) <= MAX_CREDITS else rows[:MAX_CREDITS] + more

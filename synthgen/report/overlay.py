@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from pycocotools import mask as rle
 
-from synthgen.core.arrays import Floats, Ints, Pixels
+from synthgen.core.arrays import Floats, Pixels
 from synthgen.core.detections import Detections
 from synthgen.core.records import Annotation
 from synthgen.core.skeleton import Skeleton
@@ -65,24 +65,15 @@ def draw_view(
     skeleton: Skeleton | None,
     side_px: int,
     window_xywh: tuple[int, int, int, int] | None = None,
-    track_ids: Ints | None = None,
     captions: Sequence[str] | None = None,
     colours: Sequence[Colour] | None = None,
     is_truth: bool = False,
 ) -> Pixels:
-    """A window of the image, scaled to a longer side of `side_px` and then drawn on, so that lines stay sharp.
-
-    Masks come from `track_ids`, the frame's mask image, since decoding a herd's RLEs one by one is slow.
-    """
+    """A window of the image, scaled to a longer side of `side_px` and then drawn on, so that lines stay sharp."""
     x, y, width, height = window_xywh or (0, 0, *image_rgb.shape[1::-1])
     window, zoom = np.s_[y : y + height, x : x + width], side_px / max(width, height)
     size = max(1, round(width * zoom)), max(1, round(height * zoom))
     canvas = cv2.resize(image_rgb[window], size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
-    if track_ids is not None:
-        ids = cv2.resize(track_ids[window], size, interpolation=cv2.INTER_NEAREST_EXACT).astype(int)
-        inside = np.isin(ids, animals.track_ids)
-        palette = np.array([_colour(track) for track in range(int(ids.max()) + 1)])
-        canvas[inside] = canvas[inside] * (1 - TINT) + palette[ids[inside]] * TINT
     moved = animals.with_columns(
         boxes_xywh=(animals.boxes_xywh - [x, y, 0, 0]) * zoom,
         keypoints=(animals.keypoints - [x, y, 0]) * [zoom, zoom, 1],

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from synthgen.core.arrays import Pixels
 from synthgen.core.records import FrameRecord
-from synthgen.dataset.store import Dataset
+from synthgen.dataset.store import Dataset, frame_rate_of
+from synthgen.media.photos import UnreadablePhoto, read_photo
 from synthgen.media.video import write_video
 from synthgen.report.overlay import draw_view, drawable
 from synthgen.report.page import Picture
@@ -23,10 +23,11 @@ MAX_BYTES = 1_500_000  # of one video
 
 def previews(dataset: Dataset, frames: Sequence[FrameRecord]) -> list[Picture]:
     """The starts of the first sequences among `frames`, which are in order of scene and view."""
+    cameras = dataset.header.config["cameras"]
     filmed = (
         frame
         for frame in frames
-        if frame["camera_kind"] in ("flight", "studio") and "file_name" in frame and not frame.get("ring_camera")
+        if frame_rate_of(frame, cameras) and "file_name" in frame and not frame.get("ring_camera")
     )
     sequences = (list(islice(group, SHOWN_FRAMES)) for _, group in groupby(filmed, lambda frame: frame["scene"]))
     videos = (_preview(dataset, sequence) for sequence in sequences if len(sequence) > 1)
@@ -37,25 +38,27 @@ def _preview(dataset: Dataset, sequence: Sequence[FrameRecord]) -> Picture | Non
     if not all((dataset.folder / frame["file_name"]).is_file() for frame in sequence):
         return None
     first = sequence[0]
-    fps = next(one["fps"] for one in dataset.header.config["cameras"] if one["kind"] == first["camera_kind"])
+    fps = frame_rate_of(first, dataset.header.config["cameras"])
+    assert fps is not None
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "preview.mp4"
         # The encoder may run ahead of its rate by one second's worth.
         write_video(path, _drawn(dataset, sequence), fps, int(8 * MAX_BYTES / (len(sequence) / fps + 1)))
         uri = f"data:video/mp4;base64,{base64.b64encode(path.read_bytes()).decode()}"
-    animals = {one["track_id"] for frame in sequence for one in frame["annotations"]}
+    animals = {animal["track_id"] for frame in sequence for animal in frame["annotations"]}
     return Picture(uri, f"scene {first['scene']}, {len(sequence)} frames at {fps:g} a second, animals: {len(animals)}")
 
 
 def _drawn(dataset: Dataset, sequence: Sequence[FrameRecord]) -> Iterator[Pixels]:
     for frame in sequence:
-        image = cv2.imdecode(np.fromfile(dataset.folder / frame["file_name"], np.uint8), cv2.IMREAD_COLOR)
-        if image is None:
+        try:
+            image = read_photo(dataset.folder / frame["file_name"])
+        except UnreadablePhoto:
             image = np.zeros((frame["height"], frame["width"], 3), np.uint8)
         animals = drawable(frame["annotations"])
         side_px = int(np.clip(max(image.shape), *SIDE_PX))
         yield draw_view(
-            image[..., ::-1].astype(np.uint8),
+            image,
             animals,
             dataset.header.skeleton,
             side_px,

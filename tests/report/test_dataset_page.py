@@ -1,4 +1,9 @@
+import base64
 import re
+
+import cv2
+import numpy as np
+import pytest
 
 from synthgen.dataset.store import Dataset
 from synthgen.report import dataset_page
@@ -22,6 +27,23 @@ def test_the_page_stands_alone_and_counts_everything(tmp_path):
     assert all(text in page for text in ("too dark", "A. Modeller", "CC0-1.0", "Viewpoint", "Visibility"))
     assert set(re.findall(r'(?:src|href)="(.{10})', page)) == {"data:image"}
     assert "this dataset: 40.0%" in page  # two of five animals are under 8 px
+
+
+def pictures(page):
+    jpegs = map(base64.b64decode, re.findall(r'<img src="data:image/jpeg;base64,(.*?)"', page))
+    return [cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)[..., ::-1] for jpeg in jpegs]
+
+
+def test_the_page_shows_no_empty_field_and_hides_no_animal(tmp_path):
+    dataset, ids = Dataset.claim(tmp_path, header()), np.zeros((1500, 2000), np.uint16)
+    ids[1200:1212, 300:320] = 1
+    dataset.add_scene(*scene(0, [ids * 0] * 3 + [ids]))
+    close_up, frame = pictures(write_report(dataset).read_text())
+    plain, labelled = np.hsplit(close_up, 2)
+    for view in (plain, labelled):
+        assert view[120:160, 100:180].mean(axis=(0, 1)) == pytest.approx(plain[140, 140], abs=3)
+    is_coat = np.abs(frame.astype(int) - plain[140, 140]).max(axis=2) < 40
+    assert is_coat.sum(axis=1).max() >= 30  # it would be 8 px long in the whole frame
 
 
 def test_users_text_stays_text(tmp_path):
