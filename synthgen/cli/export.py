@@ -1,17 +1,29 @@
 """`synthgen export`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from synthgen.cli._progress import progress_bar
 
-FORMATS = ("coco", "yolo", "yolo-seg", "yolo-pose", "mot", "dlc", "viewpoint")
+
+class FormatChoice(click.Choice):
+    """Reads the table of formats only when it is needed, which `synthgen --help` does not."""
+
+    def __init__(self) -> None:
+        self.case_sensitive = False
+
+    @property
+    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
+        from synthgen.dataset.formats import EXPORT_FORMATS
+
+        return EXPORT_FORMATS
 
 
 @click.command("export")
 @click.argument("data", type=click.Path(path_type=Path))
-@click.option("--format", "format_name", type=click.Choice(FORMATS, case_sensitive=False), required=True)
+@click.option("--format", type=FormatChoice(), required=True)
 @click.option(
     "-o", "--output", type=click.Path(path_type=Path), required=True, help="A new folder, or an earlier export."
 )
@@ -29,25 +41,28 @@ FORMATS = ("coco", "yolo", "yolo-seg", "yolo-pose", "mot", "dlc", "viewpoint")
     metavar="PIXELS",
     help="The box area above which an animal gets a crop. Implies --crop-scale.  [default: 5000]",
 )
-def command(
-    data: Path, format_name: str, output: Path, keypoints: str, crop_scale: bool, crop_min_area: int | None
-) -> None:
+@click.option(
+    "--min-size",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="PIXELS",
+    help="Leave out specks: animals whose box's longer side is shorter than this.",
+)
+@click.option("--drop-self-occluded", is_flag=True, help="Leave out keypoints that the animal's own body hides.")
+def command(output: Path, **options: Any) -> None:
     """Write DATA, with its images, in another tool's format.
 
-    DATA is a rendered dataset, a COCO JSON, a YOLO yaml or a DeepLabCut project.
+    DATA is a rendered dataset, or labelled images in any format that synthgen reads.
     """
-    from synthgen.dataset.export.crops import MIN_BOX_AREA_PX
     from synthgen.workflows.export import export
 
-    if crop_scale and crop_min_area is None:
-        crop_min_area = MIN_BOX_AREA_PX
     with progress_bar("Exporting") as advance:
-        tally = export(
-            data, format_name, output, ap10k=keypoints == "ap10k", crop_min_area_px=crop_min_area, on_frame=advance
-        )
-    splits = ", ".join(f"{count:,} {split}" for split, count in tally.images.items())
-    click.echo(f"Wrote {tally.images.total():,} images ({splits or 'none'}) with {tally.animals:,} animals to {output}")
-    for reason, count in tally.left_out.items():
+        summary = export(output=output, on_progress=advance, **options)
+    splits = ", ".join(f"{count:,} {split}" for split, count in summary.images.items())
+    click.echo(
+        f"Wrote {summary.images.total():,} images ({splits or 'none'}) with {summary.animals:,} animals to {output}"
+    )
+    for reason, count in summary.left_out.items():
         click.echo(f"Animals left out, {reason}: {count:,}")
-    for note in tally.notes:
+    for note in summary.notes:
         click.echo(note, err=True)

@@ -18,4 +18,4 @@ def command(data: Path, compare: tuple[Path, ...]) -> None:
     """Write report.html for the rendered dataset DATA."""
     from synthgen.workflows.report import report
 
-    click.echo(f"Wrote {report(data, compare)}")
+    click.echo(f"Wrote {report(data, compare, lambda text: click.echo(text, err=True))}")

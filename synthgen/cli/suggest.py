@@ -20,7 +20,7 @@ def command(
     run: Path, photos: Path, output: Path, count: int, labelled: tuple[Path, ...], animal_px: float | None
 ) -> None:
     """Choose the photos in the folder PHOTOS that are most worth labelling, with RUN's predictions, for CVAT."""
-    from synthgen.dataset.export.cvat import ARCHIVE
+    from synthgen.dataset.formats.cvat import ARCHIVE
     from synthgen.workflows.suggest import suggest
 
     with progress_bar("Predicting") as advance:
@@ -34,5 +34,5 @@ def command(
             on_progress=advance,
             warn=lambda text: click.echo(text, err=True),
         )
-    animals = sum(len(one.animals) for one in picks)
+    animals = sum(len(pick.animals) for pick in picks)
     click.echo(f"Chose {len(picks)} photos, with {animals} model-labelled animals. Import {output / ARCHIVE} in CVAT.")

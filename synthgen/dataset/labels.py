@@ -15,6 +15,7 @@ from synthgen.core.skeleton import Skeleton
 from synthgen.dataset.naming import NameMap
 
 SPLITS = ("train", "val", "test")
+UNKNOWN_SIZE = (1, 1)  # of a picture that cannot be read
 NO_SKELETON = Skeleton((), ())
 
 # What `boxes_xywh` holds. "point": each animal is one point, the centre of a placeholder box. "none": boxes are guessed

@@ -6,11 +6,12 @@ from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from pycocotools import mask as rle
 from scipy.spatial import KDTree
 
-from synthgen.core.arrays import Floats
+from synthgen.core.arrays import Bools, Floats
+from synthgen.core.errors import UserError
 from synthgen.core.records import Rle
 
 # Corners sit just inside their pixels. So the polygon gives back the mask both to readers that cut coordinates to
@@ -49,11 +50,33 @@ def mask_of_runs(counts: Sequence[int] | str, height: int, width: int) -> Rle:
     return as_text(rle.frPyObjects({"size": [height, width], "counts": counts}, height, width))
 
 
+def mask_of_patch(patch: Bools, corner_px: tuple[int, int], size_px: tuple[int, int]) -> Rle | None:
+    """From the pixels of a part of the picture, without the memory for all of it."""
+    (left, top), (width, height) = corner_px, size_px
+    if not 1 < min(size_px) <= max(size_px) <= MAX_SIDE_PX or not (0 <= left < width and 0 <= top < height):
+        return None
+    columns = np.pad(patch[: height - top, : width - left].T, ((0, 0), (1, 1)))
+    across, down = np.nonzero(columns[:, 1:] != columns[:, :-1])
+    changes = (left + across) * height + top + down
+    return mask_of_runs(np.diff([0, *changes, width * height]).tolist(), height, width)
+
+
+def mask_area(mask: Rle | None) -> int:
+    return int(rle.area(mask)) if mask else 0
+
+
+def mask_pixels(mask: Rle) -> NDArray[np.uint8]:
+    try:
+        return rle.decode(mask)
+    except ValueError:
+        raise UserError(f"a mask's counts do not fit its {mask['size'][1]} x {mask['size'][0]} pixels.") from None
+
+
 def outline(mask: Rle) -> Floats:
     """(corners, 2) in pixels, for a mask that is not empty. Rings are joined by a line there and back, of no area."""
     x, y, width, height = rle.toBbox(mask).astype(int)
     # At twice the size, every pixel has a border point for each of its corners, even a pixel that stands alone.
-    doubled = rle.decode(mask)[y : y + height, x : x + width].repeat(2, axis=0).repeat(2, axis=1)
+    doubled = mask_pixels(mask)[y : y + height, x : x + width].repeat(2, axis=0).repeat(2, axis=1)
     contours = cv2.findContours(doubled, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
     rings = [ring[:, 0] // 2 + np.where(ring[:, 0] % 2, 1 - INSET_PX, INSET_PX) + (x, y) for ring in contours]
     polygon, *rings = sorted(rings, key=len, reverse=True)

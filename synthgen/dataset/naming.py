@@ -123,6 +123,13 @@ def split_named(name: str) -> str | None:
     return splits.pop() if len(splits) == 1 else None
 
 
+def split_in_cell(cell: str) -> str | None:
+    """A misspelt test split would otherwise be trained on."""
+    if cell and not split_named(cell):
+        raise ValueError(f'"{cell[:60]}" is not a split. Expected train, val, test or nothing')
+    return split_named(cell)
+
+
 def is_viewpoint(name: str) -> bool:
     return normalise_name(name).replace("_", "") in VIEWPOINT_OF_SPELLING
 

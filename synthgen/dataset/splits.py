@@ -14,7 +14,8 @@ from scipy.spatial import KDTree
 
 from synthgen.core.arrays import Floats
 from synthgen.dataset.labels import LabelledData, LabelledImage
-from synthgen.media.photos import UnreadablePhoto, read_capture, read_photo
+from synthgen.media.metadata import read_capture
+from synthgen.media.photos import UnreadablePhoto, read_photo
 
 BURST_GAP_S = 60.0  # camera traps rearm, and survey drones turn, in less
 SAME_PLACE_M = 50.0  # about half the ground that a survey photo covers

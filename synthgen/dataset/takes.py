@@ -54,7 +54,7 @@ def read_takes(dataset: Dataset, split: str | None = None) -> Iterator[Take]:
     for record in dataset.scene_records(split):
         filmed: dict[int, list[tuple[Any, Any]]] = defaultdict(list)
         for frame in record["frames"]:
-            if frame["camera_kind"] == "studio" and frame["annotations"]:
+            if "ring_camera" in frame and frame["annotations"]:
                 filmed[frame["ring_camera"]].append((frame, frame["annotations"][0]))
         for pairs in filmed.values():
             frames, labels = zip(*pairs, strict=True)
@@ -66,9 +66,9 @@ def read_takes(dataset: Dataset, split: str | None = None) -> Iterator[Take]:
                 body_length_m=labels[0]["body_length_m"],
                 image_ids=tuple(frame["id"] for frame in frames),
                 times_s=np.array([frame["time_s"] for frame in frames]),
-                joints_world_m=np.array([one["keypoints_3d"][:POINTS] for one in labels], np.float32),
-                joints_cam_m=np.array([one["keypoints_cam"][:POINTS] for one in labels], np.float32),
-                points_px=np.array([one["keypoints"][: 3 * POINTS] for one in labels]).reshape(-1, POINTS, 3),
+                joints_world_m=np.array([label["keypoints_3d"][:POINTS] for label in labels], np.float32),
+                joints_cam_m=np.array([label["keypoints_cam"][:POINTS] for label in labels], np.float32),
+                points_px=np.array([label["keypoints"][: 3 * POINTS] for label in labels]).reshape(-1, POINTS, 3),
             )
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from synthgen.core.arrays import Floats, Pixels
-from synthgen.dataset.labelled import Row
+from synthgen.core.detections import Detections
 
 MAX_ANIMALS = 5  # count towards a photo's doubt, so that one big herd does not outrank everything
 THUMBNAIL_PX = 16
@@ -14,14 +14,13 @@ UNLIKE_LEVELS = 25.0  # the RMS difference, of 255, from which two thumbnails ar
 MIN_DOUBT = 0.01  # among photos that raise no doubt, variety still decides
 
 
-def doubt(found: Sequence[Row], threshold: float) -> float:
+def doubt(found: Detections, threshold: float) -> float:
     """A detection counts 1 at the threshold, and 0 at a score of 0 or 1. A kept one adds its keypoints' doubt."""
-    doubts = []
-    for one in found:
-        of_box = float(np.interp(one["score"], [0, threshold, 1], [0, 1, 0])) ** 2
-        confidences = one.get("keypoints", ())[2::3] if one["score"] >= threshold else ()
-        doubts.append(of_box + (1 - float(np.mean(confidences)) if confidences else 0))
-    return sum(sorted(doubts)[-MAX_ANIMALS:])
+    doubts = np.interp(found.scores, [0, threshold, 1], [0, 1, 0]) ** 2
+    is_posed = found.has_pose & (found.scores >= threshold)
+    if is_posed.any():
+        doubts[is_posed] += 1 - found.keypoints[is_posed, :, 2].mean(axis=1)
+    return float(np.sort(doubts)[-MAX_ANIMALS:].sum())
 
 
 def thumbnail(image_rgb: Pixels) -> Floats:

@@ -1,81 +1,109 @@
 """`synthgen export`: any DATA, written for another tool."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from synthgen.core.errors import UserError
-from synthgen.dataset.export.coco import write_coco
-from synthgen.dataset.export.crops import with_crops
-from synthgen.dataset.export.dlc import write_dlc
-from synthgen.dataset.export.folder import replacing
-from synthgen.dataset.export.mot import write_mot
-from synthgen.dataset.export.source import Frame, Source, Tally, outside_source, rendered_source, with_ap10k_points
-from synthgen.dataset.export.viewpoint import write_viewpoints
-from synthgen.dataset.export.yolo import write_yolo
-from synthgen.dataset.read_data import load_data
-from synthgen.dataset.store import HEADER_FILE, Dataset
+from synthgen.core.files import PathLike
+from synthgen.core.output import claim, refuse_other_content
+from synthgen.dataset.crops import MIN_BOX_AREA_PX, image_and_crops
+from synthgen.dataset.exporting import (
+    each_image,
+    ready_to_write,
+    with_ap10k_points,
+    without_self_occluded_points,
+    without_specks,
+)
+from synthgen.dataset.formats import EXPORT_FORMATS, FORMATS, read_data
+from synthgen.dataset.formats.writing import ExportSummary
+from synthgen.dataset.labels import LabelledData, LabelledImage, StreamedImages
+from synthgen.schema import suggestion
 
-WRITERS: dict[str, Callable[[Source, Path, Tally], None]] = {
-    "coco": write_coco,
-    "yolo": partial(write_yolo, "detect"),
-    "yolo-seg": partial(write_yolo, "segment"),
-    "yolo-pose": partial(write_yolo, "pose"),
-    "dlc": write_dlc,
-    "mot": write_mot,
-    "viewpoint": write_viewpoints,
-}
+KEYPOINT_SETS = ("all", "ap10k")
 
 
 def export(
-    data: Path,
-    format_name: str,
-    output: Path,
+    data: PathLike,
+    format: str,
+    output: PathLike,
     *,
-    ap10k: bool = False,
-    crop_min_area_px: float | None = None,
-    on_frame: Callable[[int, int], None] = lambda done, total: None,
-) -> Tally:
-    """With `crop_min_area_px`, each animal whose box is larger also gets an upscaled crop."""
-    if crop_min_area_px is not None and format_name in ("mot", "viewpoint"):
-        raise UserError(f"--crop-scale does not go with --format {format_name}. Leave it out.")
-    if ap10k and format_name not in ("coco", "yolo-pose", "dlc"):
-        raise UserError(f"--format {format_name} has no keypoints. Leave --keypoints out.")
-    if data.resolve().is_relative_to(output.resolve()):
+    keypoints: str = "all",
+    crop_scale: bool = False,
+    crop_min_area: float | None = None,
+    min_size: float = 0,
+    drop_self_occluded: bool = False,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> ExportSummary:
+    """Write labelled data, with its images, in another tool's format. The options are those of `synthgen export`."""
+    path, output, format, keypoints = Path(data), Path(output), format.lower(), keypoints.lower()
+    crop_scale = crop_scale or crop_min_area is not None
+    _check_options(format, keypoints, crop_scale, drop_self_occluded)
+    if path.resolve().is_relative_to(output.resolve()):
         raise UserError(f"{output} holds the data that is being exported. Choose a new or empty folder with -o.")
-    tally = Tally()
-    source = _source(data, format_name, tally)
-    source = replace(source, frames=_reported(source.frames, source.frame_count, on_frame))
-    if ap10k:
-        source = with_ap10k_points(source)
-    if crop_min_area_px is not None:
-        source = with_crops(source, crop_min_area_px)
+    refuse_other_content(output, "export")
 
-    with replacing(output) as folder:
-        WRITERS[format_name](source, folder, tally)
-        if tally.left_out and not tally.animals:
-            raise UserError(f"{data}: no animal can be written as {format_name}: {', '.join(tally.left_out)}.")
-        if source.assets:
-            lines = [f"{one['name']} ({one['kind']}): {one['credit']}; {one['licence']}\n" for one in source.assets]
-            (folder / "CREDITS.txt").write_text("".join(lines), encoding="utf-8")
-    return tally
+    source = read_data(path, streamed=True)
+    summary = ExportSummary(notes=[*source.notes, *_check_labels(source, format, min_size)])
+    labelled = _reported(ready_to_write(source), len(source.images), on_progress)
+    if drop_self_occluded:
+        labelled = without_self_occluded_points(labelled)
+    if keypoints == "ap10k":
+        labelled = with_ap10k_points(labelled)
+    if crop_scale:
+        min_area_px = MIN_BOX_AREA_PX if crop_min_area is None else crop_min_area
+        labelled = each_image(labelled, partial(image_and_crops, min_box_area_px=min_area_px))
+    if min_size:
+        labelled = without_specks(labelled, min_size, summary)
 
-
-def _source(data: Path, format_name: str, tally: Tally) -> Source:
-    if (data / HEADER_FILE).is_file():
-        return rendered_source(Dataset.open(data))
-    labelled = load_data(data)
-    if format_name in ("yolo-pose", "dlc") and "pose" not in labelled.tasks:
-        raise UserError(f"{data} has no keypoints, so it cannot be written as {format_name}.")
-    if format_name == "yolo" and not labelled.has_boxes:
-        raise UserError(f"{data} has no boxes, so it cannot be written as yolo.")
-    if format_name in ("coco", "yolo-pose") and not labelled.has_boxes:
-        tally.notes.append(f"{data} has no boxes. Each one written is drawn around the points, or is the whole image.")
-    return outside_source(labelled)
+    with claim(output, "export", exclusive=True) as claimed:
+        claimed.refuse_losses()
+        with claimed.replacing() as folder:
+            _write(labelled, format, folder, summary)
+    return summary
 
 
-def _reported(frames: Iterable[Frame], total: int, on_frame: Callable[[int, int], None]) -> Iterator[Frame]:
-    for done, frame in enumerate(frames, 1):
-        yield frame
-        on_frame(done, total)
+def _check_options(format: str, keypoints: str, crop_scale: bool, drop_self_occluded: bool) -> None:
+    for what, value, choices in (("format", format, EXPORT_FORMATS), ("set of keypoints", keypoints, KEYPOINT_SETS)):
+        if value not in choices:
+            raise UserError(f'"{value}" is not a {what} to export. {suggestion(value, choices)}')
+    if crop_scale and not FORMATS[format].takes_crops:
+        raise UserError(f"--crop-scale does not go with --format {format}. Leave it out.")
+    for option, is_given in (("--keypoints", keypoints != "all"), ("--drop-self-occluded", drop_self_occluded)):
+        if is_given and not FORMATS[format].has_keypoints:
+            raise UserError(f"--format {format} has no keypoints. Leave {option} out.")
+
+
+def _check_labels(data: LabelledData, format: str, min_size: float) -> list[str]:
+    """Fails if the format needs what the data lacks. Returns what the user should know."""
+    needs = FORMATS[format].needs
+    if needs == "keypoints" and not any(image.animals.has_pose.any() for image in data.images):
+        raise UserError(f"{data.source} has no keypoints, so it cannot be written as {format}.")
+    if needs == "boxes" and data.geometry != "box":
+        raise UserError(f"{data.source} has no boxes, so it cannot be written as {format}.")
+    if min_size and data.geometry == "point":
+        raise UserError(f"{data.source} has points, which have no size. Leave --min-size out.")
+    if format in ("coco", "yolo-pose") and data.geometry == "none":
+        return [f"{data.source} has no boxes. Each one written is drawn around the points, or is the whole image."]
+    return []
+
+
+def _reported(data: LabelledData, total: int, on_progress: Callable[[int, int], None]) -> LabelledData:
+    def images() -> Iterator[LabelledImage]:
+        for done, image in enumerate(data.images, 1):
+            yield image
+            on_progress(done, total)
+
+    return replace(data, images=StreamedImages(images, total))
+
+
+def _write(data: LabelledData, format: str, folder: Path, summary: ExportSummary) -> None:
+    write = FORMATS[format].write
+    assert write
+    write(data, folder, summary)
+    if summary.left_out and not summary.animals:
+        raise UserError(f"{data.source}: no animal can be written as {format}: {', '.join(summary.left_out)}.")
+    if assets := data.attributes.get("assets"):
+        lines = [f"{asset['name']} ({asset['kind']}): {asset['credit']}; {asset['licence']}\n" for asset in assets]
+        (folder / "CREDITS.txt").write_text("".join(lines), encoding="utf-8")

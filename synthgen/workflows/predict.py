@@ -5,9 +5,8 @@ from pathlib import Path
 from synthgen.core.errors import UserError
 from synthgen.core.files import PathLike
 from synthgen.dataset.detection_store import DetectionStore, Index, estimated_pieces
-from synthgen.dataset.formats import read_data
+from synthgen.dataset.formats import check_map_is_used, is_data, read_data
 from synthgen.dataset.labels import NO_SKELETON, Category, LabelledData
-from synthgen.dataset.read_data import check_map_is_used, is_data, load_data
 from synthgen.jobs.shards import WHOLE_JOB, Shard, parse_shard
 from synthgen.models.label_map import LabelMap
 from synthgen.models.run import Run
@@ -83,7 +82,7 @@ def _labels_in(source: Path, given_boxes: bool, keypoint_map: Path | None) -> La
     if is_data(source, given_boxes):
         data = read_data(source, keypoint_map)
         if keypoint_map:
-            check_map_is_used(keypoint_map, [load_data(source, keypoint_map)])
+            check_map_is_used(keypoint_map, [data])
         return data
     if given_boxes or keypoint_map:
         option = "--given-boxes" if given_boxes else "--keypoint-map"

@@ -1,13 +1,16 @@
 import numpy as np
 
+from synthgen.core.detections import Detections
 from synthgen.evaluation.doubt import doubt, most_telling
 
 
 def test_doubt_peaks_at_the_threshold_and_grows_with_unsure_keypoints():
-    sure, borderline, nothing = ([{"score": score}] for score in (1.0, 0.3, 0.0))
-    assert [doubt(found, 0.3) for found in (sure, borderline, nothing, [])] == [0, 1, 0, 0]
-    assert doubt([{"score": 1.0, "keypoints": [5, 5, 0.5, 9, 9, 0.0]}], 0.3) == 0.75
-    assert doubt(borderline * 200, 0.3) == 5
+    def found(*scores, **columns):
+        return Detections.of([[0, 0, 9, 9]] * len(scores), scores=list(scores), **columns)
+
+    assert [doubt(found(*scores), 0.3) for scores in ([1.0], [0.3], [0.0], [])] == [0, 1, 0, 0]
+    assert doubt(found(1.0, keypoints=[[5, 5, 0.5, 9, 9, 0.0]]), 0.3) == 0.75
+    assert doubt(found(*[0.3] * 200), 0.3) == 5
 
 
 def test_a_burst_is_picked_once_and_a_labelled_photo_never():

@@ -15,7 +15,7 @@ from pycocotools.coco import COCO
 from synthgen.cli import main
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import AP10K, ZEBRAPOSE, Skeleton
-from synthgen.dataset.export.outline import outline
+from synthgen.dataset.masks import outline
 from synthgen.dataset.store import Dataset
 from synthgen.workflows.export import export
 from tests.made_up_dataset import SIZE, awkward_animals, header, made_up_dataset, scene
@@ -69,7 +69,7 @@ def test_coco_keeps_every_label_and_can_be_moved(dataset, tmp_path):
 
 
 def test_ap10k_takes_its_neck_from_the_withers(dataset, tmp_path):
-    export(dataset.folder, "coco", tmp_path, ap10k=True)
+    export(dataset.folder, "coco", tmp_path, keypoints="ap10k")
     coco, ours = COCO(tmp_path / "train.json"), animals_of(dataset)[0]
     assert coco.cats[1]["keypoints"] == list(AP10K.names)
     points, original = (np.reshape(one["keypoints"], (-1, 3)) for one in (coco.anns[1], ours))
@@ -140,12 +140,12 @@ def test_outside_coco_with_sparse_ids_and_an_animal_half_out_of_frame(tmp_path, 
 
 def test_sleap_io_reads_every_pose_of_the_deeplabcut_project(dataset, tmp_path):
     dlc, pd = pytest.importorskip("sleap_io.io.dlc"), pytest.importorskip("pandas")
-    tally = export(dataset.folder, "dlc", tmp_path)
-    assert (tally.animals, tally.left_out) == (9, {"no keypoints": 6})
+    summary = export(dataset.folder, "dlc", tmp_path)
+    assert (summary.animals, summary.left_out) == (9, {"no keypoints": 6})
     labels = dlc.load_dlc_project(tmp_path / "config.yaml")
     assert len(labels.skeleton.edges) == 29
-    assert len(labels) == tally.images.total() == len(list(tmp_path.rglob("*.jpg"))) == 3
-    assert tally.notes == ["Frames left out, no keypoints: 3"]
+    assert len(labels) == summary.images.total() == len(list(tmp_path.rglob("*.jpg"))) == 3
+    assert summary.notes == ["Frames left out, no keypoints: 3"]
     order = [labels.skeleton.index(name) for name in ZEBRAPOSE.names]
     read = [one.numpy()[order] for frame in labels for one in frame.instances]
     posed = [one for split in ("train", "val") for one in animals_of(dataset, split) if one["num_keypoints"]]
@@ -173,8 +173,8 @@ def test_crops_carry_labels_that_match_their_pixels(tmp_path):
     for number in range(3):
         dataset.add_scene(*scene(number, [ids]))
     tmp_path /= "out"
-    tally = export(dataset.folder, "coco", tmp_path, crop_min_area_px=2500)
-    assert tally.images == {"train": 2 * (1 + 4), "val": 1 + 4}
+    summary = export(dataset.folder, "coco", tmp_path, crop_min_area=2500)
+    assert summary.images == {"train": 2 * (1 + 4), "val": 1 + 4}
     coco = COCO(tmp_path / "train.json")
     cut = 0
     for image in (one for one in coco.imgs.values() if "crop" in one):
@@ -217,13 +217,13 @@ def test_mot_counts_from_one_and_keeps_the_id_of_an_animal_that_returns(tmp_path
 
 
 def test_viewpoint_crops_are_filed_under_their_class(dataset, tmp_path):
-    tally = export(dataset.folder, "viewpoint", tmp_path)
+    summary = export(dataset.folder, "viewpoint", tmp_path)
     rows = list(csv.DictReader((tmp_path / "labels.csv").read_text().splitlines()))
     assert [row["pose"] for row in rows] == [one["viewpoint"] for one in animals_of(dataset) if one["track_id"] <= 3]
     assert {row["image_path"] for row in rows} == {f"{p.parent.name}/{p.name}" for p in tmp_path.glob("*/*.jpg")}
     assert all(row["image_path"].startswith(row["pose"] + "/") for row in rows)
     assert Image.open(tmp_path / rows[1]["image_path"]).size == (72, 62)
-    assert tally.left_out == {"under 30 px": 6}
+    assert summary.left_out == {"under 30 px": 6}
 
 
 def test_an_export_replaces_only_an_untouched_export(dataset, tmp_path):
@@ -239,7 +239,7 @@ def test_an_export_replaces_only_an_untouched_export(dataset, tmp_path):
         export(tmp_path / "train.json", "yolo", tmp_path)
     assert contents(tmp_path) == before
 
-    for name, message in (("images/train/mine.jpg", "not from an export"), ("train.json", "has changed")):
+    for name, message in (("images/train/mine.jpg", "not from `synthgen export`"), ("train.json", "has changed")):
         (tmp_path / name).write_text("my work")
         before = contents(tmp_path)
         with pytest.raises(UserError, match=message):
@@ -250,7 +250,7 @@ def test_an_export_replaces_only_an_untouched_export(dataset, tmp_path):
 
 def test_labels_without_their_pictures_are_refused(dataset, tmp_path):
     bare = made_up_dataset(tmp_path / "bare", image={"pixels": False})
-    with pytest.raises(UserError, match="no images"):
+    with pytest.raises(UserError, match="no pictures"):
         export(bare.folder, "coco", tmp_path / "out")
     coco = json.loads((dataset.folder / "val.json").read_text())
     for image in coco["images"]:

@@ -25,15 +25,17 @@ from synthgen.dataset.formats.marks import (
     turned_box,
     with_poses_in_boxes,
 )
-from synthgen.dataset.labels import Category, LabelledData, LabelledImage
+from synthgen.dataset.labels import UNKNOWN_SIZE, Category, LabelledData, LabelledImage
 from synthgen.dataset.masks import mask_of_polygons, mask_of_runs
 from synthgen.dataset.naming import split_named, viewpoint_named
+from synthgen.dataset.store import FILE_KEYS
 from synthgen.schema import validate
 
 # An object of a COCO file.
 Json = dict[str, Any]
 
 GROUP_KEYS = ("group", "location", "video_id", "vid_id", "seq_id", "scene")  # the widest first
+GUESSED_BOXES = {"boxes": "guessed"}  # in the `info` of an export whose source had no boxes
 NO_ANIMAL = ("empty", "blank")  # COCO Camera Traps' category for a frame with nothing in it
 # As a rendered dataset has them. Any others follow.
 ANNOTATION_ORDER = (
@@ -115,7 +117,7 @@ def coco_data(source: Path, categories: list[Category], marked: list[MarkedImage
     info = info if isinstance(info, dict) else {}
     rendered = bool(marked) and all({"scene", "camera"} <= image.attributes.keys() for image, _ in marked)
     data = labelled_data(source, categories, marked, rendered=rendered)
-    return replace(data, geometry="none") if info.get("boxes") == "guessed" else data
+    return replace(data, geometry="none") if GUESSED_BOXES.items() <= info.items() else data
 
 
 def parse_coco(
@@ -175,9 +177,19 @@ def coco_image(record: Json, folder: Path) -> LabelledImage:
         attributes={
             key: value
             for key, value in record.items()
-            if key not in ("id", "file_name", "width", "height", "split", "group", "has_unmarked_animals")
+            if key not in ("id", "file_name", "width", "height", "split", "has_unmarked_animals")
         },
     )
+
+
+def coco_image_record(image: LabelledImage) -> Json:
+    # A render's mask, depth and normal files stay with its dataset.
+    further = {key: value for key, value in image.attributes.items() if key not in FILE_KEYS}
+    record = {"id": image.id, "width": image.size_px[0], "height": image.size_px[1], **further}
+    record["file_name"] = image.file_name
+    if image.group is not None and not further.keys() & set(GROUP_KEYS):
+        record["group"] = image.group
+    return record | ({"has_unmarked_animals": True} if image.has_unmarked_animals else {})
 
 
 def coco_mark(annotation: Json) -> Mark:
@@ -202,6 +214,8 @@ def coco_mark(annotation: Json) -> Mark:
 def _outside_mark(annotation: Json, size_px: tuple[int, int]) -> Mark:
     annotation["segmentation"] = _mask(annotation.get("segmentation"), size_px)
     mark = coco_mark(annotation)
+    if mark.mask and min(size_px) > max(UNKNOWN_SIZE) and tuple(mark.mask["size"]) != size_px[::-1]:
+        mark.mask = None  # it was drawn before the picture was resized
     if relative := mark.attributes.pop("bbox_relative", None):
         mark.box_xywh = mark.box_xywh or np.multiply(relative, size_px * 2).tolist()
     if mark.mask and not mark.box_xywh:

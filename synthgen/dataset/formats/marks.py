@@ -1,7 +1,7 @@
 """From animals as a label file marks them to `LabelledData`: what every reader does once it has parsed its files."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,15 @@ from synthgen.core.errors import UserError
 from synthgen.core.records import Rle
 from synthgen.core.skeleton import DEFAULT_SIGMA, ZEBRAPOSE, Skeleton
 from synthgen.core.spelling import normalise_name
-from synthgen.dataset.labels import Category, Geometry, LabelledData, LabelledImage, joint_skeleton
+from synthgen.dataset.labels import (
+    NO_SKELETON,
+    UNKNOWN_SIZE,
+    Category,
+    Geometry,
+    LabelledData,
+    LabelledImage,
+    joint_skeleton,
+)
 from synthgen.dataset.naming import NameMap, mirror_pairs
 
 POINTS_MARGIN = 0.08  # how far a body reaches beyond its points, as a share of their longer extent
@@ -110,6 +118,17 @@ def labelled_data(
     return LabelledData(source, merged, images, geometry, rendered)
 
 
+def numbered_categories(
+    names: Iterable[str], marked: Sequence[MarkedImage], skeletons: Mapping[str, Skeleton] | None = None
+) -> list[Category]:
+    """For a format that gives species by name, as the marks' `category_id`. That becomes a number from 1."""
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(names), 1)}
+    for _, marks in marked:
+        for mark in marks:
+            mark.category_id = numbers[str(mark.category_id)]
+    return [Category(number, name, (skeletons or {}).get(name, NO_SKELETON)) for name, number in numbers.items()]
+
+
 def with_poses_in_boxes(marks: list[Mark]) -> list[Mark]:
     """Some tools draw an animal's box and its points as two shapes. Each pose goes to the box that fits it best."""
     poses = [mark for mark in marks if mark.keypoints is not None and _geometry_of(mark) == "none"]
@@ -180,7 +199,7 @@ def _box(mark: Mark, size_px: tuple[int, int]) -> Sequence[float]:
     if not len(points):
         return mark.box_xywh or [0, 0, *size_px]
     margin = max(POINTS_MARGIN * np.ptp(points, axis=0).max(), MIN_MARGIN_PX)
-    limits = size_px if min(size_px) > 1 else np.inf  # the size of a picture that could not be read is not known
+    limits = size_px if min(size_px) > max(UNKNOWN_SIZE) else np.inf
     low, high = np.clip(points.min(axis=0) - margin, 0, limits), np.clip(points.max(axis=0) + margin, 0, limits)
     return np.round([*low, *np.maximum(high - low, 1)], 2).tolist()
 

@@ -1,1 +1,0 @@
-"""Writing labelled frames for other tools: one stream of frames in, one module per format out."""
