@@ -162,7 +162,9 @@ def parse_yaml(text: str | bytes, source: str | Path) -> Any:
         return deepcopy(_parsed(text, str(source)))
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UserError(_one_line(f"{source}{line}: this is not valid YAML: {error.problem}.")) from None
+        mend = " Indent with spaces, not tabs, and put text that starts with @, % or ` in quotes."
+        hint = mend if "cannot start any token" in str(error.problem) else ""
+        raise UserError(_one_line(f"{source}{line}: this is not valid YAML: {error.problem}.{hint}")) from None
     except (yaml.YAMLError, UnicodeError):
         raise UserError(f"{source}: this is not UTF-8 text. Save it as UTF-8.") from None
 

@@ -27,6 +27,7 @@ def aliases_of_aliases(first, pattern):
         ("1" + ":1" * 50_000, "is no valid int"),
         ("2024-13-45", "'2024-13-45' is no valid timestamp"),
         ("!!bool perhaps", "is no valid bool"),
+        ("@home", "not tabs"),
         ("!!set [a]", "not valid YAML"),
         ("x" * 50_000, r"cameras\[0\]"),
         ('"two\\nlines"', r"cameras\[0\]"),

@@ -2,6 +2,7 @@
 
 import configparser
 import math
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,6 +16,7 @@ from synthgen.media.photos import PHOTO_SUFFIXES, RAW_SUFFIXES, UnreadablePhoto,
 from synthgen.media.video import VIDEO_SUFFIXES, OnLoss, Video, VideoFrame
 
 SEQUENCE_FILE = "seqinfo.ini"
+QUOTES = "\"'"
 
 
 @dataclass(frozen=True)
@@ -90,12 +92,15 @@ def _read_sequence(folder: Path) -> tuple[Path, float]:
     facts = configparser.ConfigParser(interpolation=None)
     try:
         facts.read(folder / SEQUENCE_FILE, encoding="utf-8-sig")
-        fps = facts.getfloat("Sequence", "frameRate")
+        fps = float(facts.get("Sequence", "frameRate").strip(QUOTES))
     except (configparser.Error, ValueError):
         fps = 0
     if not 0 < fps < math.inf:
         raise UserError(f"{folder / SEQUENCE_FILE}: expected UTF-8 text with [Sequence] and a frameRate above 0.")
-    return folder / facts.get("Sequence", "imDir", fallback="img1"), fps
+    name = facts.get("Sequence", "imDir", fallback="img1").strip(QUOTES)
+    if not os.path.isdir(folder / name):  # noqa: PTH112, as `Path.is_dir` raises for a name that is too long
+        raise UserError(f"{folder / SEQUENCE_FILE}: imDir is {name[:100]!r}, and there is no such folder beside it.")
+    return folder / name, fps
 
 
 def _frame_files(folder: Path) -> list[Path]:

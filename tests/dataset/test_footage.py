@@ -40,8 +40,13 @@ def test_a_given_rate_replaces_a_videos_own_times(tmp_path):
 
 def test_a_mot_sequence_saved_on_windows_states_its_rate(tmp_path):
     save_frames(tmp_path / "img1", ["000001.png", "000002.png"])
-    (tmp_path / "seqinfo.ini").write_bytes(b"\xef\xbb\xbf[Sequence]\r\nname=50%\r\nimDir=img1\r\nframerate = 12.5\r\n")
+    (tmp_path / "seqinfo.ini").write_bytes(
+        b"\xef\xbb\xbf[Sequence]\r\nname=50%\r\nimDir='img1'\r\nframerate='12.5'\r\n"
+    )
     assert (open_footage(tmp_path).frames_per_s, open_footage(tmp_path, 5).frames_per_s) == (12.5, 5)
+    (tmp_path / "seqinfo.ini").write_text("[Sequence]\nframeRate=5\nimDir=frames\n")
+    with pytest.raises(UserError, match="imDir is 'frames', and there is no such folder"):
+        open_footage(tmp_path)
     (tmp_path / "seqinfo.ini").write_text("[Sequence]\nframeRate=fast\n")
     with pytest.raises(UserError, match="frameRate above 0"):
         open_footage(tmp_path)
