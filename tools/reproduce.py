@@ -13,7 +13,7 @@ from synthgen.dataset.store import HEADER_FILE, Dataset
 from synthgen.evaluation.resampling import Scores
 from synthgen.models.run import Run
 from synthgen.models.settings import Settings
-from synthgen.models.training.job import Listener
+from synthgen.models.training.job import Callbacks
 from synthgen.workflows.evaluate import score_run
 from synthgen.workflows.render import render
 from synthgen.workflows.train import train
@@ -62,7 +62,7 @@ def main(name: str, real_sets: tuple[Path, ...], output: Path, minutes: float) -
         for tasks, share in ((("detector",), DETECTOR_SHARE[name]), (("pose", "viewpoint"), 1 - DETECTOR_SHARE[name])):
             settings = Settings.model_validate({"tasks": tasks, "minutes": TRAINING_SHARE * minutes * share})
             click.echo(f"Training {' and '.join(tasks)} for {settings.minutes:.1f} minutes.", err=True)
-            train([output / "data"], output / "run", settings, listener=Listener(notice=click.echo))
+            train([output / "data"], output / "run", **settings.model_dump(), callbacks=Callbacks(notice=click.echo))
         scores = {str(data.source): scores_on(Run(output / "run"), data, name) for data in real}
     except UserError as error:
         raise click.ClickException(str(error)) from None

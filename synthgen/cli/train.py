@@ -7,9 +7,9 @@ import click
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from synthgen.models.card import LifterCard, ModelCard
-from synthgen.models.settings import BACKBONES, DEFAULT_MINUTES, TASKS, Detector, Settings
-from synthgen.schema import validate
+from synthgen.models.card import ModelCard
+from synthgen.models.settings import BACKBONES, DEFAULT_MINUTES, Detector
+from synthgen.models.tasks import TASK_NAMES, task_named
 
 PATH = click.Path(path_type=Path)
 DETECTORS = click.Choice(get_args(get_args(Detector)[0]), case_sensitive=False)
@@ -22,7 +22,7 @@ DETECTORS = click.Choice(get_args(get_args(Detector)[0]), case_sensitive=False)
     "--task",
     "tasks",
     multiple=True,
-    type=click.Choice((*TASKS, "lifter"), case_sensitive=False),
+    type=click.Choice(TASK_NAMES, case_sensitive=False),
     help="[default: detector and pose]",
 )
 @click.option(
@@ -50,60 +50,29 @@ DETECTORS = click.Choice(get_args(get_args(Detector)[0]), case_sensitive=False)
 @click.option("--leave-out", multiple=True, metavar="NAME", help="A clip or body that the lifter is not to see.")
 @click.option("--seed", type=int, help="[default: 0]")
 @click.option("--onnx", is_flag=True, help="Also write each model as ONNX, checked in onnxruntime.")
-def command(
-    data: tuple[Path, ...],
-    output: Path | None,
-    real: tuple[Path, ...],
-    unlabelled: Path | None,
-    init: Path | None,
-    val: Path | None,
-    keypoint_map: Path | None,
-    leave_out: tuple[str, ...],
-    onnx: bool,
-    **chosen: Any,
-) -> None:
+@click.option("--device", help="auto, cpu, cuda, cuda:N or mps. [default: auto]")
+def command(**options: Any) -> None:
     """Train models on DATA, by default the only dataset in output/. The same command again resumes.
 
     DATA is a rendered dataset, a COCO JSON, a YOLO yaml, a DeepLabCut project, or for viewpoints a folder per class
     or a CSV of `image_path, pose`.
     """
-    lifts = "lifter" in chosen["tasks"]
-    if leave_out and not lifts:
-        raise click.UsageError("--leave-out is for --task lifter.")
-    if unlabelled and lifts:
-        raise click.UsageError("--unlabelled is not for --task lifter. Add the lifter to the run afterwards.")
-    chosen["tasks"] = [task for task in chosen["tasks"] if task != "lifter"]
-    settings = validate(
-        Settings, {key: value for key, value in chosen.items() if value is not None}, Path("The options")
-    )
-    from synthgen.models.device import rank
-    from synthgen.models.training.job import Listener
-    from synthgen.workflows.train import default_output, only_dataset, train
-    from synthgen.workflows.train_lifter import train_with_lifter
+    from synthgen.models.training.distributed import is_main_process
+    from synthgen.models.training.job import Callbacks
+    from synthgen.workflows.train import train
 
-    if not data and not (real and init):
-        data = (only_dataset(),)
-    output = output or default_output((*real, *data)[0])
+    given = {name: value for name, value in options.items() if value is not None}
     with _progress() as (progress, notice):
-        arguments = data, output, settings, real, val, init, keypoint_map, Listener(progress, notice)
-        card = train_with_lifter(*arguments, leave_out) if lifts else train(*arguments, unlabelled)
-    if rank() > 0:
-        return
-    for model in filter(None, (*card.models.values(), card.lifter)):
-        click.echo(_report(model))
-    if onnx:
-        from synthgen.models.onnx_export import export_onnx
-        from synthgen.models.run import Run
-
-        for task in card.models:
-            path, difference = export_onnx(Run(output), task)
-            click.echo(f"Wrote {path}, which agrees with torch to {difference:.0e}.")
-    following = "animate RUN VIDEO -o FILE.fbx" if lifts else "predict RUN PHOTOS -o DIR"
-    click.echo(f"The run is in {output}. Next: synthgen {following}")
+        run = train(**given, callbacks=Callbacks(progress, notice))
+    if is_main_process():
+        for model in run.models.values():
+            click.echo(_report(model))
+        last_task = task_named(max(options["tasks"] or TASK_NAMES[:1], key=TASK_NAMES.index))
+        click.echo(f"The run is in {run.folder}. Next: synthgen {last_task.next_command}")
 
 
-def _report(model: ModelCard | LifterCard) -> str:
-    earlier = model.scores_before if isinstance(model, ModelCard) else None
+def _report(model: ModelCard) -> str:
+    earlier = model.scores_before
     lines = [f"{model.task}: {model.minutes:.1f} minutes, {model.samples_seen:,} samples"]
     if model.scores:
         lines[0] += f". On {model.scored_on}{', before and after' if earlier else ''}:"

@@ -2,28 +2,38 @@
 
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, PlainSerializer
 
 from synthgen.core.errors import UserError
 from synthgen.core.files import atomic_write
 from synthgen.core.skeleton import Skeleton
-from synthgen.models.settings import Detector, Task
+from synthgen.models.migration import card_from_version_1
+from synthgen.models.settings import Detector, TaskName
 from synthgen.models.traits import Traits, traits_of
 from synthgen.schema import Schema, validate
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CARD_FILE = "card.json"
+
+# Of pictures' content. There may be thousands, so they are stored as one line.
+Hashes = Annotated[
+    frozenset[str],
+    BeforeValidator(lambda value: value.split() if isinstance(value, str) else value),
+    PlainSerializer(lambda hashes: " ".join(sorted(hashes))),
+]
 
 
 class ModelCard(Schema):
-    task: Task
-    model: Detector = "vit"
-    backbone: str
-    input_px: int = Field(ge=28, le=4096)
-    greyscale: bool = False
+    """A task sets the fields that it has a use for, and only those are stored."""
+
+    task: TaskName
     categories: tuple[str, ...]
+    model: Detector = "vit"
+    backbone: str | None = None
+    input_px: int = Field(default=252, ge=28, le=4096)
+    greyscale: bool = False
     keypoints: Skeleton = Skeleton((), ())
     mirrors: bool = True
     """Whether the side of every keypoint is known, so that images may be flipped."""
@@ -32,6 +42,11 @@ class ModelCard(Schema):
     """The small, typical and large animal that a detector saw, as its longer side in input pixels."""
     threshold: float = 0.5
     """The score from which a detection is counted."""
+    clips: tuple[str, ...] = ()
+    bodies: tuple[str, ...] = ()
+    """The motions and the bodies that a lifter was trained on."""
+    pose_errors: dict[str, float] = Field(default_factory=dict)
+    """A summary of the 2D errors that a lifter was trained with."""
 
     request: dict[str, Any] = Field(default_factory=dict)
     """The settings and data that were asked for."""
@@ -43,39 +58,24 @@ class ModelCard(Schema):
     scores: dict[str, float] = Field(default_factory=dict)
     scores_before: dict[str, float] | None = None
     """On the same photos, before it saw real data."""
+    weights_sha256: str | None = None
+    """Format version 1 has none."""
+    calibrated_on: Hashes = frozenset()
+    """The pictures that chose its threshold."""
+    trained_on: Hashes = frozenset()
+    """The pictures that it learned from, and those of the runs that it started from."""
 
     @property
     def traits(self) -> Traits:
         return traits_of(self.model)
 
-
-class LifterCard(Schema):
-    """The lifter looks at no picture, so it stands apart from the other models."""
-
-    task: Literal["lifter"] = "lifter"
-    categories: tuple[str, ...]
-    clips: tuple[str, ...]
-    bodies: tuple[str, ...]
-    """Those that it was trained on."""
-    pose_errors: dict[str, float]
-    """A summary of the 2D errors that it was trained with."""
-
-    request: dict[str, Any] = Field(default_factory=dict)
-    minutes: float = 0.0
-    samples_seen: int = 0
-    scored_on: str | None = None
-    scores: dict[str, float] = Field(default_factory=dict)
+    def updated(self, **fields: Any) -> "ModelCard":
+        return self.model_copy(update=fields)
 
 
 class Card(Schema):
     format_version: int = FORMAT_VERSION
-    models: dict[Task, ModelCard] = Field(default_factory=dict)
-    lifter: LifterCard | None = None
-
-    @property
-    def requests(self) -> dict[str, dict[str, Any]]:
-        """What was asked of each finished model, by task."""
-        return {model.task: model.request for model in (*self.models.values(), self.lifter) if model}
+    models: dict[TaskName, ModelCard] = Field(default_factory=dict)
 
 
 def weights_file(run: Path, task: str) -> Path:
@@ -89,15 +89,17 @@ def read_card(run: Path) -> Card:
         raise UserError(f"{run} is not a trained run: {cause}. Give a folder that `synthgen train` has finished.")
     try:
         content = json.loads(path.read_bytes())
-        newer = content["format_version"] > FORMAT_VERSION
-    except (ValueError, KeyError, TypeError):
-        raise UserError(f"{path} is damaged, or was not written by synthgen.") from None
-    if newer:
         version = content["format_version"]
-        raise UserError(f"{path} has format version {version}; this synthgen reads {FORMAT_VERSION}. Upgrade it.")
+        if version > FORMAT_VERSION:
+            raise UserError(f"{path} has format version {version}; this synthgen reads {FORMAT_VERSION}. Upgrade it.")
+        if version == 1:
+            content = card_from_version_1(content)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise UserError(f"{path} is damaged, or was not written by synthgen.") from None
     return validate(Card, content, path)
 
 
-def write_card(run: Path, card: Card) -> None:
+def write_card(run: Path, models: dict[str, ModelCard]) -> None:
+    card = Card(format_version=FORMAT_VERSION, models=models)
     with atomic_write(run / CARD_FILE) as partial:
-        partial.write_text(card.model_dump_json(indent=1), encoding="utf-8")
+        partial.write_text(card.model_dump_json(indent=1, exclude_unset=True), encoding="utf-8")

@@ -1,13 +1,11 @@
-"""Viewpoints of crops, and of animals along their tracks."""
+"""Viewpoints of crops."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from synthgen.core.arrays import Floats
-from synthgen.dataset.labelled import Row
+from synthgen.core.arrays import Floats, Pixels
+from synthgen.core.detections import Detections
 from synthgen.models.run import Picture, Run, as_pixels
 
 
@@ -26,12 +24,13 @@ class ViewpointClassifier:
         self.run.network("viewpoint")
 
     def __call__(self, crops: Sequence[Picture]) -> list[Viewpoint]:
-        boxed = [(image, (0, 0, image.shape[1], image.shape[0])) for image in map(as_pixels, crops)]
-        return [self._viewpoint(row) for row in self.run.describe(boxed, ["viewpoint"])]
+        return [self._viewpoint(as_pixels(crop)) for crop in crops]
 
-    def _viewpoint(self, row: Row) -> Viewpoint:
-        chances, labels = np.array(row["viewpoint_chances"]), row.get("viewpoint_labels")
+    def _viewpoint(self, crop: Pixels) -> Viewpoint:
+        animal = self.run.predict_crops(crop, Detections.of([0, 0, crop.shape[1], crop.shape[0]]), ["viewpoint"])
+        probabilities, (labels,) = animal.viewpoint_probabilities[0], animal.attribute("viewpoint_labels")
         if labels is None:
-            return Viewpoint(row["viewpoint"], row["viewpoint_score"], chances)
-        name = "".join(label for label, chance in labels.items() if chance >= self.threshold)
-        return Viewpoint(name, min(one if one >= self.threshold else 1 - one for one in labels.values()), chances)
+            return Viewpoint(str(animal.viewpoints[0]), float(animal.viewpoint_scores[0]), probabilities)
+        held = [label for label in labels if labels[label] >= self.threshold]
+        confidence = min(labels[label] if label in held else 1 - labels[label] for label in labels)
+        return Viewpoint("".join(held), confidence, probabilities)

@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 
 from synthgen.core.arrays import Ints, Pixels
-from synthgen.core.detections import ANY_SPECIES, MIN_POSED_PX, Detections
+from synthgen.core.detections import ANY_SPECIES, Detections
 from synthgen.core.skeleton import Skeleton
 from synthgen.core.spelling import normalise_name
 from synthgen.dataset.labels import Category, LabelledData, joint_skeleton
 from synthgen.dataset.naming import no_match
-from synthgen.models.run import CROP_TASKS, POSED_SHARE, Run
+from synthgen.models.run import Run
 
 
 @dataclass(frozen=True)
@@ -55,14 +55,13 @@ class LabelMap:
         """The data's keypoints, then any that its categories take from the run."""
         return joint_skeleton([*self.data.categories, *self.categories])
 
-    def detect(self, image: Pixels, animal_px: float | None = None, tasks: Sequence[str] = CROP_TASKS) -> Detections:
+    def detect(self, image: Pixels, animal_px: float | None = None, tasks: Sequence[str] | None = None) -> Detections:
         """Down to low scores."""
         self.refuse_ambiguous_species()
         found = self._renamed(self.run.detect(image, animal_px, min_score=0))
-        is_clear = (found.scores >= POSED_SHARE * self.run.threshold) & (found.lengths_px >= MIN_POSED_PX)
-        return self._reordered(found.with_rows(is_clear, self.run.predict_crops(image, found[is_clear], tasks)))
+        return self._reordered(self.run.predict_clear_crops(image, found, tasks))
 
-    def predict_given(self, image: Pixels, animals: Detections, tasks: Sequence[str] = CROP_TASKS) -> Detections:
+    def predict_given(self, image: Pixels, animals: Detections, tasks: Sequence[str] | None = None) -> Detections:
         """Poses and viewpoints in the boxes of the labelled animals that the run knows."""
         known = animals[np.isin(animals.species, self.species) & ~animals.is_crowd]
         boxes = Detections.of(known.boxes_xywh, species=known.species)

@@ -21,7 +21,7 @@ TOLERANCE = 2e-3
 def export_onnx(run: Run, task: str, picture: Pixels | None = None) -> tuple[Path, float]:
     """Write RUN/<task>.onnx. Returns it, and its difference from torch on `picture`, by default a test pattern."""
     side_px, path = run.models[task].input_px, run.folder / f"{task}.onnx"
-    network = Run(run.folder).network(task).cpu()
+    network = Run(run.folder, "cpu").network(task)
     pattern = np.random.default_rng(0).integers(256, size=(9, 9, 3), dtype=np.uint8)
     pixels = torch.from_numpy(resized(pattern if picture is None else picture, side_px, side_px)[None])
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
@@ -33,15 +33,15 @@ def export_onnx(run: Run, task: str, picture: Pixels | None = None) -> tuple[Pat
             network, (pixels,), partial, input_names=["pixels"], output_names=names, external_data=False, verbose=False
         )
         session = onnxruntime.InferenceSession(partial, providers=["CPUExecutionProvider"])
-        difference = _difference(expected, session.run(None, {"pixels": pixels.numpy()}), task)
+        difference = _difference(expected, session.run(None, {"pixels": pixels.numpy()}), "boxes" in names)
         if not difference <= TOLERANCE:
             raise UserError(f"The ONNX {task} model differs from torch by {difference:.2g}, so it was not kept.")
     return path, difference
 
 
-def _difference(expected: list[Floats], found: list[Floats], task: str) -> float:
+def _difference(expected: list[Floats], found: list[Floats], are_boxes: bool) -> float:
     pairs = [(a / (scale := np.abs(a).max() + 1e-9), b / scale) for a, b in zip(expected, found, strict=True)]
-    if task != "detector":
+    if not are_boxes:
         return float(np.max([np.abs(a - b).max() for a, b in pairs]))
     # Boxes with nearly equal scores may come in another order, and the last may be swapped for others.
     ours, theirs = (np.concatenate([pair[side][0] for pair in pairs], axis=1) for side in (0, 1))

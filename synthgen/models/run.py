@@ -1,8 +1,9 @@
 """A trained run, ready to look at images."""
 
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import cv2
 import numpy as np
@@ -11,27 +12,25 @@ from PIL import Image, ImageOps
 from torch import Tensor
 
 from synthgen.core.arrays import Floats, Pixels
-from synthgen.core.detections import Detections
+from synthgen.core.detections import ANY_SPECIES, MIN_POSED_PX, AnimalDict, Detections, xywh_from_corners
 from synthgen.core.errors import UserError
-from synthgen.core.skeleton import VIEWPOINTS, Skeleton
-from synthgen.dataset.labelled import ANY_SPECIES, Row
+from synthgen.core.files import fingerprint
+from synthgen.core.skeleton import Skeleton
 from synthgen.media.photos import read_photo
-from synthgen.models.card import Card, ModelCard, read_card
-from synthgen.models.device import device, mixed_precision
+from synthgen.models.card import ModelCard, read_card, weights_file
+from synthgen.models.device import mixed_precision, resolve_device
 from synthgen.models.inference.search import levels_for, search
-from synthgen.models.inference.warping import crop_from_image, greyed, moved, resized, warped
+from synthgen.models.inference.warping import crop_from_image, greyed, resized, warped
 from synthgen.models.networks.build import load_network
 from synthgen.models.networks.detectors.vit import DetectorNetwork
 from synthgen.models.networks.layers import Network
-from synthgen.models.networks.pose import peaks_of_twins
-from synthgen.models.networks.viewpoint import FIVE_LABELS, MIRRORED_CLASSES, MIRRORED_LABELS
+from synthgen.models.tasks.task import crop_tasks, picture_tasks
 
 Picture = Pixels | Image.Image | Path | str
 
-CROP_TASKS = ("pose", "viewpoint")
 CROP_BATCH = 4
-# Detections that are smaller, as in the labels, or that score under this share of the threshold, get only a box.
-SMALLEST_POSED_PX, POSED_SHARE = 30, 0.5
+# Detections that score under this share of the threshold get only a box.
+POSED_SHARE = 0.5
 
 
 def as_pixels(picture: Picture) -> Pixels:
@@ -45,29 +44,47 @@ def as_pixels(picture: Picture) -> Pixels:
 
 
 class Run:
-    """Each model is loaded when it is first needed. `card` and `networks` stand in for the folder during training."""
+    """The models in a folder that `train` wrote. Each is loaded when it is first needed.
 
-    def __init__(
-        self,
-        folder: Path | str,
-        card: Card | None = None,
-        networks: dict[str, Network] | None = None,
-        device: str = "cpu",
+    `device` is auto, cpu, cuda, cuda:N or mps.
+    """
+
+    def __init__(self, folder: Path | str, device: str | torch.device = "auto") -> None:
+        self._hold(Path(folder), read_card(Path(folder)).models, {}, resolve_device(device))
+
+    @classmethod
+    def in_memory(cls, folder: Path, model: ModelCard, network: Network) -> Self:
+        """One model that is not yet saved."""
+        run = cls.__new__(cls)
+        run._hold(folder, {model.task: model}, {model.task: network}, network.device)
+        return run
+
+    def _hold(
+        self, folder: Path, models: dict[str, ModelCard], networks: dict[str, Network], device: torch.device
     ) -> None:
-        self.device = torch.device("cpu")
-        self.folder = Path(folder)
-        self.card = card or read_card(self.folder)
-        self.models: dict[str, ModelCard] = {str(task): model for task, model in self.card.models.items()}
-        self._networks = dict(networks or {})
+        self.folder, self.models, self.device = folder, models, device
+        self._networks = networks
         self._feature_keys: dict[str, tuple[Any, ...]] = {}
 
     @property
-    def crop_tasks(self) -> tuple[str, ...]:
-        return tuple(task for task in CROP_TASKS if task in self.models)
+    def fingerprint(self) -> str:
+        """Changes when any model does, in its weights or in its card."""
+        parts: list[Path | str] = []
+        for task, model in sorted(self.models.items()):
+            parts.append(model.model_dump_json(exclude_unset=True, exclude={"request"}))
+            if model.weights_sha256 is None and weights_file(self.folder, task).is_file():
+                parts.append(weights_file(self.folder, task))
+        return fingerprint(*parts)
 
     @property
-    def fingerprint(self) -> str:
-        return self.card.model_dump_json()
+    def picture_models(self) -> dict[str, ModelCard]:
+        """The models that look at pictures, which a lifter does not."""
+        return {task: self.models[task] for task in picture_tasks() if task in self.models}
+
+    @property
+    def crop_tasks(self) -> tuple[str, ...]:
+        """Those of its models that say more about an animal in a box."""
+        return tuple(task for task in crop_tasks() if task in self.models)
 
     @property
     def threshold(self) -> float:
@@ -76,11 +93,11 @@ class Run:
 
     @property
     def categories(self) -> tuple[str, ...]:
-        if not self.models:
+        if not self.picture_models:
             raise UserError(
                 f"{self.folder} has no model that looks at pictures. Train a detector or pose model into it."
             )
-        return (self.models.get("detector") or next(iter(self.models.values()))).categories
+        return next(iter(self.picture_models.values())).categories
 
     @property
     def skeleton(self) -> Skeleton | None:
@@ -91,13 +108,15 @@ class Run:
             mend = "Use --given-boxes, or train one" if task == "detector" else "Train one"
             raise UserError(f"{self.folder} has no {task} model. {mend} into it with --task {task}.")
         if task not in self._networks:
-            self._networks[task] = load_network(self.folder, self.models[task])
+            self._networks[task] = load_network(self.folder, self.models[task]).to(self.device)
         return self._networks[task]
 
-    def only(self, task: str) -> "Run":
+    def only(self, task: str) -> Self:
         """This run with just one of its models."""
-        network = self.network(task)
-        return Run(self.folder, Card.model_validate({"models": {task: self.models[task]}}), {task: network})
+        self.network(task)
+        run = copy(self)
+        run.models = {task: self.models[task]}
+        return run
 
     def predict(
         self,
@@ -105,61 +124,49 @@ class Run:
         boxes_xywh: Sequence[Sequence[float]] | None = None,
         animal_px: float | None = None,
         min_score: float | None = None,
-    ) -> list[Row]:
-        """The animals in a picture, the surest first, or those in the given boxes, in their order.
+    ) -> list[AnimalDict]:
+        """The animals in a picture, the most confident first, or those in the given boxes, in their order.
 
         Each has `category`, `bbox` and `score`; with those models also `keypoints` (x, y and confidence for each
-        name in `skeleton`), `viewpoint`, `viewpoint_score` and `viewpoint_chances`.
+        name in `skeleton`), `viewpoint`, `viewpoint_score`, `viewpoint_chances` and `azimuth_deg`.
         `min_score` defaults to `threshold`.
         """
         image = as_pixels(picture)
         if boxes_xywh is None:
-            animals = self._detect(image, animal_px, self.threshold if min_score is None else min_score)
-            least = POSED_SHARE * self.threshold
-            clear = [one for one in animals if one["score"] >= least and max(one["bbox"][2:]) >= SMALLEST_POSED_PX]
-        else:
-            species = self.categories[0] if len(self.categories) == 1 else ANY_SPECIES
-            animals = clear = [{"category": species, "bbox": list(box), "score": 1.0} for box in boxes_xywh]
-        for animal, details in zip(clear, self.describe([(image, one["bbox"]) for one in clear]), strict=True):
-            animal |= details
-        return animals
-
-    def detect(self, picture: Picture, animal_px: float | None = None, min_score: float | None = None) -> Detections:
-        """Boxes, species and scores, the surest first. `min_score` defaults to `threshold`."""
-        rows = self._detect(as_pixels(picture), animal_px, self.threshold if min_score is None else min_score)
-        species, scores = [row["category"] for row in rows], [row["score"] for row in rows]
-        return Detections.of([row["bbox"] for row in rows], species=species, scores=scores)
-
-    def predict_crops(self, image: Pixels, animals: Detections, tasks: Sequence[str] = CROP_TASKS) -> Detections:
-        """The same animals, with the keypoints and viewpoints that the run finds in their boxes."""
-        rows = self.describe([(image, box) for box in animals.boxes_xywh.tolist()], tasks)
-        names = {"keypoints": "keypoints", "viewpoints": "viewpoint", "viewpoint_scores": "viewpoint_score"}
-        names |= {"viewpoint_probabilities": "viewpoint_chances"}
-        columns = {name: [row[key] for row in rows] for name, key in names.items() if rows and key in rows[0]}
-        return animals.with_columns(**columns)
+            return self.predict_clear_crops(image, self.detect(image, animal_px, min_score)).to_dicts()
+        species = self.categories[0] if len(self.categories) == 1 else ANY_SPECIES
+        return self.predict_crops(image, Detections.of(boxes_xywh, species=species)).to_dicts()
 
     @torch.no_grad()
-    def describe(self, boxed: Sequence[tuple[Pixels, Sequence[float]]], tasks: Sequence[str] = CROP_TASKS) -> list[Row]:
-        """The keypoints and viewpoint of the animal in each image's box (x, y, width, height)."""
-        rows: list[Row] = [{} for _ in boxed]
-        for first in range(0, len(boxed), CROP_BATCH):
-            some, features = boxed[first : first + CROP_BATCH], {}
-            corners = [np.array([x, y, x + width, y + height]) for _, (x, y, width, height) in some]
-            for task in (task for task in tasks if task in self.models):
-                card, network = self.models[task], self.network(task)
-                transforms = [crop_from_image(box, card.input_px) for box in corners]
-                with mixed_precision():
-                    if (key := self._feature_key(task)) not in features:
-                        crops = [
-                            warped(image, one, card.input_px) for (image, _), one in zip(some, transforms, strict=True)
-                        ]
-                        crops += [crop[:, ::-1] for crop in crops] if card.mirrors else []
-                        features[key] = network.encode(_tensor(crops, card))
-                    outputs = network.answer(features[key])
-                details = _poses(outputs[1], card, transforms) if task == "pose" else _viewpoints(outputs)
-                for row, detail in zip(rows[first:], details, strict=False):
-                    row |= detail
-        return rows
+    def detect(self, picture: Picture, animal_px: float | None = None, min_score: float | None = None) -> Detections:
+        """Boxes, species and scores, the most confident first. `min_score` defaults to `threshold`."""
+        network, card = self.network("detector"), self.models["detector"]
+
+        def find(tile: Pixels) -> tuple[Floats, Floats]:
+            boxes, scores = network(self._tensor([tile], card))
+            return boxes[0].cpu().double().numpy(), scores[0].cpu().double().numpy()
+
+        with mixed_precision(self.device):
+            corners, scores = search(as_pixels(picture), find, card, network.stride_px, animal_px)
+        species = np.array(card.categories)[scores.argmax(axis=1)]
+        found = Detections.of(xywh_from_corners(corners).round(2), species=species, scores=scores.max(axis=1).round(4))
+        return found[found.scores >= (self.threshold if min_score is None else min_score)]
+
+    def predict_clear_crops(self, image: Pixels, animals: Detections, tasks: Sequence[str] | None = None) -> Detections:
+        """As `predict_crops`, but detections that are too small or too doubtful keep only their box."""
+        is_clear = (animals.scores >= POSED_SHARE * self.threshold) & (animals.lengths_px >= MIN_POSED_PX)
+        return animals.with_rows(is_clear, self.predict_crops(image, animals[is_clear], tasks))
+
+    def predict_crops(self, image: Pixels, animals: Detections, tasks: Sequence[str] | None = None) -> Detections:
+        """The same animals, with the keypoints and viewpoints that the run finds in their boxes.
+
+        `tasks` defaults to `crop_tasks`. Those that the run lacks are passed over.
+        """
+        chosen = [task for task in self.crop_tasks if tasks is None or task in tasks]
+        if not (chosen and len(animals)):
+            return animals
+        batches = (animals[first : first + CROP_BATCH] for first in range(0, len(animals), CROP_BATCH))
+        return Detections.concatenate([self._predict_batch(image, batch, chosen) for batch in batches])
 
     @torch.no_grad()
     def heat_map(self, picture: Picture) -> Floats:
@@ -167,78 +174,45 @@ class Run:
         image, network, card = as_pixels(picture), self.network("detector"), self.models["detector"]
         size_px, heat = (image.shape[1], image.shape[0]), np.zeros(image.shape[:2], np.float32)
         if not isinstance(network, DetectorNetwork):
-            for one in reversed(self._detect(image, None, 0)):  # these networks tell only their boxes
-                x, y, width, height = np.round(one["bbox"]).astype(int).tolist()
-                cv2.ellipse(
-                    heat, (x + width // 2, y + height // 2), (width // 4, height // 4), 0, 0, 360, (one["score"],), -1
-                )
+            found = self.detect(image, min_score=0)[::-1]  # these networks tell only their boxes
+            for (x, y, width, height), score in zip(
+                found.boxes_xywh.round().astype(int).tolist(), found.scores, strict=True
+            ):
+                cv2.ellipse(heat, (x + width // 2, y + height // 2), (width // 4, height // 4), 0, 0, 360, (score,), -1)
             return heat
         for level in levels_for(size_px, card, network.stride_px, None):
             zoomed, level_heat = resized(image, *level.size_px), np.zeros(level.size_px[::-1], np.float32)
             for left, top, right, bottom in level.tiles():
-                with mixed_precision():
-                    tile_heat = network.heat(_tensor([zoomed[top:bottom, left:right]], card))[0].cpu().numpy()
+                with mixed_precision(self.device):
+                    tile_heat = network.heat(self._tensor([zoomed[top:bottom, left:right]], card))[0].cpu().numpy()
                 level_heat[top:bottom, left:right] = np.maximum(level_heat[top:bottom, left:right], tile_heat)
             heat = np.maximum(heat, cv2.resize(level_heat, size_px))
         return heat
 
     @torch.no_grad()
-    def _detect(self, image: Pixels, animal_px: float | None, min_score: float) -> list[Row]:
-        network, card = self.network("detector"), self.models["detector"]
-
-        def find(tile: Pixels) -> tuple[Floats, Floats]:
-            boxes, scores = network(_tensor([tile], card))
-            return boxes[0].double().cpu().numpy(), scores[0].double().cpu().numpy()
-
-        with mixed_precision():
-            boxes, scores = search(image, find, card, network.stride_px, animal_px)
-        animals: list[Row] = [
-            {
-                "category": card.categories[score.argmax()],
-                "bbox": np.round([*box[:2], *(box[2:] - box[:2])], 2).tolist(),
-                "score": round(float(score.max()), 4),
-            }
-            for box, score in zip(boxes, scores, strict=True)
-        ]
-        return [one for one in animals if one["score"] >= min_score]
+    def _predict_batch(self, image: Pixels, animals: Detections, tasks: Sequence[str]) -> Detections:
+        features = {}
+        for task in tasks:
+            card, network, key = self.models[task], self.network(task), self._feature_key(task)
+            transforms = [crop_from_image(box, card.input_px) for box in animals.corners_px]
+            with mixed_precision(self.device):
+                if key not in features:
+                    crops = [warped(image, transform, card.input_px) for transform in transforms]
+                    if card.mirrors:
+                        crops += [crop[:, ::-1] for crop in crops]
+                    features[key] = network.encode(self._tensor(crops, card))
+                outputs = network.decode(features[key])
+            animals = crop_tasks()[task].decode(animals, outputs, card, transforms)
+        return animals
 
     def _feature_key(self, task: str) -> tuple[Any, ...]:
         """Equal for models that read the same features, which are then computed once."""
         if task not in self._feature_keys:
             card, backbone = self.models[task], self.network(task).backbone
-            self._feature_keys[task] = (
-                card.input_px,
-                card.greyscale,
-                card.mirrors,
-                backbone and backbone.fingerprint(),
-            )
+            weights = backbone.fingerprint() if backbone else None
+            self._feature_keys[task] = card.input_px, card.greyscale, card.mirrors, weights
         return self._feature_keys[task]
 
-
-def _tensor(images: Sequence[Pixels], card: ModelCard) -> Tensor:
-    return torch.from_numpy(np.stack([greyed(image) if card.greyscale else image for image in images])).to(device())
-
-
-def _poses(heat: Tensor, card: ModelCard, transforms: Sequence[Floats]) -> list[Row]:
-    if card.mirrors:
-        plain, mirrored = heat.chunk(2)
-        heat = (plain + mirrored[:, card.keypoints.flip_order].flip(-1)) / 2
-    rows = []
-    found = peaks_of_twins(heat, card.input_px / heat.shape[-1], card.keypoints.flip_order)
-    for points, transform in zip(found.cpu().numpy(), transforms, strict=True):
-        placed = np.column_stack([moved(points[:, :2], np.linalg.inv(transform)), points[:, 2].clip(0.001, 1)])
-        rows.append({"keypoints": placed.round(3).ravel().tolist()})
-    return rows
-
-
-def _viewpoints(outputs: Sequence[Tensor]) -> list[Row]:
-    averaged = [
-        ((output.chunk(2)[0] + output.chunk(2)[1][:, order]) / 2).double().cpu().numpy().round(4)
-        for output, order in zip(outputs, (MIRRORED_CLASSES, MIRRORED_LABELS), strict=False)
-    ]
-    return [
-        {"viewpoint": VIEWPOINTS[chances.argmax()], "viewpoint_score": float(chances.max())}
-        | {"viewpoint_chances": chances.tolist()}
-        | ({"viewpoint_labels": dict(zip(FIVE_LABELS, labels[0].tolist(), strict=True))} if labels else {})
-        for chances, *labels in zip(*averaged, strict=True)
-    ]
+    def _tensor(self, images: Sequence[Pixels], card: ModelCard) -> Tensor:
+        pixels = np.stack([greyed(image) if card.greyscale else image for image in images])
+        return torch.from_numpy(pixels).to(self.device)

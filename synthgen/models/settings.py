@@ -2,9 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from synthgen.schema import AnyCase, Schema
+from synthgen.models.tasks import TASK_NAMES
+from synthgen.schema import AnyCase, Schema, suggestion
 
 BACKBONES = {
     "dinov2-small": "vit_small_patch14_dinov2.lvd142m",
@@ -17,13 +18,19 @@ BACKBONES = {
 # Given neither minutes nor epochs, training ends at whichever of these comes first.
 DEFAULT_MINUTES, DEFAULT_EPOCHS = 20.0, 100
 
-Task = Annotated[Literal["detector", "pose", "viewpoint"], AnyCase]
-TASKS: tuple[Task, ...] = ("detector", "pose", "viewpoint")
+
+def _known_task(name: str) -> str:
+    if name not in TASK_NAMES:
+        raise ValueError(f'"{name}" is not a task. {suggestion(name, TASK_NAMES)}')
+    return name
+
+
+TaskName = Annotated[str, AnyCase, AfterValidator(_known_task)]
 Detector = Annotated[Literal["vit", "survey", "yolov5s", "yolov8s", "yolo11n", "rtdetr-l"], AnyCase]
 
 
 class Settings(Schema):
-    tasks: tuple[Task, ...] = ()
+    tasks: tuple[TaskName, ...] = ()
     """By default detector and pose, as far as the data has labels for them."""
     model: Detector = "vit"
     """The detector: our head on the backbone, or from random weights our light one or one of Ultralytics'."""

@@ -79,7 +79,7 @@ def animate(
         raise UserError(
             f"{source} has {footage.frame_count:,} frames; the most is {MAX_FRAMES:,}. Cut it, or use --every."
         )
-    if lacking := [task for task in ("detector", "pose", "lifter") if task not in run.card.requests]:
+    if lacking := [task for task in ("detector", "pose", "lifter") if task not in run.models]:
         raise UserError(f"{run_folder} has no {lacking[0]} model. Train one into it with --task {lacking[0]}.")
     lifter, steps = Lifter.of(run), count(1)
     run.network("pose")

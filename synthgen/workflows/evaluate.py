@@ -19,7 +19,7 @@ from synthgen.evaluation.summary import Summary
 from synthgen.evaluation.wording import describe
 from synthgen.media.photos import UnreadablePhoto, read_labelled_photo
 from synthgen.models.label_map import LabelMap
-from synthgen.models.run import CROP_TASKS, Run
+from synthgen.models.run import Run
 from synthgen.report.evaluation_page import write_evaluation_page, write_lifter_page
 from synthgen.report.page import is_own_page
 from synthgen.workflows.evaluate_lifter import evaluate_lifter_alone, is_lifter_alone, studio_scores
@@ -105,7 +105,7 @@ def score_run(
     check_keypoint_names(without, [known for known in data.categories if known.name in species])
     can_count = data.geometry != "none" and not all(image.has_unmarked_animals for image in data.images)
     detects = "detector" in run.models and can_count and not given_boxes
-    crop_tasks = [task for task in CROP_TASKS if task in run.models and task in data.tasks]
+    crop_tasks = [task for task in run.crop_tasks if task in data.tasks]
     if not detects and not crop_tasks:
         raise UserError(
             f"there is nothing to score{' with given boxes' if given_boxes else ''}. The run has models for: "

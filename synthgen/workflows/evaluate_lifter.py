@@ -11,14 +11,14 @@ from synthgen.evaluation.matching import Comparison
 from synthgen.evaluation.resampling import Scores
 from synthgen.models.lifting.lifter import Lifter
 from synthgen.models.lifting.pose_errors import stored_errors
-from synthgen.models.lifting.training import imitated_tracks, score_lifter
+from synthgen.models.lifting.scoring import imitated_tracks, score_lifter
 from synthgen.models.run import Run
 
 
 def studio_scores(run: Run, comparison: Comparison) -> Scores:
     """From the run's own estimates: the surest animal in each frame. Nothing without a lifter and a studio."""
     data, found = comparison.data, comparison.found
-    if not (run.card.lifter and data.rendered and is_studio(data.source)):
+    if not ("lifter" in run.models and data.rendered and is_studio(data.source)):
         return {}
     surest = {
         data.images[comparison.found_images[row]].id: found.keypoints[row, :POINTS]
@@ -39,9 +39,11 @@ def studio_scores(run: Run, comparison: Comparison) -> Scores:
 
 def is_lifter_alone(run: Run, data: Path) -> bool:
     """Whether there can be no 2D estimates, for want of a pose model or of pictures."""
-    if run.card.lifter is None:
+    if "lifter" not in run.models:
         return False
-    return not run.models or (is_studio(data) and not ("pose" in run.models and has_pictures(open_studio(data))))
+    return not run.picture_models or (
+        is_studio(data) and not ("pose" in run.models and has_pictures(open_studio(data)))
+    )
 
 
 def evaluate_lifter_alone(run: Run, data: Path, split: str | None, category: str | None) -> tuple[Scores, str]:

@@ -20,7 +20,7 @@ from synthgen.evaluation.matching import species_named
 from synthgen.evaluation.resampling import Scores
 from synthgen.models.card import CARD_FILE
 from synthgen.models.run import Run
-from synthgen.models.training.job import Listener
+from synthgen.models.training.job import Callbacks
 from synthgen.report.sweep_page import RunScores, write_sweep_page
 from synthgen.workflows.evaluate import score_run
 from synthgen.workflows.experiment import Cell, Experiment, cell_of, cells
@@ -53,7 +53,7 @@ def sweep(
     if not runnable or not tests:
         raise UserError(f"there is no {'test set' if runnable else 'mix'} whose data is here. Give --data NAME=PATH.")
 
-    listener = Listener(lambda _task, done, _note: on_progress(round(100 * done), 100), lambda text: say(f"  {text}"))
+    callbacks = Callbacks(lambda _task, done, _note: on_progress(round(100 * done), 100), lambda text: say(f"  {text}"))
     with claim(output, "sweep") as folder:
         folder.refuse_losses((TABLE_FILE, PAGE_FILE))
         table_is_partial = folder.work / "table-is-partial"
@@ -62,7 +62,7 @@ def sweep(
         for number, cell in enumerate(runnable, 1):
             say(f"Run {number} of {len(runnable)}: {cell.name}")
             try:
-                _train(experiment, cell, paths, output, listener)
+                _train(experiment, cell, paths, output, callbacks)
             except UserError as error:
                 result.failures.append(f"{cell.name}: {error}")
                 say(f"  failed: {error}")
@@ -152,15 +152,14 @@ def _folder(output: Path, cell: Cell) -> Path:
     return output / "runs" / cell.name.replace(", ", ",").replace(" ", "_").replace("%", "pct")
 
 
-def _train(experiment: Experiment, cell: Cell, paths: dict[str, Path], output: Path, listener: Listener) -> None:
+def _train(experiment: Experiment, cell: Cell, paths: dict[str, Path], output: Path, callbacks: Callbacks) -> None:
     mix, init = experiment.mixes[cell.mix], None
     if mix.init:
         init = _folder(output, cell_of(experiment, mix.init, cell.model, cell.settings.input_px, cell.real_fraction))
     data, real = ([paths[name] for name in names] for names in (mix.data, mix.real))
     keypoint_map = next(iter(experiment.keypoint_maps(cell.mix)), None)
-    train(
-        data, _folder(output, cell), cell.settings, real=real, init=init, keypoint_map=keypoint_map, listener=listener
-    )
+    settings = cell.settings.model_dump()
+    train(data, _folder(output, cell), real=real, init=init, keypoint_map=keypoint_map, callbacks=callbacks, **settings)
 
 
 def _scores(experiment: Experiment, folder: Path, name: str, data: LabelledData) -> Scores:

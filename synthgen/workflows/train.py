@@ -1,37 +1,160 @@
 """`synthgen train`: one model per task, into a run's folder."""
 
-import json
-import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import math
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
+from os import PathLike
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from synthgen.core.errors import UserError
-from synthgen.core.files import OS_METADATA, atomic_write
-from synthgen.dataset.labelled import Row
 from synthgen.dataset.store import HEADER_FILE
-from synthgen.models.card import CARD_FILE, Card, ModelCard, read_card
-from synthgen.models.device import agreed, rank
+from synthgen.models.device import resolve_device
 from synthgen.models.networks.backbone import check_backbone
 from synthgen.models.run import Run
-from synthgen.models.settings import DEFAULT_MINUTES, TASKS, Settings
-from synthgen.models.training.job import Lesson, Listener
-from synthgen.workflows.train_data import Division, check_names, divide, summary, unlabelled_photos
-from synthgen.workflows.train_stages import learn_in_stages, with_model
+from synthgen.models.settings import DEFAULT_MINUTES, Detector, Settings
+from synthgen.models.tasks import TASK_NAMES, task_named
+from synthgen.models.tasks.task import picture_tasks
+from synthgen.models.training.data.sources import Sources
+from synthgen.models.training.distributed import is_main_process, join_processes
+from synthgen.models.training.job import Callbacks, TrainingJob
+from synthgen.models.training.run_folder import RunFolder
+from synthgen.schema import validate
 
-WORK_FOLDER = ".training"
-# How the minutes are shared. Viewpoint needs few, and it reuses the pose model's features.
-TIME_SHARES = {"detector": 1.0, "pose": 1.0, "viewpoint": 0.15}
-LABELS_OF_TASK = {"detector": "boxes", "pose": "keypoints", "viewpoint": "viewpoints"}
-# These change where the work is done, and not what is asked for.
-FREE_SETTINGS = {"tasks", "cache_gb"}
+AnyPath = str | PathLike[str]
+DEFAULTS = Settings()
 
 
-def only_dataset(folder: Path = Path("output")) -> Path:
+def train(
+    data: AnyPath | Sequence[AnyPath] = (),
+    output: AnyPath | None = None,
+    *,
+    tasks: str | Sequence[str] = (),
+    minutes: float | None = None,
+    real: AnyPath | Sequence[AnyPath] = (),
+    unlabelled: AnyPath | None = None,
+    init: AnyPath | None = None,
+    val: AnyPath | None = None,
+    keypoint_map: AnyPath | None = None,
+    holdout: float = DEFAULTS.holdout,
+    real_fraction: float = DEFAULTS.real_fraction,
+    model: Detector = DEFAULTS.model,
+    backbone: str = DEFAULTS.backbone,
+    unfreeze: int = DEFAULTS.unfreeze,
+    scratch: bool = False,
+    greyscale: bool = False,
+    five_labels: bool = False,
+    epochs: int | None = None,
+    input_px: int | None = None,
+    batch: int = DEFAULTS.batch,
+    learning_rate: float | None = None,
+    patience: int | None = None,
+    cache_gb: float = DEFAULTS.cache_gb,
+    leave_out: str | Sequence[str] = (),
+    seed: int = DEFAULTS.seed,
+    onnx: bool = False,
+    device: str = "auto",
+    callbacks: Callbacks | None = None,
+) -> Run:
+    """Train models on `data`, by default the only dataset in output/, as `synthgen train` does with the same options.
+
+    The run is written to `output`, by default runs/<name of the data>. The same call again resumes, and a model that
+    the run already has is never replaced.
+    """
+    chosen = {name: value for name, value in locals().items() if name in Settings.model_fields}
+    settings = validate(Settings, chosen | {"tasks": _names(tasks)}, Path("The options"))
+    check_backbone(settings.backbone)
+    join_processes(place := resolve_device(device))
+    callbacks = callbacks or Callbacks()
+    callbacks = (
+        replace(callbacks, notice=cache(callbacks.notice)) if is_main_process() else Callbacks(notice=lambda _: None)
+    )
+    data_paths, real_paths = _paths(data), _paths(real)
+    if not data_paths and not (real_paths and init):
+        data_paths = (_only_dataset(),)
+    sources = Sources(
+        data_paths,
+        real_paths,
+        _path(val),
+        _path(unlabelled),
+        _path(keypoint_map),
+        _names(leave_out),
+        settings,
+        callbacks.notice,
+    )
+    folder = RunFolder(_path(output) or _default_output((*real_paths, *data_paths)[0]))
+    earlier = Run(Path(init).expanduser(), place) if init else None
+    if earlier and earlier.folder.resolve() == folder.path.resolve():
+        raise UserError(
+            f"{folder.path} is the run to start from, and is kept as it is. Choose another folder with -o, or to add "
+            "a task to it, leave out --init."
+        )
+    folder.refuse_other_content()
+    settings = settings.model_copy(update={"tasks": _chosen_tasks(sources, earlier)})
+    _refuse_unused_options(sources, settings.tasks)
+    jobs = [
+        TrainingJob(task, sources, settings, _seconds(task, settings), earlier, folder, place, callbacks)
+        for task in settings.tasks
+    ]
+    _run_jobs(jobs, folder, earlier)
+    run = Run(folder.path, place)
+    if onnx and is_main_process():
+        from synthgen.models.onnx_export import export_onnx  # slow to import
+
+        for task in run.picture_models:
+            path, difference = export_onnx(run, task)
+            callbacks.notice(f"Wrote {path}, which agrees with torch to {difference:.0e}.")
+    return run
+
+
+def _run_jobs(jobs: Sequence[TrainingJob], folder: RunFolder, earlier: Run | None) -> None:
+    """All that can be refused is refused before the first job begins."""
+    selected = [task_named(job.task).select(job) for job in jobs]
+    requests = [job.request(data) for job, data in zip(jobs, selected, strict=True)]
+    with folder.claimed():
+        for job, request in zip(jobs, requests, strict=True):
+            folder.refuse_other_request(job.task, request)
+        for job, data, request in zip(jobs, selected, requests, strict=True):
+            if folder.has_whole(job.task):
+                job.callbacks.notice(f"{folder.path} already has this {job.task} model.")
+                continue
+            folder.begin(job.task, request, job.callbacks.notice)
+            model, network = task_named(job.task).train(job, data)
+            folder.add(model.updated(request=request), network)
+        if earlier:
+            # Not its lifter, which learned the errors of a pose model that may now have changed.
+            for task, model in earlier.picture_models.items():
+                if not folder.has_whole(task):
+                    folder.add(model, earlier.network(task))
+
+
+def _chosen_tasks(sources: Sources, earlier: Run | None) -> tuple[str, ...]:
+    """Unless they are named, the usual ones and those of the --init run, as far as the data has their labels."""
+    if sources.settings.tasks:
+        return tuple(name for name in TASK_NAMES if name in sources.settings.tasks)
+    possible = [task for task in picture_tasks().values() if sources.splits.where(task.has_labels).training]
+    usual = [task for task in possible if task.is_default or (earlier and task.name in earlier.models)]
+    return tuple(task.name for task in usual or possible) or TASK_NAMES[:1]
+
+
+def _refuse_unused_options(sources: Sources, tasks: Collection[str]) -> None:
+    given = list(sources.settings.model_dump(exclude_defaults=True, exclude={"tasks"}))
+    given += [name for name in ("real", "unlabelled", "keypoint_map", "leave_out") if getattr(sources, name)]
+    for option in given:
+        users = [name for name in TASK_NAMES if option in task_named(name).options]
+        if not set(users) & set(tasks):
+            raise UserError(
+                f"--{option.replace('_', '-')} does nothing for a {' or '.join(tasks)} model. "
+                f"Leave it out, or add --task {users[0]}."
+            )
+
+
+def _seconds(task: str, settings: Settings) -> float:
+    minutes = settings.minutes or (math.inf if settings.epochs else DEFAULT_MINUTES)
+    return 60 * minutes * task_named(task).time_share / sum(task_named(name).time_share for name in settings.tasks)
+
+
+def _only_dataset(folder: Path = Path("output")) -> Path:
     found = sorted(path.parent for path in folder.glob(f"*/{HEADER_FILE}"))
     if not found:
         raise UserError(f"There is no dataset in {folder}/. Make one with `synthgen render zebra`, or name your DATA.")
@@ -40,156 +163,21 @@ def only_dataset(folder: Path = Path("output")) -> Path:
     return found[0]
 
 
-def default_output(source: Path) -> Path:
+def _default_output(source: Path) -> Path:
     source = source.resolve()
-    generic = source.is_file() and source.stem.lstrip("_").startswith(("annotations", "config", "data", "train"))
-    return Path("runs") / (source.parent.name if generic else source.name if source.is_dir() else source.stem)
+    if source.is_dir():
+        return Path("runs") / source.name
+    is_generic = source.stem.lstrip("_").startswith(("annotations", "config", "data", "train"))
+    return Path("runs") / (source.parent.name if is_generic else source.stem)
 
 
-def train(
-    data: Sequence[Path],
-    output: Path,
-    settings: Settings = Settings(),  # noqa: B008
-    real: Sequence[Path] = (),
-    val: Path | None = None,
-    init: Path | None = None,
-    keypoint_map: Path | None = None,
-    listener: Listener = Listener(),  # noqa: B008
-    unlabelled: Path | None = None,
-) -> Card:
-    """The same call again resumes. A model that the run already has is never replaced."""
-    listener = replace(listener, notice=cache(listener.notice)) if rank() == 0 else Listener()
-    check_backbone(settings.backbone)
-    earlier = Run(init) if init else None
-    if init and init.resolve() == output.resolve():
-        raise UserError(f"{output} is the run to start from, and is kept as it is. Choose another folder with -o.")
-    refuse_other_content(output)
-    division = divide(data, real, val, keypoint_map, settings)
-    lessons = _lessons(division, settings, earlier, listener)
-    if unlabelled:
-        lessons = [replace(one, unlabelled=unlabelled_photos(unlabelled, one.validation)) for one in lessons]
-        if lessons[0].task != "detector" and not (earlier and "detector" in earlier.models):
-            raise UserError(
-                "--unlabelled needs a detector to find the animals. Train one too, or give one with --init."
-            )
-        if not all(one.data or one.earlier for one in lessons):
-            raise UserError("--unlabelled needs a model to start from. Give DATA with labels for each task, or --init.")
-    requests = {lesson.task: _request(lesson) for lesson in lessons}
-
-    work = output / WORK_FOLDER
-    with claimed(output):
-        card = read_card(output) if (output / CARD_FILE).exists() else Card()
-        for task, request in requests.items():
-            refuse_other_request(output, task, request, card)
-        for lesson in lessons:
-            if lesson.task in card.models:
-                listener.notice(f"{output} already has this {lesson.task} model.")
-                continue
-            if any(work.glob(f"{lesson.task}*.checkpoint")):
-                listener.notice(f"Resuming the {lesson.task} model.")
-            with atomic_write(work / f"{lesson.task}.json") as partial:
-                partial.write_text(json.dumps(requests[lesson.task]))
-            detector = Run(output) if "detector" in card.models else earlier
-            model, network = learn_in_stages(lesson, work, detector, listener)
-            card = with_model(output, card, model.model_copy(update={"request": requests[lesson.task]}), network)
-        for task, model in earlier.card.models.items() if earlier else ():
-            if earlier and task not in card.models:
-                card = with_model(output, card, model, earlier.network(task))
-        agreed(0)
-        unfinished = {path.stem for path in work.glob("*.json")} - set(card.requests)
-    if rank() == 0 and not unfinished:
-        shutil.rmtree(work)
-    return card
+def _path(path: AnyPath | None) -> Path | None:
+    return None if path is None else Path(path).expanduser()
 
 
-def _lessons(division: Division, settings: Settings, earlier: Run | None, listener: Listener) -> list[Lesson]:
-    sources = division.data + division.real
-    possible = [task for task in TASKS if any(task in one.tasks for one in sources)]
-    usual = [task for task in possible if task != "viewpoint" or (earlier and task in earlier.models)]
-    tasks = [task for task in TASKS if task in settings.tasks] or usual or possible or ["detector"]
-    minutes = settings.minutes or (None if settings.epochs else DEFAULT_MINUTES)
-    lessons = []
-    for task in tasks:
-        if task not in possible:
-            names = ", ".join(str(one.source) for one in sources)
-            raise UserError(f"A {task} model needs labelled {LABELS_OF_TASK[task]}, and there are none in {names}.")
-        part, old = division.for_task(task), earlier.models.get(task) if earlier else None
-        check_names(task, part, old, listener.notice)
-        if old:
-            _refuse_other_network(old, settings)
-        if settings.patience and not part.held_out:
-            raise UserError(f"--patience needs validation images with {LABELS_OF_TASK[task]}. Give some with --val.")
-        seconds = minutes and 60 * minutes * TIME_SHARES[task] / sum(TIME_SHARES[one] for one in tasks)
-        validation = next(iter(part.held_out), None)
-        lessons.append(Lesson(task, part.data, part.real, validation, settings, seconds, earlier if old else None))
-    if settings.model != "vit" and "detector" not in tasks:
-        raise UserError(f"--model {settings.model} is a detector, and no detector is being trained.")
-    return lessons
+def _paths(paths: AnyPath | Sequence[AnyPath]) -> tuple[Path, ...]:
+    return tuple(Path(path).expanduser() for path in ([paths] if isinstance(paths, str | PathLike) else paths))
 
 
-def _refuse_other_network(old: ModelCard, settings: Settings) -> None:
-    asked = {"model": settings.model if old.task == "detector" else None, "backbone": settings.backbone}
-    for name, value in asked.items():
-        if value not in (None, getattr(old, name), Settings.model_fields[name].default):
-            raise UserError(f"The --init run's {old.task} has the {name} {getattr(old, name)}. Leave out --{name}.")
-
-
-def _request(lesson: Lesson) -> Row:
-    return {
-        **lesson.settings.model_dump(mode="json", exclude=FREE_SETTINGS),
-        "data": [summary(one) for one in lesson.data],
-        "real": [summary(one) for one in lesson.real],
-        "unlabelled": [{"source": str(one.parent), "photos": len(lesson.unlabelled)} for one in lesson.unlabelled[:1]],
-        "init": lesson.earlier and lesson.earlier.models[lesson.task].request,
-    }
-
-
-def _comparable(value: object) -> object:
-    """The same data may be reached by another path."""
-    if isinstance(value, dict):
-        return {key: _comparable(item) for key, item in value.items() if key != "source"}
-    return [_comparable(item) for item in value] if isinstance(value, list) else value
-
-
-def refuse_other_request(output: Path, task: str, request: Row, card: Card) -> None:
-    begun = output / WORK_FOLDER / f"{task}.json"
-    if task in card.requests:
-        stored, state = card.requests[task], "a"
-    elif begun.exists() and any(begun.parent.glob(f"{task}*.checkpoint")):
-        stored, state = json.loads(begun.read_bytes()), "an unfinished"
-    else:
-        return
-    changes = [
-        f"other {key}" if isinstance(value, list | dict) or key == "init" else f"{key} {stored.get(key)}, not {value}"
-        for key, value in request.items()
-        if _comparable(stored.get(key)) != _comparable(value)
-    ]
-    if changes:
-        raise UserError(
-            f"{output} holds {state} {task} model that was trained with {'; '.join(changes)}. "
-            "Choose another folder with -o, or delete this one."
-        )
-
-
-def refuse_other_content(output: Path) -> None:
-    if output.is_file():
-        raise UserError(f"{output} is a file. Choose a new or empty folder with -o.")
-    names = [path.name for path in output.glob("*") if path.name not in OS_METADATA]
-    if names and CARD_FILE not in names and WORK_FOLDER not in names:
-        raise UserError(f"{output} holds other files, such as {names[0]}. Choose a new or empty folder with -o.")
-
-
-@contextmanager
-def claimed(output: Path) -> Iterator[None]:
-    (output / WORK_FOLDER).mkdir(parents=True, exist_ok=True)
-    lock = FileLock(output / WORK_FOLDER / f"lock-{rank()}")
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise UserError(
-            f"Another `synthgen train` is working in {output}. Wait for it, or choose another folder."
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
+def _names(names: str | Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)

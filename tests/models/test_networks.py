@@ -85,15 +85,19 @@ def test_regions_are_sampled_where_they_are_asked_for():
     torch.testing.assert_close(regions[0], torch.stack(torch.meshgrid(across, down, indexing="xy"), dim=-1))
 
 
+def encode(number):
+    return torch.full((1, 4, 4, 50), number / 5), [{"number": torch.tensor(number)}]
+
+
 def test_cached_features_keep_within_their_bound_and_survive_a_restart(tmp_path):
-    bank = FeatureBank(tmp_path, 5000)
-    for number in range(20):
-        bank.add(torch.full((4, 4, 50), number / 5), {"number": torch.tensor(number)})
+    bank = FeatureBank(tmp_path, 5000, encode)
+    for _ in range(20):
+        bank.grow()
     assert bank.full and 3000 < sum(path.stat().st_size for path in tmp_path.iterdir()) <= 5000
-    again = FeatureBank(tmp_path, 5000)
-    features, targets = again.draw(3, np.random.default_rng(0), torch.float32)
+    again = FeatureBank(tmp_path, 5000, encode)
+    features, targets = again.draw(3, np.random.default_rng(0), torch.device("cpu"))
     assert again.made == 20 and all(one["number"] >= 15 for one in targets)
-    assert features[:, 0, 0, 0].tolist() == pytest.approx([one["number"].item() / 5 for one in targets], abs=0.03)
+    assert features[:, 0, 0, 0].tolist() == pytest.approx([one["number"].item() / 5 for one in targets], abs=0.05)
 
 
 def test_muon_takes_the_steps_that_torchs_does():

@@ -1,16 +1,21 @@
 from dataclasses import replace
+from itertools import islice
 
 import cv2
 import numpy as np
 import pytest
 
+from synthgen.core.detections import Detections
 from synthgen.core.skeleton import ZEBRAPOSE, Skeleton
-from synthgen.dataset.read_data import load_data
+from synthgen.dataset.formats import read_data
 from synthgen.models.card import ModelCard
 from synthgen.models.inference.warping import moved, view_from_image, warped
 from synthgen.models.networks.pose import IN_CROP
+from synthgen.models.networks.viewpoint import apparent_azimuths_deg
+from synthgen.models.tasks import task_named
+from synthgen.models.training.data import crops, scenes
 from synthgen.models.training.data import views as module
-from synthgen.models.training.data.samples import Animal, Photo, apparent_azimuth_deg, can_mirror, photos_of
+from synthgen.models.training.data.samples import Photo, can_mirror, photos_of
 from synthgen.models.training.data.views import Views
 from tests.made_up_dataset import made_up_dataset
 
@@ -24,7 +29,12 @@ def card(task, **changes):
 @pytest.fixture
 def clean(monkeypatch):
     monkeypatch.setattr(module, "degraded", lambda image, *_: image)
-    monkeypatch.setattr(module, "occluded", lambda image, *_: image)
+    for cutting in (crops, scenes):
+        monkeypatch.setattr(cutting, "occluded", lambda image, *_: image)
+
+
+def views_of(photos, card, seed, warn):
+    return Views(task_named(card.task).sampling(photos, card), card, seed, warn)
 
 
 def centroid(weights):
@@ -32,16 +42,15 @@ def centroid(weights):
     return np.array([(columns * weights).sum(), (rows * weights).sum()]) / weights.sum()
 
 
-def face(tmp_path, azimuth_deg=90.0):
+def face(tmp_path, viewpoint="left"):
     """A red left eye, a green right eye and a blue nose."""
     points, image = np.array([[120.5, 60.5], [60.5, 60.5], [90.5, 130.5]]), np.zeros((200, 200, 3), np.uint8)
     for point, colour in zip(points.astype(int).tolist(), np.eye(3)[::-1] * 255, strict=True):
         cv2.circle(image, point, 8, colour.tolist(), -1)
     cv2.imwrite(str(tmp_path / "face.png"), image)
-    box, keypoints = np.array([45.0, 45, 135, 144]), np.column_stack([points, [2, 2, 2]])
-    return Photo(
-        tmp_path / "face.png", (200, 200), False, 1, (Animal(0, box, False, 1, None, keypoints, azimuth_deg, False),)
-    )
+    keypoints = [np.column_stack([points, [2, 2, 2]])]
+    animals = Detections.of([45, 45, 90, 99], species="zebra", keypoints=keypoints, viewpoints=viewpoint)
+    return Photo(tmp_path / "face.png", (200, 200), False, 1, animals)
 
 
 def test_pixels_go_where_the_transform_says():
@@ -58,9 +67,9 @@ def test_pixels_go_where_the_transform_says():
 
 
 def test_a_mirrored_sample_swaps_left_and_right(tmp_path, clean):
-    views = Views([face(tmp_path)], card("pose", keypoints=EYES), 0, print)
+    views = views_of([face(tmp_path)], card("pose", keypoints=EYES), 0, print)
     mirrored = []
-    for view in map(views, range(30)):
+    for view in islice(views, 30):
         assert (view["keypoints"][:, 2] == IN_CROP).all()
         pixels = view["pixels"].astype(float)
         red, green = (centroid((pixels[..., one] - pixels[..., 2] - 40).clip(0)) for one in (0, 1))
@@ -80,16 +89,16 @@ def test_points_of_unknown_side_are_never_mirrored():
 
 
 def test_viewpoints_are_drawn_evenly(tmp_path, clean):
-    photos = [face(tmp_path, 0.0)] + [replace(face(tmp_path, 180.0)) for _ in range(9)]
-    views = Views(photos, card("viewpoint", keypoints=EYES), 0, print)
-    assert 35 < sum(views(number)["view"][0] == 0 for number in range(100)) < 65
+    photos = [face(tmp_path, "front")] + [replace(face(tmp_path, "back")) for _ in range(9)]
+    views = views_of(photos, card("viewpoint", keypoints=EYES), 0, print)
+    assert 35 < sum(views[number]["view"][0] == 0 for number in range(100)) < 65
 
 
 def test_boxes_stay_tight_when_turned_or_cut(tmp_path, clean):
     made_up_dataset(tmp_path)
-    photos = photos_of(load_data(tmp_path), card("detector"), 1)
-    views, checked = Views(photos, card("detector"), 0, print), 0
-    for view in map(views, range(120)):
+    photos = photos_of(read_data(tmp_path), card("detector"), 1)
+    views, checked = views_of(photos, card("detector"), 0, print), 0
+    for view in islice(views, 120):
         red, green, _ = view["pixels"].astype(int).transpose(2, 0, 1)
         ellipse = cv2.morphologyEx(((red > 150) & (green < 58)).astype(np.uint8), cv2.MORPH_OPEN, np.ones((4, 4)))
         if ellipse.sum() > 1500:
@@ -101,7 +110,7 @@ def test_boxes_stay_tight_when_turned_or_cut(tmp_path, clean):
 
 def test_views_repeat_and_greyscale_leaves_no_colour(tmp_path):
     first, again = (
-        Views([face(tmp_path)], card("pose", keypoints=EYES, greyscale=True), 5, print)(3) for _ in range(2)
+        views_of([face(tmp_path)], card("pose", keypoints=EYES, greyscale=True), 5, print)[3] for _ in range(2)
     )
     assert np.array_equal(first["pixels"], again["pixels"])
     assert not np.ptp(first["pixels"], axis=2).any()
@@ -109,11 +118,11 @@ def test_views_repeat_and_greyscale_leaves_no_colour(tmp_path):
 
 def test_an_unreadable_photo_is_named_and_the_rest_are_used(tmp_path):
     good, notices = face(tmp_path), []
-    views = Views([good, replace(good, path=tmp_path / "gone.jpg")], card("detector"), 0, notices.append)
-    assert all(views(number)["pixels"].shape == (112, 112, 3) for number in range(8))
+    views = views_of([good, replace(good, path=tmp_path / "gone.jpg")], card("detector"), 0, notices.append)
+    assert all(views[number]["pixels"].shape == (112, 112, 3) for number in range(8))
     assert "gone.jpg" in notices[0]
 
 
 @pytest.mark.parametrize(("azimuth_deg", "apparent_deg"), [(0, 0), (90, 90), (16, 22.5), (49, 67.5), (229, -112.5)])
 def test_a_flank_looks_square_on_over_a_wider_angle_than_the_front(azimuth_deg, apparent_deg):
-    assert apparent_azimuth_deg(azimuth_deg) == pytest.approx(apparent_deg, abs=0.02)
+    assert apparent_azimuths_deg(azimuth_deg) == pytest.approx(apparent_deg, abs=0.02)

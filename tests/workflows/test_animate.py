@@ -23,10 +23,9 @@ from synthgen.media.video import Video, write_video
 from synthgen.models.card import read_card
 from synthgen.models.lifting.lifter import Lifted, Lifter
 from synthgen.models.run import Run
-from synthgen.models.settings import Settings
-from synthgen.models.training.job import Listener
+from synthgen.models.training.job import Callbacks
 from synthgen.workflows.animate import Options, animate, upright_joints
-from synthgen.workflows.train_lifter import train_with_lifter
+from synthgen.workflows.train import train
 
 FPS = 12
 
@@ -89,7 +88,7 @@ def test_the_lifter_beats_the_mean_pose_on_new_scenes_and_says_what_its_input_wa
     assert "pa_mpjpe_unseen_bodies" not in scores
     assert "not estimates" in result.stderr
     assert "assumed errors" in result.stderr
-    assert {clip.split("/")[1] for clip in read_card(run).lifter.clips} <= {"walk", "gallop", "graze"}
+    assert {clip.split("/")[1] for clip in read_card(run).models["lifter"].clips} <= {"walk", "gallop", "graze"}
 
 
 def test_with_pictures_the_score_rests_on_the_runs_own_estimates(run, pictures, monkeypatch):
@@ -102,44 +101,44 @@ def test_with_pictures_the_score_rests_on_the_runs_own_estimates(run, pictures, 
         for take in read_takes(open_studio(pictures), "val")
         for image_id, points in zip(take.image_ids, take.points_px, strict=True)
     }
-    answers = iter({"keypoints": (frames[image_id] * [1, 1, 0.4]).ravel().tolist()} for image_id in sorted(frames))
-    monkeypatch.setattr(Run, "describe", lambda self, boxed, *_: [next(answers) for _ in boxed])
+    answers = iter(frames[image_id] * [1, 1, 0.4] for image_id in sorted(frames))
+    monkeypatch.setattr(
+        Run, "predict_crops", lambda _, __, animals, tasks: animals.with_columns(keypoints=[next(answers)])
+    )
     assert scores()["pa_mpjpe"] < 0.5 * untrained["pa_mpjpe"]
 
 
 def test_the_errors_of_the_runs_pose_model_are_measured_on_the_data_that_it_was_trained_on(run, motions, tmp_path):
     succeeds("train", motions, "--task", "lifter", "--init", run, "--epochs", 1, "-o", tmp_path)
     card = read_card(tmp_path)
-    assert card.lifter.pose_errors["animals"] == 16
-    assert card.lifter.pose_errors != read_card(run).lifter.pose_errors
-    assert card.models == read_card(run).models
+    assert card.models["lifter"].pose_errors["animals"] == 16
+    assert card.models["lifter"].pose_errors != read_card(run).models["lifter"].pose_errors
+    assert Run(tmp_path).picture_models == Run(run).picture_models
     assert (tmp_path / "pose.safetensors").read_bytes() == (run / "pose.safetensors").read_bytes()
 
 
 def test_a_stopped_lifter_resumes_to_the_same_weights_and_is_then_never_replaced(motions, tmp_path, monkeypatch):
-    def train(name, epochs=3, listener=None):
-        train_with_lifter(
-            [motions], tmp_path / name, Settings(epochs=epochs, batch=10), listener=listener or Listener()
-        )
+    def trained(name, callbacks=None):
+        train(motions, tmp_path / name, tasks="lifter", epochs=3, batch=10, callbacks=callbacks)
         return (tmp_path / name / "lifter.safetensors").read_bytes()
 
     def stop_halfway(task, done, note):
         if done >= 0.5:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("synthgen.models.lifting.training.CHECKPOINT_EVERY_S", 0)
+    monkeypatch.setattr("synthgen.models.training.loop.CHECKPOINT_EVERY_S", 0)
     with pytest.raises(KeyboardInterrupt):
-        train("stopped", listener=Listener(stop_halfway))
+        trained("stopped", callbacks=Callbacks(stop_halfway))
     notices = []
-    whole = train("whole")
-    assert train("stopped", listener=Listener(notice=notices.append)) == whole
-    assert notices == ["Resuming the lifter."]
-    assert train("whole") == whole
+    whole = trained("whole")
+    assert trained("stopped", callbacks=Callbacks(notice=notices.append)) == whole
+    assert notices == ["Resuming the lifter model."]
+    assert trained("whole") == whole
     assert (
         "epochs 3, not 4"
         in synthgen("train", motions, "--task", "lifter", "--epochs", 4, "-o", tmp_path / "whole").output
     )
-    assert sorted(path.name for path in (tmp_path / "whole").iterdir()) == [
+    assert sorted(path.name for path in (tmp_path / "whole").glob("[!.]*")) == [
         "card.json",
         "lifter.safetensors",
         "pose_errors.npz",

@@ -16,7 +16,6 @@ from tests.made_up_dataset import made_up_dataset
 pytest.importorskip("torch")
 
 from synthgen.models.run import Run
-from synthgen.models.settings import Settings
 from synthgen.workflows.train import train
 
 TINY = {"backbone": "vit_tiny_patch16_224", "scratch": True, "epochs": 1, "input_px": 64, "batch": 2}
@@ -34,7 +33,7 @@ def data(tmp_path_factory):
 @pytest.fixture(scope="module")
 def run(data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
-    train([data], folder, Settings(tasks=("detector", "pose", "viewpoint"), **TINY))
+    train([data], folder, tasks=("detector", "pose", "viewpoint"), **TINY)
     return folder
 
 

@@ -11,7 +11,6 @@ from PIL import ExifTags, Image
 import synthgen
 from synthgen.cli import main
 from synthgen.core.skeleton import VIEWPOINTS
-from synthgen.models.settings import Settings
 from synthgen.workflows.train import train
 from tests.made_up_dataset import made_up_dataset
 
@@ -24,7 +23,7 @@ def renders(tmp_path_factory):
 @pytest.fixture(scope="module")
 def run(renders, tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
-    train([renders], folder, Settings(tasks=("detector", "pose", "viewpoint"), epochs=2, input_px=56, batch=4))
+    train([renders], folder, tasks=("detector", "pose", "viewpoint"), epochs=2, input_px=56, batch=4)
     return folder
 
 

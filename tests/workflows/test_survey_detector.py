@@ -9,13 +9,14 @@ import pytest
 from PIL import Image
 from pycocotools import mask as rle
 
+from synthgen.core.detections import Detections
 from synthgen.core.errors import UserError
 from synthgen.models.onnx_export import TOLERANCE, export_onnx
 from synthgen.models.run import Run
-from synthgen.models.settings import Settings
-from synthgen.models.training.data.samples import Animal, Photo
+from synthgen.models.training.data.samples import Photo
+from synthgen.models.training.data.scenes import scene_sampling
 from synthgen.models.training.data.views import Views
-from synthgen.models.training.hard_negatives import false_alarms
+from synthgen.models.training.hard_negatives import hard_negatives
 from synthgen.workflows.train import train
 
 STEP_PX = 40
@@ -50,7 +51,7 @@ def labelled(folder, zoom=1):
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("survey")
-    train([labelled(folder)], folder / "run", Settings(model="survey", epochs=100, batch=8))
+    train([labelled(folder)], folder / "run", model="survey", epochs=100, batch=8)
     return Run(folder / "run")
 
 
@@ -63,25 +64,23 @@ def test_it_learns_to_count_each_animal_once_across_tiles_and_no_log(run, zoom):
     assert np.mean(overlaps.max(axis=0) > 0.5) > 0.95
 
 
-def test_views_dwell_on_what_it_finds_where_a_render_has_no_animal(run, tmp_path):
+def test_views_oversample_what_it_finds_where_a_render_has_no_animal(run, tmp_path):
     image, boxes = field(0, 12, 12)
     Image.fromarray(image).save(tmp_path / "a.png")
-    corners = [np.array([x, y, x + width, y + height], float) for x, y, width, height in boxes]
-    unlabelled = corners.pop(len(corners) // 2)
-    animals = tuple(Animal(0, box, False, 1, None, None, np.nan, True) for box in corners)
-    render = Photo(tmp_path / "a.png", (480, 480), True, 1, animals)
+    unlabelled = Detections.of(boxes.pop(len(boxes) // 2))
+    render = Photo(tmp_path / "a.png", (480, 480), True, 1, Detections.of(boxes, species="deer"))
 
-    alarms = false_alarms(run, [render, replace(render, rendered=False, animals=())], None)
-    surest = max(alarms, key=lambda alarm: alarm.score)
-    assert surest.photo is render and surest.middle_px == pytest.approx(unlabelled.reshape(2, 2).mean(axis=0), abs=3)
+    places, weights = hard_negatives(run, [render, replace(render, rendered=False, animals=Detections.of())], np.inf)
+    worst = places[weights.argmax()]
+    assert worst.photo is render and worst.centre_px == pytest.approx(unlabelled.centres_px[0], abs=3)
 
     image[:] = 0
-    image[tuple(slice(int(at) - 8, int(at) + 8) for at in surest.middle_px[::-1])] = 255
+    image[tuple(slice(int(at) - 8, int(at) + 8) for at in worst.centre_px[::-1])] = 255
     Image.fromarray(image).save(tmp_path / "a.png")
-    views = Views([render], run.models["detector"], 0, print)
-    by_chance = sum(views(number)["pixels"].max() > 200 for number in range(100))
-    views.dwell_on([surest])
-    assert sum(views(number)["pixels"].max() > 200 for number in range(100)) > by_chance + 15
+    views = Views(scene_sampling([render], run.models["detector"]), run.models["detector"], 0, print)
+    by_chance = sum(views[number]["pixels"].max() > 200 for number in range(100))
+    views.oversample([worst], np.ones(1))
+    assert sum(views[number]["pixels"].max() > 200 for number in range(100)) > by_chance + 15
 
 
 def test_onnx_agrees_with_torch(run):
@@ -90,4 +89,4 @@ def test_onnx_agrees_with_torch(run):
 
 def test_large_animals_are_refused_before_training(tmp_path):
     with pytest.raises(UserError, match="up to about 48 px"):
-        train([labelled(tmp_path, zoom=5)], tmp_path / "run", Settings(model="survey", epochs=1))
+        train([labelled(tmp_path, zoom=5)], tmp_path / "run", model="survey", epochs=1)

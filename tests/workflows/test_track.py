@@ -12,7 +12,6 @@ from synthgen.dataset.coco import assemble
 from synthgen.dataset.store import Dataset
 from synthgen.media.video import Video, write_video
 from synthgen.models.run import Run
-from synthgen.models.settings import Settings
 from synthgen.workflows.train import train
 from tests.made_up_dataset import header, made_up_dataset, scene
 from tests.made_up_footage import filmed, red_boxes
@@ -29,7 +28,7 @@ def animals_at(frame):
 def run(tmp_path_factory):
     renders = made_up_dataset(tmp_path_factory.mktemp("renders"), categories=(SPECIES,)).folder
     folder = tmp_path_factory.mktemp("run")
-    train([renders], folder, Settings(tasks=("detector", "pose", "viewpoint"), epochs=1, input_px=56, batch=4))
+    train([renders], folder, tasks=("detector", "pose", "viewpoint"), epochs=1, input_px=56, batch=4)
     return folder
 
 

@@ -3,6 +3,8 @@ import shutil
 import subprocess
 import sys
 
+import cv2
+import numpy as np
 import pytest
 import torch
 from click.testing import CliRunner
@@ -11,13 +13,13 @@ from safetensors.torch import load_file
 
 import synthgen
 from synthgen.cli import main
+from synthgen.core.detections import Detections
 from synthgen.core.errors import UserError
 from synthgen.models.card import read_card
 from synthgen.models.onnx_export import export_onnx
-from synthgen.models.settings import Settings
 from synthgen.models.training import loop
-from synthgen.models.training.job import Listener
-from synthgen.models.training.pseudo_labels import agreed_boxes
+from synthgen.models.training.job import Callbacks
+from synthgen.models.training.pseudo_labels import confirmed_boxes
 from synthgen.workflows.train import train
 from tests.made_up_dataset import made_up_dataset
 
@@ -32,17 +34,27 @@ def renders(tmp_path_factory):
 @pytest.fixture(scope="module")
 def run(renders, tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
-    train([renders], folder, Settings(tasks=("detector", "pose", "viewpoint"), **QUICK))
+    train([renders], folder, tasks=("detector", "pose", "viewpoint"), **QUICK)
     return folder
 
 
-def photos(folder, renders, species="Zebra", points=("Nose", "horn")):
-    """Two videos' worth of labelled frames."""
+def photos(folder, species="Zebra", points=("Nose", "skull_top"), count=6):
+    """Videos of four frames, no two alike, of an animal with a red nose at either end."""
     folder.mkdir()
-    shutil.copy(renders / "scenes/000000/0001.jpg", folder / "a.jpg")
-    images = [{"id": n, "file_name": "a.jpg", "video_id": n // 4} for n in range(6)]
-    label = {"category_id": 9, "bbox": [40, 40, 120, 80], "keypoints": [60, 60, 2, 140, 100, 2]}
-    content = {"images": images, "annotations": [label | {"image_id": n} for n in range(6)]}
+    images, annotations = [], []
+    for number in range(count):
+        rng = np.random.default_rng(number)
+        pixels = cv2.resize(rng.integers(20, 110, (6, 8, 3), np.uint8), (320, 240))
+        x, y = rng.integers(70, 170, 2).tolist()
+        head = rng.choice([-40, 40]).item()
+        cv2.ellipse(pixels, (x, y), (60, 35), 0, 0, 360, (200, 200, 200), -1)
+        cv2.circle(pixels, (x + head, y), 14, (250, 20, 20), -1)
+        cv2.circle(pixels, (x - head, y), 14, (20, 20, 250), -1)
+        Image.fromarray(pixels).save(folder / f"{number}.png")
+        images.append({"id": number, "file_name": f"{number}.png", "video_id": number // 4})
+        label = {"bbox": [x - 60, y - 35, 120, 70], "keypoints": [x + head, y, 2, x - head, y, 2]}
+        annotations.append(label | {"image_id": number, "category_id": 9})
+    content = {"images": images, "annotations": annotations}
     (folder / "annotations.json").write_text(
         json.dumps(content | {"categories": [{"id": 9, "name": species, "keypoints": points}]})
     )
@@ -50,7 +62,7 @@ def photos(folder, renders, species="Zebra", points=("Nose", "horn")):
 
 
 def test_a_run_holds_a_model_per_task_and_a_card(run, renders):
-    names = {path.name for path in run.iterdir()}
+    names = {path.name for path in run.glob("[!.]*")}
     assert names == {"card.json", "detector.safetensors", "pose.safetensors", "viewpoint.safetensors"}
     detector = read_card(run).models["detector"]
     assert (detector.categories, detector.synthetic_only) == (("zebra", "horse"), True)
@@ -60,12 +72,12 @@ def test_a_run_holds_a_model_per_task_and_a_card(run, renders):
 
 def test_a_finished_model_is_never_replaced(run, renders):
     written = (run / "pose.safetensors").stat().st_mtime_ns
-    train([renders], run, Settings(tasks=("pose",), **QUICK))
+    train([renders], run, tasks=("pose",), **QUICK)
     with pytest.raises(UserError, match="trained with seed 0, not 1"):
-        train([renders], run, Settings(tasks=("pose",), seed=1, **QUICK))
+        train([renders], run, tasks=("pose",), seed=1, **QUICK)
     assert (run / "pose.safetensors").stat().st_mtime_ns == written
-    with pytest.raises(UserError, match="holds other files"):
-        train([renders], renders, Settings(**QUICK))
+    with pytest.raises(UserError, match="holds the results of `synthgen render`"):
+        train([renders], renders, **QUICK)
 
 
 def test_a_killed_run_resumes_to_the_same_weights(run, renders, tmp_path, monkeypatch):
@@ -77,29 +89,30 @@ def test_a_killed_run_resumes_to_the_same_weights(run, renders, tmp_path, monkey
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        train([renders], tmp_path, Settings(tasks=("pose",), **QUICK), listener=Listener(kill))
+        train([renders], tmp_path, tasks=("pose",), **QUICK, callbacks=Callbacks(kill))
     train(
         [renders],
         tmp_path,
-        Settings(tasks=("pose",), **QUICK),
-        listener=Listener(lambda _, done, __: notes.append(done)),
+        tasks=("pose",),
+        **QUICK,
+        callbacks=Callbacks(lambda _, done, __: notes.append(done)),
     )
     assert min(notes) > 0.5
     torch.testing.assert_close(load_file(tmp_path / "pose.safetensors"), load_file(run / "pose.safetensors"))
 
 
 def test_fine_tuning_adds_points_and_scores_before_and_after(run, renders, tmp_path):
-    real = photos(tmp_path / "real", renders)
-    card = train([], tmp_path / "tuned", Settings(tasks=("pose",), epochs=40, batch=4), real=[real], init=run)
+    real = photos(tmp_path / "real")
+    card = train([], tmp_path / "tuned", tasks=("pose",), epochs=40, batch=4, real=[real], init=run)
     pose = card.models["pose"]
-    assert (len(pose.keypoints.names), pose.keypoints.names[-1], pose.synthetic_only) == (28, "horn", False)
+    assert (len(pose.keypoints.names), pose.keypoints.names[-1], pose.synthetic_only) == (28, "skull_top", False)
     assert pose.request["real"][0]["images"] == 4  # the shorter video is held out whole
     assert pose.scores_before["pck10"] <= 0.5 < pose.scores["pck10"]
     assert card.models["detector"] == read_card(run).models["detector"]
 
 
 def test_photos_mixed_into_renders_are_scored_before_and_after(renders, tmp_path):
-    arguments = ["train", renders, "--real", photos(tmp_path / "real", renders), "-o", tmp_path / "mixed"]
+    arguments = ["train", renders, "--real", photos(tmp_path / "real"), "-o", tmp_path / "mixed"]
     options = ["--task", "detector", "--minutes", "0.02", "--input-px", "56", "--batch", "2", "--greyscale"]
     result = CliRunner().invoke(main, [*map(str, arguments), *options])
     assert "held-out photos" in result.stdout and "before and after" in result.stdout, result.output
@@ -115,7 +128,7 @@ def test_photos_mixed_into_renders_are_scored_before_and_after(renders, tmp_path
 )
 def test_names_that_match_nothing_are_an_error_before_any_work(renders, tmp_path, changes, message):
     with pytest.raises(UserError, match=message):
-        train([renders], tmp_path / "run", Settings(**QUICK), real=[photos(tmp_path / "real", renders, **changes)])
+        train([renders], tmp_path / "run", **QUICK, real=[photos(tmp_path / "real", **changes)])
     assert not (tmp_path / "run").exists()
 
 
@@ -124,16 +137,16 @@ def test_a_deeplabcut_project_trains_pose_only_and_patience_stops_it(renders, tm
     frames.mkdir(parents=True)
     rows = ["scorer,me,me,me,me", "bodyparts,snout,snout,tail,tail", "coords,x,y,x,y"]
     for number in range(5):
-        shutil.copy(renders / "scenes/000000/0001.jpg", frames / f"{number}.jpg")
+        Image.open(renders / "scenes/000000/0001.jpg").save(frames / f"{number}.jpg", quality=90 + number)
         rows.append(
             f"{number}.jpg,60,60,140,100" if number < 4 else "4.jpg,140,100,60,60"
         )  # the held-out one disagrees
     (frames / "CollectedData_me.csv").write_text("\n".join(rows))
-    settings = Settings(**QUICK | {"epochs": 100}, patience=2, unfreeze=1)
-    card = train([tmp_path / "project"], tmp_path / "run", settings)
+    settings = QUICK | {"epochs": 100, "patience": 2, "unfreeze": 1}
+    card = train([tmp_path / "project"], tmp_path / "run", **settings)
     assert list(card.models) == ["pose"] and card.models["pose"].samples_seen < 400
-    with pytest.raises(UserError, match="needs labelled boxes"):
-        train([tmp_path / "project"], tmp_path / "other", Settings(tasks=("detector",)))
+    with pytest.raises(UserError, match="needs labelled boxes or points"):
+        train([tmp_path / "project"], tmp_path / "other", tasks=("detector",))
 
 
 def test_five_labels_are_learned_from_a_folder_per_class(tmp_path):
@@ -141,7 +154,7 @@ def test_five_labels_are_learned_from_a_folder_per_class(tmp_path):
         (tmp_path / "crops" / name).mkdir(parents=True)
         for number in range(4):
             Image.new("RGB", (60, 60), colour).save(tmp_path / "crops" / name / f"{number}.png")
-    train([tmp_path / "crops"], tmp_path / "run", Settings(five_labels=True, **QUICK | {"epochs": 30}))
+    train([tmp_path / "crops"], tmp_path / "run", five_labels=True, **QUICK | {"epochs": 30})
     found = synthgen.ViewpointClassifier(tmp_path / "run")(
         [tmp_path / "crops/upfront/0.png", Image.new("RGB", (50, 50))]
     )
@@ -150,7 +163,7 @@ def test_five_labels_are_learned_from_a_folder_per_class(tmp_path):
 
 def test_an_ultralytics_detector_is_behind_the_same_calls(renders, tmp_path):
     pytest.importorskip("synthgen.models.networks.detectors.yolo", reason="needs the ultralytics extra")
-    train([renders], tmp_path, Settings(tasks=("detector",), model="yolo11n", **QUICK))
+    train([renders], tmp_path, tasks=("detector",), model="yolo11n", **QUICK)
     run = synthgen.Run(tmp_path)
     assert (run.models["detector"].model, run.models["detector"].input_px) == ("yolo11n", 128)
     assert run.heat_map(renders / "scenes/000000/0001.jpg").shape == (240, 320)
@@ -180,8 +193,8 @@ def test_onnx_agrees_with_torch(run, tmp_path, task):
 
 def test_a_newer_or_damaged_run_is_refused(run, tmp_path):
     content = json.loads((run / "card.json").read_text())
-    (tmp_path / "card.json").write_text(json.dumps(content | {"format_version": 2}))
-    with pytest.raises(UserError, match="format version 2"):
+    (tmp_path / "card.json").write_text(json.dumps(content | {"format_version": 3}))
+    with pytest.raises(UserError, match="format version 3"):
         synthgen.Run(tmp_path)
     (tmp_path / "card.json").write_text(json.dumps(content))
     (tmp_path / "pose.safetensors").write_bytes(b"\x80\x04not weights")
@@ -195,21 +208,21 @@ def test_importing_the_package_loads_nothing_else():
 
 
 def test_only_boxes_that_the_mirror_image_confirms_become_labels():
-    def found(x, score, category="zebra"):
-        return {"category": category, "bbox": [x, 10, 20, 20], "score": score}
+    def found(lefts, scores, species):
+        return Detections.of([[left, 10, 20, 20] for left in lefts], scores=scores, species=species)
 
-    seen = [found(10, 0.9), found(50, 0.9), found(100, 0.4), found(140, 0.9)]
-    mirrored = [found(168, 0.7), found(80, 0.4), found(40, 0.9, "horse")]
-    labels = agreed_boxes(seen, mirrored, 200, 0.5)
-    assert [one["bbox"] for one in labels if not one["iscrowd"]] == [[11, 10, 20, 20]]
-    assert {one["bbox"][0] for one in labels if one["iscrowd"]} == {50, 100, 140}
+    seen = found([10, 50, 100, 140], [0.9, 0.9, 0.4, 0.9], "zebra")
+    mirrored = found([168, 80, 40], [0.7, 0.4, 0.9], ["zebra", "zebra", "horse"])
+    labels = confirmed_boxes(seen, mirrored, 200, 0.5)
+    assert labels.boxes_xywh[~labels.is_crowd].tolist() == [[11, 10, 20, 20]]
+    assert set(labels.boxes_xywh[labels.is_crowd, 0]) == {50, 100, 140}
 
 
 def test_a_self_trained_run_is_not_called_synthetic_only(run, renders, tmp_path):
-    folder, notices = photos(tmp_path / "mine", renders), []
+    folder, notices = photos(tmp_path / "mine"), []
     (folder / "broken.jpg").write_bytes(b"")
-    arguments = {"init": run, "unlabelled": folder, "listener": Listener(notice=notices.append)}
-    card = train([renders], tmp_path / "adapted", Settings(**QUICK), **arguments)
+    arguments = {"init": run, "unlabelled": folder, "callbacks": Callbacks(notice=notices.append)}
+    card = train([renders], tmp_path / "adapted", **QUICK, **arguments)
     assert [model.synthetic_only for model in card.models.values()] == [False] * 3
-    assert card.models["pose"].request["unlabelled"][0]["photos"] == 2
-    assert "broken.jpg" in notices[0] and "in 1 photos" in notices[1]
+    assert card.models["pose"].request["unlabelled"][0]["photos"] == 7
+    assert "broken.jpg" in notices[0] and "in 6 photos" in notices[1]

@@ -1,14 +1,12 @@
 """The lifter: from a 2D track to 3D joints, in the axes of a camera that looks at the animal."""
 
-from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from pathlib import Path
+from typing import cast
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -17,9 +15,9 @@ from synthgen.core.errors import UserError
 from synthgen.core.rotations import nearest_rotations
 from synthgen.core.skeleton import ZEBRAPOSE, Skeleton
 from synthgen.core.stick_figure import POINTS, ROOT, STARTS, size_of
-from synthgen.models.card import LifterCard, weights_file
-from synthgen.models.device import device, mixed_precision
-from synthgen.models.networks.layers import AttentionBlock, Network, Targets
+from synthgen.models.card import ModelCard
+from synthgen.models.device import mixed_precision
+from synthgen.models.networks.layers import AttentionBlock, Network, OutputLayer, Targets
 from synthgen.models.run import Run
 
 WINDOW = 16  # frames that are seen together
@@ -54,18 +52,18 @@ class Block(nn.Module):
         return frames + self.mix(seen)
 
 
-class Stage(nn.Module):
-    """Adds what it is shown to the features, and from them corrects the pose and the turn of the body."""
+class Correction(nn.Module):
+    """A stage that adds what it is shown to the features, and from them corrects the pose and the turn of the body."""
 
     def __init__(self, inputs: int, *blocks: nn.Module) -> None:
         super().__init__()
         self.intake, self.blocks = nn.Linear(inputs, WIDTH), nn.Sequential(*blocks)
-        self.norm, self.named_outputs = nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 4 * POINTS + 6)
+        self.norm, self.named_outputs = nn.LayerNorm(WIDTH), OutputLayer(WIDTH, 4 * POINTS + 6)
         nn.init.normal_(self.named_outputs.weight, std=0.01)
 
     def forward(self, features: Tensor | float, shown: Tensor) -> tuple[Tensor, ...]:
         # Lifting is cheap, and in bfloat16 a joint would move with the size of the picture.
-        with mixed_precision() if self.training else nullcontext():
+        with mixed_precision(shown.device) if self.training else nullcontext():
             features = self.blocks((features + self.intake(shown).float())[:, None])[:, 0]
         pose, trust, axes = self.named_outputs(self.norm(features)).split([3 * POINTS, POINTS, 6], dim=-1)
         return features, 0.3 * pose.unflatten(-1, (POINTS, 3)), trust[..., None], axes.unflatten(-1, (2, 3))
@@ -82,12 +80,12 @@ class LifterNetwork(Network):
 
     def __init__(self, species: int) -> None:
         super().__init__()
-        self.first = Stage(3 * POINTS, Block(0), Block(1))
-        self.second = Stage(4 * POINTS + 6, Block(2), AttentionBlock(WIDTH), Block(0))
+        self.first = Correction(3 * POINTS, Block(0), Block(1))
+        self.second = Correction(4 * POINTS + 6, Block(2), AttentionBlock(WIDTH), Block(0))
         self.register_buffer("mean_poses", torch.zeros(species, POINTS, 3))
 
-    def answer(self, encoded: Tensor) -> tuple[Tensor, ...]:
-        confidence = encoded[..., 2:] * (encoded[..., 2:] >= MIN_CONFIDENCE)
+    def decode(self, encoded: Tensor) -> tuple[Tensor, ...]:
+        confidence = encoded[..., 2:].where(encoded[..., 2:] >= MIN_CONFIDENCE, 0)
         kept = (confidence > 0).float()
         places = _centred(encoded[..., :2], kept)
         places = places / _spread(places, kept)
@@ -110,7 +108,7 @@ class LifterNetwork(Network):
     def loss(self, encoded: Tensor, targets: Targets) -> Tensor:
         true_turn, truth = targets[0]["cam_from_body"], _unit_sized(targets[0]["joints"])
         with torch.autocast(encoded.device.type, enabled=False):  # bfloat16 would round a joint by a centimetre
-            pose, turn, axes, first_pose, first_axes = self.answer(encoded)
+            pose, turn, axes, first_pose, first_axes = self.decode(encoded)
             pose, true_axes = _unit_sized(pose), true_turn.mT[..., ::2, :]
             misses = pose @ _best_rotations(pose, truth) - truth
             terms = (
@@ -160,23 +158,14 @@ def _best_rotations(found: Tensor, truth: Tensor) -> Tensor:
 
 @dataclass(frozen=True)
 class Lifter:
-    card: LifterCard
+    card: ModelCard
     network: LifterNetwork
 
     @classmethod
     def of(cls, run: Run) -> "Lifter":
-        if run.card.lifter is None:
+        if "lifter" not in run.models:
             raise UserError(f"{run.folder} has no lifter. Train one into it, on a studio dataset, with --task lifter.")
-        return cls.load(weights_file(run.folder, "lifter"), run.card.lifter)
-
-    @classmethod
-    def load(cls, path: Path, card: LifterCard) -> "Lifter":
-        network = LifterNetwork(len(card.categories)).to(device()).eval()
-        try:
-            network.load_state_dict(load_file(path))
-        except (SafetensorError, RuntimeError, FileNotFoundError):
-            raise UserError(f"{path} is missing, damaged, or not the model that the run's card describes.") from None
-        return cls(card, network)
+        return cls(run.models["lifter"], cast(LifterNetwork, run.network("lifter")))
 
     def mean_pose(self, species: str) -> Floats:
         """The mean of that species' training poses (27, 3), or of all species' if it has none."""
@@ -195,7 +184,11 @@ class Lifter:
         sums, totals = np.zeros((count, POINTS + 3, 3)), np.zeros((count, 1, 1))
         for frames in np.array_split(windows, len(windows) // WINDOWS_AT_ONCE + 1):
             plain = points_px[frames]
-            both = torch.from_numpy(np.concatenate([plain, plain[:, :, flip] * [-1, 1, 1]])).float().to(device())
+            both = (
+                torch.from_numpy(np.concatenate([plain, plain[:, :, flip] * [-1, 1, 1]]))
+                .float()
+                .to(self.network.device)
+            )
             pose, turn, *_ = self.network(both)
             answers, mirrored = np.split(torch.cat([_unit_sized(pose), turn], dim=2).cpu().numpy(), 2)
             mirrored = np.concatenate([mirrored[:, :, flip], mirrored[:, :, POINTS:] * [[-1], [1], [1]]], axis=2)
@@ -208,7 +201,7 @@ class Lifter:
         return Lifted(joints_cam, cam_from_body[..., 2])
 
 
-def in_our_order(keypoints: Sequence[float], skeleton: Skeleton) -> Floats:
+def in_our_order(keypoints: ArrayLike, skeleton: Skeleton) -> Floats:
     """A pose model's answer as the lifter takes it (27, 3). Points that the model lacks are zeros."""
     places = dict(zip(skeleton.names, np.reshape(keypoints, (-1, 3)), strict=True))
     return np.array([places.get(name, np.zeros(3)) for name in ZEBRAPOSE.names])

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.random import Generator
 
 from synthgen.core.arrays import Bools, Floats, Ints, load_arrays
+from synthgen.core.detections import Detections
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import ZEBRAPOSE
 from synthgen.core.stick_figure import POINTS
-from synthgen.dataset.labelled import Labelled
+from synthgen.dataset.labels import LabelledData
 from synthgen.media.photos import read_photo
 from synthgen.models.lifting.lifter import MIN_CONFIDENCE, in_our_order
 from synthgen.models.run import Run
@@ -61,7 +62,7 @@ class PoseErrors:
         ]
         swapped &= np.arange(POINTS) != FLIP
         offsets = np.where(swapped[..., None], crossed, plain)
-        return cls(poses, swapped, offsets, found_px[..., 2] * labelled[..., 0], len(poses))
+        return cls(poses, swapped, offsets, np.where(labelled[..., 0], found_px[..., 2], 0), len(poses))
 
     @cached_property
     def with_mirrored(self) -> "PoseErrors":
@@ -90,13 +91,13 @@ class PoseErrors:
         # A network would learn a few hundred errors by heart, so each is turned and scaled a little.
         changes = np.exp(rng.normal(0, 0.2, (count, 1, POINTS)) + 1j * rng.normal(0, 0.35, (count, 1, POINTS)))
         if harder:
-            changes *= log_uniforms(rng, GAINS, (count, 1, 1))
+            changes *= np.exp(rng.uniform(*np.log(GAINS), (count, 1, 1)))
         offsets = (errors.offsets[rows] @ [1, 1j]) * changes
         offsets = np.stack([offsets.real, offsets.imag], axis=-1) + 0.008 * rng.standard_normal(poses.shape)
         found_px = np.where(errors.swapped[rows][..., None], true_px[:, :, FLIP], true_px) + offsets * spreads_px
         confidences = errors.confidences[rows] ** np.exp(rng.normal(0, 0.25, (count, frames, POINTS)))
         if harder:
-            confidences *= ~_out_of_sight(poses, rng)
+            confidences[_out_of_sight(poses, rng)] = 0
         return np.concatenate([found_px, confidences[..., None]], axis=-1).astype(np.float32)
 
     def _lasting_rows(self, poses: Floats, rng: Generator) -> Ints:
@@ -111,15 +112,11 @@ class PoseErrors:
         shape = (count, frames, IN_PART.shape[1])
         # Half of the sequences keep an animal's parts together, as when it is taken to face the other way.
         together = rng.random((count, 1, 1)) < 0.5
-        chances, drawn = (np.where(together, one[..., :1], one) for one in (rng.random(shape), rng.random(shape)))
-        renewed = chances < rng.random((count, 1, 1)) ** 2
-        since = np.maximum.accumulate(renewed * np.arange(frames)[:, None], axis=1)
+        renewals, drawn = (np.where(together, draws[..., :1], draws) for draws in rng.random((2, *shape)))
+        renewed = renewals < rng.random((count, 1, 1)) ** 2
+        since = np.maximum.accumulate(np.where(renewed, np.arange(frames)[:, None], 0), axis=1)
         chosen = (similar * np.take_along_axis(drawn, since, axis=1)).astype(int)
         return nearest[np.arange(count)[:, None, None], chosen][..., PART_OF_POINT]
-
-
-def log_uniforms(rng: Generator, ends: tuple[float, float], shape: tuple[int, ...]) -> Floats:
-    return ends[0] * (ends[1] / ends[0]) ** rng.random(shape)
 
 
 def _centred(points_px: Floats) -> tuple[Floats, Floats]:
@@ -139,32 +136,35 @@ def _out_of_sight(poses: Floats, rng: Generator) -> Bools:
 
 
 def measure_errors(
-    run: Run, sources: Sequence[Labelled], seconds: float, on_progress: Callable[[float, str], None]
+    run: Run, sources: Sequence[LabelledData], seconds: float, on_progress: Callable[[float, str], None]
 ) -> PoseErrors | None:
     """On rendered animals. None if too few are in full view."""
     model, started = run.models["pose"], time.monotonic()
     animals = [
-        (data.path_of(image), one)
+        (image.path, image.animals[row])
         for data in sources
         for image in data.images
-        for one in data.by_image[image["id"]]
-        if one["num_keypoints"] >= MIN_POINTS
-        and one["visible_fraction"] >= MIN_VISIBLE
-        and max(one["bbox"][2:]) >= SMALLEST_PX
+        for row in np.flatnonzero(_in_full_view(image.animals))
     ]
     if len(animals) < MIN_ANIMALS:
         return None
     order, truth, found = np.random.default_rng(0).permutation(len(animals))[:MAX_ANIMALS], [], []
     for some in np.array_split(order, len(order) // MIN_ANIMALS):
-        chosen = [animals[index] for index in some]
-        rows = run.describe([(read_photo(path), one["bbox"]) for path, one in chosen], ["pose"])
-        found += [in_our_order(row["keypoints"], model.keypoints) for row in rows]
-        truth += [np.reshape(one["keypoints"], (-1, 3))[:POINTS] for _, one in chosen]
+        for path, animal in (animals[index] for index in some):
+            posed = run.predict_crops(read_photo(path), Detections.of(animal.boxes_xywh), ["pose"])
+            found.append(in_our_order(posed.keypoints[0], model.keypoints))
+            truth.append(animal.keypoints[0, :POINTS])
         done = max(len(found) / len(order), (time.monotonic() - started) / seconds)
         on_progress(done, f"{len(found):,} animals")
         if done >= 1:
             break
     return PoseErrors.between(np.array(truth), np.array(found))
+
+
+def _in_full_view(animals: Detections) -> Bools:
+    has_points = (animals.keypoints[..., 2] > 0).sum(axis=1) >= MIN_POINTS
+    is_visible = np.array(animals.attribute("visible_fraction")) >= MIN_VISIBLE
+    return has_points & is_visible & (animals.lengths_px >= SMALLEST_PX)
 
 
 def stored_errors(run_folder: Path) -> PoseErrors:

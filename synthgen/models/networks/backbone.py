@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from synthgen.core.errors import UserError
-from synthgen.models.device import average_over_processes, fuses_attention
+from synthgen.models.device import fuses_attention
 from synthgen.models.settings import BACKBONES
 from synthgen.schema import suggestion
 
@@ -51,8 +51,6 @@ class Backbone(nn.Module):
         if self.is_transformer:
             self.stride_px = int(stages[-1]["reduction"])
             self.taps = sorted({round(share * len(stages)) - 1 for share in TAPS})
-            for block in self.net.blocks:
-                block.attn.fused_attn = fuses_attention()
         else:
             self.stride_px, self.taps = CNN_STRIDE_PX, list(range(len(stages)))[-3:]
         self.channels = sum(stages[tap]["num_chs"] for tap in self.taps)
@@ -63,6 +61,9 @@ class Backbone(nn.Module):
 
     def forward(self, pixels: Tensor) -> Tensor:
         images = ((pixels.float() - self.pixel_mean) / self.pixel_std).permute(0, 3, 1, 2)
+        if self.is_transformer:
+            for block in self.net.blocks:
+                block.attn.fused_attn = fuses_attention(pixels.device)
         maps = self.net.forward_intermediates(images, indices=self.taps, norm=True, intermediates_only=True)
         if not self.is_transformer:
             grid = [side // self.stride_px for side in images.shape[2:]]
@@ -90,12 +91,11 @@ class Backbone(nn.Module):
         spread = features.std(dim=0)
         self.feature_mean.copy_(features.mean(dim=0))
         self.feature_std.copy_(spread.clamp(min=0.1 * spread.mean() + 1e-6))
-        average_over_processes([self.feature_mean, self.feature_std])
 
     def fingerprint(self) -> str:
         """Equal for backbones that give equal features."""
-        sums = torch.stack([tensor.double().sum() for tensor in self.state_dict().values()])
-        return hashlib.sha256(sums.float().cpu().numpy().tobytes()).hexdigest()
+        sums = torch.stack([tensor.cpu().double().sum() for tensor in self.state_dict().values()])
+        return hashlib.sha256(sums.float().numpy().tobytes()).hexdigest()
 
 
 def check_backbone(name: str) -> None:

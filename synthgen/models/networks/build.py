@@ -1,47 +1,57 @@
 """Building the network that a card describes, and its weights on disk."""
 
+import hashlib
 from pathlib import Path
 
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save
 from torch import Tensor
 
 from synthgen.core.errors import UserError
 from synthgen.core.files import atomic_write
 from synthgen.models.card import ModelCard, weights_file
-from synthgen.models.device import device
-from synthgen.models.networks.backbone import Backbone
-from synthgen.models.networks.detectors.survey import SurveyNetwork
-from synthgen.models.networks.detectors.vit import DetectorNetwork
 from synthgen.models.networks.layers import Network
-from synthgen.models.networks.pose import PoseNetwork
-from synthgen.models.networks.viewpoint import ViewpointNetwork
+from synthgen.models.tasks import task_named
+
+# For cards with no hash: no trained network ends in this many zero bytes, and a copy that was cut short often does.
+ZEROED_END = bytes(32)
 
 
 def build_network(card: ModelCard, pretrained: bool = False) -> Network:
-    network: Network
-    if card.model == "survey":
-        network = SurveyNetwork(len(card.categories))
-    elif card.model != "vit":
-        from synthgen.models.networks.detectors.yolo import UltralyticsNetwork
-
-        network = UltralyticsNetwork(card.model, len(card.categories))
-    elif card.task == "detector":
-        network = DetectorNetwork(Backbone(card.backbone, pretrained), len(card.categories))
-    elif card.task == "pose":
-        network = PoseNetwork(Backbone(card.backbone, pretrained), len(card.keypoints.names))
-    else:
-        network = ViewpointNetwork(Backbone(card.backbone, pretrained), card.five_labels)
-    return network.to(device()).eval()
+    return task_named(card.task).network(card, pretrained).eval()
 
 
 def load_network(run: Path, card: ModelCard) -> Network:
-    network, path = build_network(card), weights_file(run, card.task)
+    weights, network = read_weights(run, card), build_network(card)
     try:
-        network.load_state_dict(load_file(path))
-    except (SafetensorError, RuntimeError, FileNotFoundError):
-        raise UserError(f"{path} is missing, damaged, or not the model that the run's card describes.") from None
+        network.load_state_dict(weights)
+    except RuntimeError:
+        raise _unusable(run, card) from None
     return network
+
+
+def read_weights(run: Path, card: ModelCard) -> dict[str, Tensor]:
+    try:
+        content = weights_file(run, card.task).read_bytes()
+        is_whole = _sha256(content) == card.weights_sha256 if card.weights_sha256 else not content.endswith(ZEROED_END)
+        if not is_whole:
+            raise _unusable(run, card)
+        return load(content)
+    except (SafetensorError, FileNotFoundError):
+        raise _unusable(run, card) from None
+
+
+def save_weights(run: Path, card: ModelCard, network: Network) -> ModelCard:
+    """Returns the card that vouches for them."""
+    return card.updated(weights_sha256=_sha256(save_tensors(weights_file(run, card.task), network.state_dict())))
+
+
+def save_tensors(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str] | None = None) -> bytes:
+    """safetensors' own writer ignores the umask, and leaves a hidden file of its own when it is killed."""
+    content = save({name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}, metadata)
+    with atomic_write(path) as partial:
+        partial.write_bytes(content)
+    return content
 
 
 def inherit(network: Network, earlier: Network) -> None:
@@ -52,6 +62,12 @@ def inherit(network: Network, earlier: Network) -> None:
         weights[name][shared] = old[shared]
 
 
-def save_tensors(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str] | None = None) -> None:
-    with atomic_write(path) as partial:
-        save_file({name: one.detach().cpu().contiguous().clone() for name, one in tensors.items()}, partial, metadata)
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _unusable(run: Path, card: ModelCard) -> UserError:
+    return UserError(
+        f"{weights_file(run, card.task)} is missing, damaged, or not the model that the run's card describes. "
+        "Copy it again, or repeat the command that trained it."
+    )

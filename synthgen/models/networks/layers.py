@@ -7,6 +7,7 @@ from torch.nn import functional
 from synthgen.models.networks.backbone import Backbone
 
 Targets = list[dict[str, Tensor]]
+Batch = tuple[Tensor, Targets]
 
 CHANNEL_DROPOUT = 0.2
 STYLE_SHIFT = 0.3
@@ -20,13 +21,17 @@ class Network(nn.Module):
     stride_px: int  # the sides of its input are multiples of this
     output_names: tuple[str, ...]
 
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
     def encode(self, pixels: Tensor) -> Tensor:
         return pixels if self.backbone is None else self.backbone(pixels)
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
-        return self.answer(self.encode(pixels))
+        return self.decode(self.encode(pixels))
 
-    def answer(self, encoded: Tensor) -> tuple[Tensor, ...]:
+    def decode(self, encoded: Tensor) -> tuple[Tensor, ...]:
         raise NotImplementedError
 
     def loss(self, encoded: Tensor, targets: Targets) -> Tensor:
@@ -45,7 +50,7 @@ class Conv(nn.Linear):
         return functional.conv2d(maps.permute(0, 3, 1, 2), kernel, self.bias, self.stride, 1).permute(0, 2, 3, 1)
 
 
-class Intake(nn.Linear):
+class Projection(nn.Linear):
     """Narrows the backbone's features.
 
     In training each image loses some channels and has the others shifted, because photos differ from renders in
@@ -90,7 +95,7 @@ class CropNeck(nn.Module):
 
     def __init__(self, channels: int, width: int, depth: int) -> None:
         super().__init__()
-        self.intake = Intake(channels, width)
+        self.intake = Projection(channels, width)
         self.place = nn.Sequential(nn.Linear(2, width), nn.GELU(), nn.Linear(width, width))
         blocks = (kind(width) for _ in range(depth) for kind in (ConvBlock, AttentionBlock))
         self.blocks = nn.Sequential(*blocks, ConvBlock(width), nn.LayerNorm(width))
@@ -101,7 +106,7 @@ class CropNeck(nn.Module):
         return self.blocks(self.intake(features) + self.place(places))
 
 
-class Doubling(nn.Linear):
+class PixelShuffle(nn.Linear):
     """Each cell becomes 2 x 2."""
 
     def __init__(self, inputs: int, outputs: int) -> None:
@@ -111,8 +116,12 @@ class Doubling(nn.Linear):
         return super().forward(maps).unflatten(-1, (2, 2, -1)).transpose(2, 3).flatten(3, 4).flatten(1, 2)
 
 
-def score_layer(width: int, categories: int) -> nn.Linear:
-    layer = nn.Linear(width, categories)
+class OutputLayer(nn.Linear):
+    """Has rows for each species or point. They are unrelated, so Muon, which mixes a matrix's rows, leaves it alone."""
+
+
+def score_layer(width: int, categories: int) -> OutputLayer:
+    layer = OutputLayer(width, categories)
     nn.init.constant_(layer.bias, PRIOR_LOGIT)
     return layer
 

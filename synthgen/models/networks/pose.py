@@ -4,7 +4,15 @@ import torch
 from torch import Tensor, nn
 
 from synthgen.models.networks.backbone import Backbone
-from synthgen.models.networks.layers import ConvBlock, CropNeck, Doubling, Network, Targets, cell_centres
+from synthgen.models.networks.layers import (
+    ConvBlock,
+    CropNeck,
+    Network,
+    OutputLayer,
+    PixelShuffle,
+    Targets,
+    cell_centres,
+)
 
 WIDTH, DEPTH, FINE_WIDTH = 128, 3, 64
 SIGMA_CELLS = 0.9
@@ -25,9 +33,9 @@ class PoseNetwork(Network):
         super().__init__()
         self.backbone, self.stride_px = backbone, backbone.stride_px
         self.neck = CropNeck(backbone.channels, WIDTH, DEPTH)
-        self.fine = nn.Sequential(Doubling(WIDTH, FINE_WIDTH), ConvBlock(FINE_WIDTH), nn.GELU())
-        self.named_heat = nn.Linear(FINE_WIDTH, points)
-        self.named_absence = nn.Linear(WIDTH, points)
+        self.fine = nn.Sequential(PixelShuffle(WIDTH, FINE_WIDTH), ConvBlock(FINE_WIDTH), nn.GELU())
+        self.named_heat = OutputLayer(FINE_WIDTH, points)
+        self.named_absence = OutputLayer(WIDTH, points)
 
     def _log_odds(self, features: Tensor) -> Tensor:
         """(B, K, cells + 1): where each point is, the last choice being "not in this crop"."""
@@ -36,7 +44,7 @@ class PoseNetwork(Network):
         absence = self.named_absence(maps.mean(dim=(1, 2)))[..., None]
         return torch.cat([heat, absence], dim=-1).float().log_softmax(dim=-1)
 
-    def answer(self, encoded: Tensor) -> tuple[Tensor, ...]:
+    def decode(self, encoded: Tensor) -> tuple[Tensor, ...]:
         heat = self._log_odds(encoded)[..., :-1].exp().unflatten(-1, (2 * encoded.shape[1], -1))
         return peaks(heat, self.stride_px / 2), heat
 
@@ -49,20 +57,20 @@ class PoseNetwork(Network):
         wanted = (down[..., None] * across[..., None, :]).flatten(2)
         inside, cut_off = points[..., 2] == IN_CROP, points[..., 2] == CUT_OFF
         misplaced = -(wanted * log_odds[..., :-1]).sum(dim=-1)
-        return (misplaced * inside - CUT_OFF_WEIGHT * log_odds[..., -1] * cut_off).sum() / inside.sum().clamp(min=1)
+        return (misplaced[inside].sum() - CUT_OFF_WEIGHT * log_odds[..., -1][cut_off].sum()) / inside.sum().clamp(min=1)
 
 
 def peaks(heat: Tensor, cell_px: float) -> Tensor:
-    """Heat maps (B, K, H, W) to x, y in pixels, finer than a cell, and the chance that the point is near there."""
+    """Heat maps (B, K, H, W) to x, y in pixels, finer than a cell, and the probability that the point is near there."""
     cells = cell_centres(heat.shape[2], heat.shape[3], heat.device).flatten(0, 1)
     window_cells = max(WINDOW * heat.shape[3], 1.5)
     heat = heat.flatten(2)
     places = cells[heat.argmax(dim=-1)]
     for _ in range(3):  # mean shift, so that the window ends up centred on the point and not on a cell
         near = heat * torch.exp(-0.5 * (((cells - places[:, :, None]) / window_cells) ** 2).sum(dim=-1) ** 2)
-        chance = near.sum(dim=-1, keepdim=True)
-        places = (near[..., None] * cells).sum(dim=2) / chance.clamp(min=1e-30)
-    return torch.cat([places * cell_px, chance], dim=-1)
+        probability = near.sum(dim=-1, keepdim=True)
+        places = (near[..., None] * cells).sum(dim=2) / probability.clamp(min=1e-30)
+    return torch.cat([places * cell_px, probability], dim=-1)
 
 
 def peaks_of_twins(heat: Tensor, cell_px: float, twins: list[int]) -> Tensor:
@@ -70,7 +78,7 @@ def peaks_of_twins(heat: Tensor, cell_px: float, twins: list[int]) -> Tensor:
     first, window_px = peaks(heat, cell_px), WINDOW * heat.shape[3] * cell_px
     cells_px = cell_px * cell_centres(heat.shape[2], heat.shape[3], heat.device)
     elsewhere = (cells_px - first[:, :, None, None, :2]).norm(dim=-1) > 1.5 * window_px
-    second = peaks(heat * elsewhere, cell_px)
+    second = peaks(heat.where(elsewhere, 0), cell_px)
     doubt = second[..., 2] / first[..., 2].clamp(min=1e-6)
     shared = (first - first[:, twins])[..., :2].norm(dim=-1) < window_px
     return torch.where((shared & (doubt > doubt[:, twins].clamp(min=SECOND_PEAK_SHARE)))[..., None], second, first)

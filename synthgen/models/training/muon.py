@@ -24,6 +24,8 @@ class Muon(torch.optim.Optimizer):
     def step(self, closure: None = None) -> Any:  # type: ignore[override]
         for group in self.param_groups:
             for weight in group["params"]:
+                if weight.grad is None:
+                    continue
                 average = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
                 direction = orthogonalised(weight.grad.lerp(average.lerp_(weight.grad, 1 - MOMENTUM), MOMENTUM))
                 weight.data.mul_(1 - group["lr"] * group["weight_decay"])
@@ -33,7 +35,7 @@ class Muon(torch.optim.Optimizer):
 def orthogonalised(matrix: Tensor) -> Tensor:
     """Five Newton-Schulz steps, with the coefficients of Muon's authors."""
     tall = matrix.shape[0] > matrix.shape[1]
-    wide = ((matrix.T if tall else matrix) / matrix.norm().clamp(min=1e-7)).to(low_precision())
+    wide = ((matrix.T if tall else matrix) / matrix.norm().clamp(min=1e-7)).to(low_precision(matrix.device))
     for _ in range(5):
         gram = wide @ wide.T
         wide = torch.addmm(wide, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), wide, beta=3.4445)

@@ -49,7 +49,7 @@ class SurveyNetwork(Network):
         maps = self.fine_again(with_coarser(fine, middle))
         return self.named_scores(maps).float(), *cell_boxes(0.25 * self.reaches(maps).float(), CELL_PX, usual_cells=2)
 
-    def answer(self, encoded: Tensor) -> tuple[Tensor, ...]:
+    def decode(self, encoded: Tensor) -> tuple[Tensor, ...]:
         """Corner boxes (B, N, 4) and scores (B, N, categories), at the highest peaks."""
         logits, boxes, _ = self._dense(encoded)
         scores = logits.sigmoid()

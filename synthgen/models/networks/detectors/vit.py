@@ -15,9 +15,9 @@ from synthgen.models.networks.detectors.loss import Cells, proposal_loss, refine
 from synthgen.models.networks.layers import (
     Conv,
     ConvBlock,
-    Doubling,
-    Intake,
     Network,
+    PixelShuffle,
+    Projection,
     Targets,
     cell_boxes,
     score_layer,
@@ -40,10 +40,10 @@ class DetectorNetwork(Network):
     def __init__(self, backbone: Backbone, categories: int) -> None:
         super().__init__()
         self.backbone, self.stride_px = backbone, backbone.stride_px
-        self.intake = Intake(backbone.channels, WIDTH)
+        self.intake = Projection(backbone.channels, WIDTH)
         self.down = nn.ModuleList(ConvBlock(WIDTH) for _ in range(3))
         self.up = nn.ModuleList(ConvBlock(WIDTH) for _ in range(2))
-        self.fine = nn.Sequential(Doubling(2 * WIDTH, FINE_WIDTH), ConvBlock(FINE_WIDTH))
+        self.fine = nn.Sequential(PixelShuffle(2 * WIDTH, FINE_WIDTH), ConvBlock(FINE_WIDTH))
         widths = (FINE_WIDTH, WIDTH, WIDTH)
         self.norms = nn.ModuleList(nn.LayerNorm(width) for width in widths)
         self.named_scores = nn.ModuleList(score_layer(width, categories) for width in widths)
@@ -72,7 +72,7 @@ class DetectorNetwork(Network):
         table = torch.cat(cells)
         return torch.cat(logits, dim=1), torch.cat(boxes, dim=1), Cells(table[:, :2], *table[:, 2:].unbind(dim=1))
 
-    def answer(self, encoded: Tensor) -> tuple[Tensor, ...]:
+    def decode(self, encoded: Tensor) -> tuple[Tensor, ...]:
         """Corner boxes (B, N, 4) and scores (B, N, categories). An animal may have several boxes."""
         levels = self._pyramid(encoded)
         logits, boxes, _ = self._dense(levels)

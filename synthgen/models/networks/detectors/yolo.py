@@ -39,7 +39,7 @@ class UltralyticsNetwork(Network):
         net.args, net.nc = get_cfg(), categories
         self.net: Any = net
 
-    def answer(self, encoded: Tensor) -> tuple[Tensor, ...]:
+    def decode(self, encoded: Tensor) -> tuple[Tensor, ...]:
         # Its boxes are decoded inside the network, and 16 bits would round them by whole pixels.
         with torch.autocast(encoded.device.type, enabled=False):
             output, raw = self.net(_images(encoded))

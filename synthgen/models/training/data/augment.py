@@ -11,8 +11,8 @@ LUMA = np.array([0.299, 0.587, 0.114])
 
 
 def degraded(image: Pixels, rng: Generator) -> Pixels:
-    for chance, change in ((0.9, recoloured), (0.08, lambda image, _: greyed(image)), (0.55, refocused)):
-        if rng.random() < chance:
+    for probability, change in ((0.9, recoloured), (0.08, lambda image, _: greyed(image)), (0.55, refocused)):
+        if rng.random() < probability:
             image = change(image, rng)
     if rng.random() < 0.3:
         grain = rng.standard_normal((*image.shape[:2], rng.choice([1, 3])), dtype=np.float32)
