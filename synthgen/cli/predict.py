@@ -26,24 +26,13 @@ PATH = click.Path(path_type=Path)
 @click.option("--device", default="auto", help="auto, cpu, cuda, cuda:N or mps.")
 @click.option("--workers", type=int, help="Pictures looked at at once. [default: one a core]")
 @click.option("--shard", default="0/1", metavar="I/N", help="Do the Ith of N shares, counted from 0.")
-@click.option("--ray", metavar="ADDRESS", help="Predict on this Ray cluster.")
-def command(
-    run: Path, source: Path, output: Path, device: str, workers: int | None, ray: str | None, **options: Any
-) -> None:
+@click.option("--ray", "ray_address", metavar="ADDRESS", help="Predict on this Ray cluster.")
+def command(run: Path, source: Path, output: Path, device: str, **options: Any) -> None:
     """Find and count the animals in a photo, a folder, a video or labelled data. The same command again resumes."""
     with resumable("The detections so far"), progress_bar("Predicting") as advance:
         from synthgen.models.run import Run
         from synthgen.workflows.predict import predict
-        from synthgen.workflows.results.detecting import Workers
 
-        loaded = Run(run, device="cpu" if ray else device)  # under Ray, the device is the nodes'
-        found = predict(
-            loaded,
-            source,
-            output,
-            workers=Workers(device, workers, ray),
-            on_progress=advance,
-            on_notice=notice,
-            **options,
-        )
+        loaded = Run(run, device="cpu" if options["ray_address"] else device)  # under Ray, the device is the nodes'
+        found = predict(loaded, source, output, ray_device=device, on_progress=advance, on_notice=notice, **options)
     print_predictions(found)

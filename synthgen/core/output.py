@@ -95,7 +95,8 @@ class OutputFolder:
             marker, new = MARKERS.get(self.command, ("",))[0], self._inventory(ready)
             stale = self._inventory(self.path).keys() - new.keys()
             stale |= set(READERS_CACHES) if self.exclusive else set()
-            stale |= {marker} if marker and (ready / marker).exists() else set()
+            if marker and (ready / marker).exists():
+                (self.path / marker).unlink(missing_ok=True)
             for name in stale:
                 (self.path / name).unlink(missing_ok=True)
             for folder in sorted({parent for name in stale for parent in Path(name).parents[:-1]}, reverse=True):

@@ -26,7 +26,7 @@ STORE_FOLDER = "detections"
 INDEX_FILE = f"{STORE_FOLDER}/index.json"
 FRAMES_PER_PIECE = 10
 KEY_LENGTH = 24
-PIECE_NAME = re.compile(rf"([0-9a-f]{{{KEY_LENGTH}}})-\d+\.json")
+PIECE_NAME = re.compile(rf"([0-9a-f]{{{KEY_LENGTH}}})-(\d+)\.json")
 # What the models that look at a crop add to its box.
 CROP_COLUMNS = ("keypoints", "viewpoints", "viewpoint_scores", "viewpoint_probabilities", "azimuths_deg", "attributes")
 
@@ -141,10 +141,10 @@ class DetectionStore:
         return all(piece is not None for source in index.sources for _, piece in self.expected(source))
 
     def keep_only(self, index: Index) -> None:
-        keys = {source.key for source in index.sources}
+        lengths = {source.key: sum(1 for _ in self.pieces(source)) if source.clip else 1 for source in index.sources}
         for path in (self.results / STORE_FOLDER).glob("*"):
             match = PIECE_NAME.fullmatch(path.name)
-            if path.name.startswith(PARTIAL_PREFIX) or (match and match[1] not in keys):
+            if path.name.startswith(PARTIAL_PREFIX) or (match and int(match[2]) >= lengths.get(match[1], 0)):
                 path.unlink(missing_ok=True)
 
     def _path(self, source: Source, number: int) -> Path:

@@ -18,6 +18,7 @@ from synthgen.workflows.results.folder import (
     abandon,
     check_options,
     claim_results,
+    log_notice,
     stated_info,
 )
 from synthgen.workflows.results.pieces import DetectionJob
@@ -39,12 +40,14 @@ def predict(
     overlays: bool = True,
     overwrite: bool = False,
     shard: str | Shard = WHOLE_JOB,
-    workers: Workers = Workers(),  # noqa: B008
+    workers: int | None = None,
+    ray_address: str | None = None,
+    ray_device: str = "auto",
     on_progress: OnProgress = lambda done, total: None,
-    on_notice: OnNotice = lambda message: None,
+    on_notice: OnNotice = log_notice,
 ) -> Predictions:
     """A file that cannot be read is named and gets no row, since a count of 0 would be wrong."""
-    check_options(threshold=threshold, animal_px=animal_px, every=every, workers=workers.count)
+    check_options(threshold=threshold, animal_px=animal_px, every=every, workers=workers)
     source, shard = Path(source), parse_shard(shard)
     if given_boxes and boxes_only:
         raise UserError("With both --given-boxes and --boxes-only there is nothing to predict. Leave one out.")
@@ -63,7 +66,9 @@ def predict(
         step = Steps(pieces + (len(index.sources) if overlays else 0), on_progress)
         labelled = {image.id: image for image in data.images} if data else {}
         try:
-            StoreFiller(run, job, store, index, workers, step, on_notice, labelled).detect(shard)
+            StoreFiller(
+                run, job, store, index, Workers(ray_device, workers, ray_address), step, on_notice, labelled
+            ).detect(shard)
         except KeyboardInterrupt:
             if shard == WHOLE_JOB and not stated_info(folder).get("finished"):  # a long survey shows what it has
                 write_predictions(folder, index, step, finished=False)

@@ -12,7 +12,15 @@ from synthgen.dataset.footage import open_footage
 from synthgen.dataset.labels import NO_SKELETON, Category
 from synthgen.models.run import Run
 from synthgen.workflows.results.detecting import StoreFiller, Workers, load_networks, request_key
-from synthgen.workflows.results.folder import OnNotice, OnProgress, Steps, check_options, claim_results, stated_info
+from synthgen.workflows.results.folder import (
+    OnNotice,
+    OnProgress,
+    Steps,
+    check_options,
+    claim_results,
+    log_notice,
+    stated_info,
+)
 from synthgen.workflows.results.pieces import DetectionJob, PieceTask, uncropped
 from synthgen.workflows.results.sources import footage_source
 from synthgen.workflows.results.tracks import TrackCounts, linked_frames, write_tracks
@@ -32,8 +40,9 @@ def track(
     video: bool = True,
     overwrite: bool = False,
     on_progress: OnProgress = lambda done, total: None,
-    on_notice: OnNotice = lambda message: None,
+    on_notice: OnNotice = log_notice,
 ) -> TrackCounts:
+    """Follow and count the animals in a video or a folder of frames, as `synthgen track` does."""
     check_options(threshold=threshold, animal_px=animal_px, every=every)
     footage = open_footage(Path(source), fps, every)
     if flanks and boxes_only:

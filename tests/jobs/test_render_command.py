@@ -2,10 +2,8 @@
 
 import json
 import os
-import secrets
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -17,6 +15,7 @@ from pycocotools.coco import COCO
 
 from synthgen.cli import main
 from synthgen.workflows.render import render
+from tests.ray_cluster import kill, two_nodes
 from tests.scenes import SYNTHGEN, coco_of, config_file, run
 
 SCENES = "--set=scenes=8"
@@ -149,47 +148,16 @@ def test_a_folder_that_holds_something_else_is_refused(config, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.txt"]
 
 
-# The `ray` command. Left alone, it swaps 127.0.0.1 for the machine's outside address, or else admits no second node.
-RAY_ON_LOOPBACK = """
-from ray._private import ray_constants, services
-from ray.scripts.scripts import main
-ray_constants.ENABLE_RAY_CLUSTER, services.get_node_ip_address = True, lambda *_: "127.0.0.1"
-main()
-"""
-
-
-def test_a_ray_cluster_survives_the_loss_of_a_node(config, unbroken, tmp_path, monkeypatch):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # keeps Ray on the loopback address, on Linux too
-    monkeypatch.setenv("RAY_AUTH_MODE", "token")
-    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
-    monkeypatch.setenv("RAY_health_check_period_ms", "1000")
-    start = [sys.executable, "-c", RAY_ON_LOOPBACK, "start", "--block", "--node-ip-address=127.0.0.1"]
-    start += ["--num-cpus=1", "--num-gpus=0", "--disable-usage-stats", "--object-store-memory=100000000"]
-    nodes = []
-
-    def kill(node):
-        for process in [psutil.Process(node.pid), *psutil.Process(node.pid).children(True)]:
-            process.kill()
-        node.wait()
-
-    try:
-        for role in (["--head", f"--port={port}", "--include-dashboard=false"], [f"--address=127.0.0.1:{port}"]):
-            environment = os.environ | {"PYTHONUNBUFFERED": "1"}
-            nodes.append(subprocess.Popen(start + role, stdout=subprocess.PIPE, text=True, env=environment))
-            assert any("Ray runtime started" in line for line in nodes[-1].stdout)
-        with started(config, "-o", tmp_path, SCENES, "--ray", f"127.0.0.1:{port}") as process:
-            deadline = time.monotonic() + 60
-            while not blenders_of(nodes[1]):
-                assert time.monotonic() < deadline
-                time.sleep(0.1)
-            assert not (tmp_path / "train.json").exists()
-            kill(nodes.pop())
-            assert process.wait(300) == 0, process.stderr.read()
-    finally:
-        for node in nodes:
-            kill(node)
+def test_a_ray_cluster_renders_and_survives_the_loss_of_a_node(config, unbroken, tmp_path, monkeypatch):
+    with (
+        two_nodes(monkeypatch) as (address, nodes),
+        started(config, "-o", tmp_path, SCENES, "--ray", address) as process,
+    ):
+        deadline = time.monotonic() + 60
+        while not blenders_of(nodes[1]):
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        assert not (tmp_path / "train.json").exists()
+        kill(nodes.pop())
+        assert process.wait(300) == 0, process.stderr.read()
     assert coco_of(tmp_path) == coco_of(unbroken)

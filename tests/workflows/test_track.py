@@ -7,12 +7,16 @@ from click.testing import CliRunner
 from PIL import Image
 
 from synthgen.cli import main
+from synthgen.core.detections import Detections
 from synthgen.core.skeleton import VIEWPOINTS
 from synthgen.dataset.coco import assemble
+from synthgen.dataset.footage import open_footage
 from synthgen.dataset.store import Dataset
 from synthgen.media.video import Video, write_video
 from synthgen.models.run import Run
+from synthgen.models.tracking import track_animals
 from synthgen.workflows.train import train
+from tests.folders import contents
 from tests.made_up_dataset import header, made_up_dataset, scene
 from tests.made_up_footage import filmed, red_boxes
 
@@ -43,10 +47,10 @@ def video(tmp_path_factory):
 def sharp_eyes(monkeypatch):
     """A detector that trains for a second finds nothing in particular."""
 
-    def detect(self, image, *_):
-        return [{"category": SPECIES, "bbox": box, "score": 0.99} for box in red_boxes(image)]
+    def detect(self, image, *_, **__):
+        return Detections.of(red_boxes(image), species=SPECIES, scores=0.99)
 
-    monkeypatch.setattr(Run, "_detect", detect)
+    monkeypatch.setattr(Run, "detect", detect)
     return detect
 
 
@@ -90,16 +94,15 @@ def test_a_real_detector_looks_at_every_third_frame(run, video, tmp_path):
 def test_viewpoints_are_smoothed_and_the_best_frame_of_each_flank_is_saved(
     run, video, sharp_eyes, tmp_path, monkeypatch
 ):
-    seen = iter([("left", 0.8), ("front", 0.4), ("left", 0.95), ("left", 0.9)] + [("right", 0.7), ("right", 0.8)] * 2)
+    seen = iter([("left", 0.8), ("front", 0.4), ("left", 0.95), ("left", 0.9)] + [("right", 0.7)] * 3 + [("right", 0.8)])
 
-    def describe(self, boxed, tasks=()):
-        rows = []
-        for _, (name, chance) in zip(boxed if "viewpoint" in self.models else (), seen, strict=False):
-            chances = [chance if one == name else (1 - chance) / 7 for one in VIEWPOINTS]
-            rows.append({"viewpoint": name, "viewpoint_chances": chances})
-        return rows or [{} for _ in boxed]
+    def predict_crops(self, image, animals, tasks):
+        name, probability = next(seen)
+        probabilities = [[probability if other == name else (1 - probability) / 7 for other in VIEWPOINTS]]
+        azimuth_deg = 45.0 * VIEWPOINTS.index(name)
+        return animals.with_columns(viewpoints=name, viewpoint_probabilities=probabilities, azimuths_deg=azimuth_deg)
 
-    monkeypatch.setattr(Run, "describe", describe)
+    monkeypatch.setattr(Run, "predict_crops", predict_crops)
     assert synthgen("track", run, video, "-o", tmp_path, "--flanks", "--no-video").exit_code == 0
     assert [one["viewpoint"] for one in table(tmp_path / "tracks.csv")[::2]] == ["left"] * 4 + ["right"] * 4
     flanks = sorted((tmp_path / "flanks").iterdir())
@@ -122,23 +125,51 @@ def test_only_earlier_tracks_are_replaced(run, video, sharp_eyes, tmp_path):
     assert (tmp_path / "out/notes.txt").exists() and not (tmp_path / "out/tracks.mp4").exists()
 
 
-def test_a_stopped_job_keeps_its_tracks_but_does_not_replace_finished_ones(
-    run, video, sharp_eyes, tmp_path, monkeypatch
+def test_a_stopped_job_shows_its_tracks_resumes_and_does_not_replace_finished_ones(
+    run, sharp_eyes, tmp_path, monkeypatch
 ):
-    def frames_after(looks):
-        budget = iter(range(looks + 1))
+    video, calls = tmp_path / "long.mp4", []
+    write_video(video, (picture for picture, _ in filmed(CORNERS * 3, animals_at)), 10)
+    monkeypatch.setattr("synthgen.workflows.results.detecting.inference_cores", lambda: 1)
 
-        def detect(*arguments):
-            if next(budget) == looks:
+    def track(output, *options, allowed=99):
+        def detect(*arguments, **keywords):
+            if len(calls) == allowed:
                 raise KeyboardInterrupt
-            return sharp_eyes(*arguments)
+            calls.append(1)
+            return sharp_eyes(*arguments, **keywords)
 
-        monkeypatch.setattr(Run, "_detect", detect)
-        synthgen("track", run, video, "-o", tmp_path, "--boxes-only", "--no-video")
-        finished = json.loads((tmp_path / "summary.json").read_text())["info"]["finished"]
-        return int(table(tmp_path / "tracks.csv")[-1]["frame"]), finished
+        calls.clear()
+        monkeypatch.setattr(Run, "detect", detect)
+        synthgen("track", run, video, "-o", tmp_path / output, "--boxes-only", *options)
+        finished = json.loads((tmp_path / output / "summary.json").read_text())["info"]["finished"]
+        return int(table(tmp_path / output / "tracks.csv")[-1]["frame"]), finished, len(calls)
 
-    assert [frames_after(5), frames_after(99), frames_after(3)] == [(5, False), (8, True), (8, True)]
+    assert [track("out", allowed=15), track("out"), track("unbroken")] == [
+        (10, False, 15),
+        (24, True, 14),
+        (24, True, 24),
+    ]
+    assert track("out", "--animal-px", 40, allowed=3) == (24, True, 3)
+    assert contents(tmp_path / "out") == contents(tmp_path / "unbroken")
+    assert track("out", "--threshold", 0.6) == (24, True, 0)
+
+
+def test_recount_links_the_stored_detections_again(run, video, sharp_eyes, tmp_path, monkeypatch):
+    assert synthgen("track", run, video, "-o", tmp_path, "--threshold", 0.5).exit_code == 0
+    before = contents(tmp_path)
+    monkeypatch.delattr(Run, "network")
+    assert "in 8 frames: none" in synthgen("recount", tmp_path, "--threshold", 1).stdout
+    assert table(tmp_path / "tracks.csv") == []
+    assert synthgen("recount", tmp_path, "--threshold", 0.5).exit_code == 0
+    assert contents(tmp_path) == before
+
+
+def test_the_released_python_gives_dicts(run, video, sharp_eyes):
+    frames = track_animals(Run(run), open_footage(video))
+    assert [[(animal["track_id"], "keypoints" in animal) for animal in animals] for animals in frames] == [
+        [(1, True), (2, False)]
+    ] * 8
 
 
 def test_eval_scores_the_tracks_of_flights(run, sharp_eyes, tmp_path):

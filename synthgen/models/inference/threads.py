@@ -7,6 +7,13 @@ from contextlib import contextmanager
 
 import torch
 
+from synthgen.jobs.pools import core_count
+
+
+def inference_cores() -> int:
+    """torch counts real cores and obeys OMP_NUM_THREADS, but knows nothing of a container's limit."""
+    return min(torch.get_num_threads(), core_count())
+
 
 class InferenceThreads:
     """Worker threads do their work inside `working()`. `close()` ends it at the next layer, and waits for that."""

@@ -11,10 +11,10 @@ from synthgen.core.errors import UserError
 from synthgen.core.files import fingerprint
 from synthgen.dataset.detection_store import DetectionStore, Index, estimated_pieces
 from synthgen.dataset.labels import LabelledImage
-from synthgen.jobs.pools import Pool, affordable_workers, core_count, ray_pool, thread_pool
+from synthgen.jobs.pools import Pool, affordable_workers, ray_pool, thread_pool
 from synthgen.jobs.schedule import Failure, run_tasks
 from synthgen.jobs.shards import WHOLE_JOB, Shard
-from synthgen.models.inference.threads import InferenceThreads
+from synthgen.models.inference.threads import InferenceThreads, inference_cores
 from synthgen.models.run import Run
 from synthgen.workflows.results.pieces import DetectionJob, FrameReader, MadePiece, PieceMaker, PieceTask, uncropped
 
@@ -101,7 +101,7 @@ class StoreFiller:
         load_networks(self.run, self.job)
         # By the whole job and not by what is left of it, so that a resumed job does the very same sums.
         pieces = sum(map(estimated_pieces, self.index.sources))
-        count = 1 if self.run.device.type == "mps" else min(self.workers.count or core_count(), MAX_THREADS, pieces)
+        count = 1 if self.run.device.type == "mps" else min(self.workers.count or inference_cores(), MAX_THREADS, pieces)
         maker = PieceMaker(self.run, self.job)
 
         def work_here(task: PieceTask) -> MadePiece:
@@ -109,7 +109,7 @@ class StoreFiller:
                 return maker.make(task)
 
         with (
-            closing(InferenceThreads(max(core_count() // count, 1))) as threads,
+            closing(InferenceThreads(max(inference_cores() // count, 1))) as threads,
             thread_pool(work_here, affordable_workers(count, WORKER_BYTES)) as pool,
         ):
             yield pool

@@ -1,6 +1,7 @@
 """What `predict`, `track` and `recount` share: whose results a folder holds, and the messages about frames."""
 
 import json
+import logging
 import math
 import shutil
 from collections.abc import Callable, Iterator
@@ -16,6 +17,9 @@ from synthgen.jobs.shards import WHOLE_JOB, Shard, lock_name
 
 OnProgress = Callable[[int, int], None]
 OnNotice = Callable[[str], None]
+
+# Unless logging is set up otherwise, a notice goes to standard error, as a command's does.
+log_notice: OnNotice = logging.getLogger("synthgen").warning
 
 REQUEST_FILE = "request.json"
 INFO_BYTES = 65_536

@@ -1,3 +1,6 @@
+import tracemalloc
+from itertools import repeat
+
 import numpy as np
 import pytest
 
@@ -108,3 +111,16 @@ def test_a_track_has_one_species():
 
 def test_no_frames_no_animals_and_one_frame():
     assert (linked([]), linked([[], []]), ids(linked([[deer(5)]]))) == ([], [[], []], [[1]])
+
+
+def test_memory_does_not_grow_with_the_footage():
+    herd = Observation(detections([deer(40 * place + 10) for place in range(3)]), np.eye(3))
+
+    def peak_bytes(frames):
+        tracemalloc.start()
+        assert sum(map(len, link(lambda: repeat(herd, frames), 5, THRESHOLD, SIZE))) == 3 * frames
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak
+
+    assert peak_bytes(400) < peak_bytes(100) + 150_000  # keeping each frame's animals would take 1 MB more
