@@ -94,7 +94,9 @@ def test_a_real_detector_looks_at_every_third_frame(run, video, tmp_path):
 def test_viewpoints_are_smoothed_and_the_best_frame_of_each_flank_is_saved(
     run, video, sharp_eyes, tmp_path, monkeypatch
 ):
-    seen = iter([("left", 0.8), ("front", 0.4), ("left", 0.95), ("left", 0.9)] + [("right", 0.7)] * 3 + [("right", 0.8)])
+    seen = iter(
+        [("left", 0.8), ("front", 0.4), ("left", 0.95), ("left", 0.9)] + [("right", 0.7)] * 3 + [("right", 0.8)]
+    )
 
     def predict_crops(self, image, animals, tasks):
         name, probability = next(seen)

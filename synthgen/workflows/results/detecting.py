@@ -101,7 +101,9 @@ class StoreFiller:
         load_networks(self.run, self.job)
         # By the whole job and not by what is left of it, so that a resumed job does the very same sums.
         pieces = sum(map(estimated_pieces, self.index.sources))
-        count = 1 if self.run.device.type == "mps" else min(self.workers.count or inference_cores(), MAX_THREADS, pieces)
+        count = (
+            1 if self.run.device.type == "mps" else min(self.workers.count or inference_cores(), MAX_THREADS, pieces)
+        )
         maker = PieceMaker(self.run, self.job)
 
         def work_here(task: PieceTask) -> MadePiece:
