@@ -5,17 +5,22 @@ import json
 import shutil
 import zipfile
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
 from synthgen.cli import main
+from synthgen.core.detections import Detections
+from synthgen.core.errors import UserError
+from synthgen.core.skeleton import ZEBRAPOSE
+from synthgen.dataset.formats import read_data
 from synthgen.dataset.read_data import load_data
-from synthgen.evaluation.scores import score
 from tests.made_up_dataset import made_up_dataset
 
 pytest.importorskip("torch")
 
 from synthgen.models.run import Run
+from synthgen.workflows.evaluate import evaluate
 from synthgen.workflows.train import train
 
 TINY = {"backbone": "vit_tiny_patch16_224", "scratch": True, "epochs": 1, "input_px": 64, "batch": 2}
@@ -37,18 +42,107 @@ def run(data, tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize(("flags", "key"), [([], "map50"), (["--given-boxes"], "pck10")])
-def test_eval_scores_what_predict_writes(run, data, tmp_path, flags, key):
-    assert synthgen("predict", run, data / "val.json", "-o", tmp_path, *flags).exit_code == 0
-    predictions = json.loads((tmp_path / "predictions.json").read_text())
-    expected = score(json.loads((data / "val.json").read_text()), predictions, "zebra")
-    result = synthgen("eval", run, data, "--category", "zebra", "--json", *flags)
+@pytest.fixture
+def scripted(data, monkeypatch):
+    """The run's networks give way to answers whose scores can be worked out by hand.
+
+    The validation split has an empty frame, and one with three zebras and two horses. Of the zebras, the first and the
+    second are large enough to have 26 labelled points each.
+    """
+    truth = read_data(data, split="val").images[1].animals
+    zebras = truth[truth.species == "zebra"]
+    keypoints = zebras.keypoints.copy()
+    keypoints[0, ZEBRAPOSE.index("nose"), 0] += 0.07 * zebras.lengths_px[0]
+    answers = zebras.with_columns(keypoints=keypoints, azimuths_deg=zebras.azimuths_deg + np.array([30, 6, 0]))
+
+    def detect(self, picture, animal_px=None, min_score=None):
+        if picture[..., 0].max() < 128:
+            return Detections.of([5, 5, 40, 20], species="zebra", scores=0.7)
+        return Detections.of(zebras.boxes_xywh[:2], species="zebra", scores=[0.9, 0.4])
+
+    def predict_crops(self, image, animals, tasks=None):
+        nearest = answers[[np.abs(answers.boxes_xywh - box).sum(axis=1).argmin() for box in animals.boxes_xywh]]
+        columns = {name: getattr(nearest, name) for name in ("keypoints", "viewpoints", "azimuths_deg")}
+        return animals.with_columns(**columns)
+
+    monkeypatch.setattr(Run, "detect", detect)
+    monkeypatch.setattr(Run, "predict_crops", predict_crops)
+    monkeypatch.setattr(Run, "threshold", 0.5)
+    monkeypatch.setattr(Run, "heat_map", lambda self, picture: np.zeros(picture.shape[:2]))
+
+
+def test_eval_gives_the_scores_that_are_worked_out_by_hand(run, data, scripted):
+    result = synthgen("eval", run, data, "--category", "Zebra", "--threshold", 0.5, "--json")
+    expected = {
+        "map50": (34 + 33 * 2 / 3) / 101,  # right, wrong, right, of three
+        "centre_ap": (1 + 2 / 3) / 3,
+        "precision": 1 / 2,
+        "recall": 1 / 3,
+        "count_error": (1 + 2) / 2,
+        "count_bias": 2 / 3 - 1,
+        "false_alarms_per_empty_frame": 1,
+        "best_threshold": 0.3,
+        "pck05": 51 / 52,
+        "pck10": 1,
+        "view": 1 / 3,
+        "view_given_boxes": 2 / 3,
+        "azimuth_error_deg": (30 + 6) / 2,
+        "azimuth_error_deg_given_boxes": (30 + 6 + 0) / 3,
+    }
     scores = json.loads(result.stdout)
-    assert {key, "view"} <= set(scores)
-    assert ("map" in scores) == (not flags)
-    assert all(scores[name] == value for name, value in expected.items() if name in scores)
+    assert {name: scores[name] for name in expected} == pytest.approx(expected, abs=1e-4)
     assert "2 images of the val split with 3 animals" in result.stderr
+    assert "It counts 2 animals where 3 are labelled: -33%" in result.stderr
     assert "Viewpoint confusion" in (run / "eval" / f"{data.name}.html").read_text()
+
+
+def test_python_takes_strings_and_gives_what_the_command_prints(run, data, scripted, tmp_path):
+    printed = synthgen("eval", run, data, "--given-boxes", "--without", "nose", "--category", "zebra", "--json")
+    evaluation = evaluate(str(run), str(data), given_boxes=True, without="nose", category="zebra", output=str(tmp_path))
+    assert evaluation.as_json() == json.loads(printed.stdout)
+    assert evaluation.notes == printed.stderr.splitlines()[:-1]
+    assert (evaluation.scores["pck05"], "map50" in evaluation.scores) == (1, False)
+    assert evaluation.page == tmp_path / f"{data.name}.html"
+    assert evaluation.page.is_file()
+    with pytest.raises(UserError, match="from 0 to 1"):
+        evaluate(run, data, threshold=50)
+
+
+def test_photos_that_were_trained_on_are_left_out_under_any_name(run, data, scripted, tmp_path):
+    photos = shutil.copytree(data, tmp_path / "photos")
+    trained, held_out = (json.loads((photos / f"{split}.json").read_text()) for split in ("train", "val"))
+    for image in trained["images"]:
+        image["file_name"] = (photos / image["file_name"]).rename(photos / f"renamed {image['id']}.jpg").name
+    both = trained | {key: trained[key] + held_out[key] for key in ("images", "annotations")}
+    for image in both["images"]:
+        image.pop("split", None)
+    (photos / "both.json").write_text(json.dumps(both))
+
+    evaluation = evaluate(run, photos / "both.json", category="zebra", threshold=0.5)
+    assert "4 of the 6 images were trained on, and are left out." in evaluation.notes
+    assert evaluation.scores["count_error"] == 1.5
+    assert "every image" in synthgen("eval", run, photos / "train.json").output
+
+
+def test_images_that_chose_the_threshold_are_counted_at_the_others(run, data, scripted):
+    """The empty frame has no right answer to choose a threshold by, and the other chooses one below its false alarm."""
+    evaluation = evaluate(run, data, category="zebra")
+    assert any(note.startswith("2 of the images chose the run's threshold") for note in evaluation.notes)
+    assert (evaluation.scores["recall"], evaluation.scores["false_alarms_per_empty_frame"]) == (0, 1)
+
+
+def test_real_networks_are_scored_on_what_predict_writes(run, data, tmp_path):
+    assert synthgen("predict", run, data / "val.json", "-o", tmp_path, "--given-boxes").exit_code == 0
+    labels, predictions = (json.loads(path.read_text()) for path in (data / "val.json", tmp_path / "predictions.json"))
+    by_place = {(found["image_id"], *found["bbox"]): found for found in predictions}
+    for label in labels["annotations"]:  # whatever an untrained network says is now right
+        points = np.reshape(by_place[label["image_id"], *label["bbox"]]["keypoints"], (-1, 3))
+        label["keypoints"] = np.column_stack([points[:, :2], np.full(len(points), 2)]).ravel().tolist()
+    for image in labels["images"]:
+        image["file_name"] = str(data / image["file_name"])
+    (tmp_path / "echo.json").write_text(json.dumps(labels))
+    assert evaluate(run, tmp_path / "echo.json", given_boxes=True).scores["oks_ap"] == 1
+    assert evaluate(run, data, given_boxes=True).scores["oks_ap"] < 0.5
 
 
 def test_a_damaged_photo_is_named_and_is_no_miss(run, data, tmp_path):
