@@ -5,21 +5,26 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from synthgen.core.arrays import Bools
 from synthgen.core.detections import Detections
 from synthgen.core.errors import UserError
+from synthgen.core.files import PathLike
 from synthgen.core.output import refuse_existing
-from synthgen.dataset.formats import read_data
+from synthgen.dataset.formats import check_map_is_used, read_data
 from synthgen.dataset.labels import SPLITS, LabelledData, LabelledImage
 from synthgen.dataset.naming import no_match
-from synthgen.dataset.read_data import check_map_is_used, load_data
 from synthgen.evaluation.matching import compare, species_named
 from synthgen.evaluation.poses import check_keypoint_names
 from synthgen.evaluation.resampling import Intervals, Scores
 from synthgen.evaluation.summary import Summary
 from synthgen.evaluation.wording import describe
 from synthgen.media.photos import UnreadablePhoto, read_labelled_photo
+from synthgen.models.card import ModelCard
 from synthgen.models.label_map import LabelMap
 from synthgen.models.run import Run
+from synthgen.models.trained_on import content_hash, without_trained_on
 from synthgen.report.evaluation_page import write_evaluation_page, write_lifter_page
 from synthgen.report.page import is_own_page
 from synthgen.workflows.evaluate_lifter import evaluate_lifter_alone, is_lifter_alone, studio_scores
@@ -50,17 +55,17 @@ class ScoredRun:
 
 
 def evaluate(
-    run: Run | str | Path,
-    data: str | Path,
+    run: Run | PathLike,
+    data: PathLike,
     *,
     category: str | None = None,
     given_boxes: bool = False,
     without: str | Collection[str] = (),
-    keypoint_map: str | Path | None = None,
+    keypoint_map: PathLike | None = None,
     split: str | None = None,
     threshold: float | None = None,
     animal_px: float | None = None,
-    output: str | Path | None = None,
+    output: PathLike | None = None,
     overwrite: bool = False,
     on_progress: Progress = lambda done, total: None,
 ) -> Evaluation:
@@ -82,6 +87,7 @@ def evaluate(
         without=[name.strip() for names in lists for name in names.split(",") if name.strip()],
         threshold=threshold,
         animal_px=animal_px,
+        keep_trained_on=split == "train",
         on_progress=on_progress,
     )
     write_evaluation_page(page, title, scored.notes, scored.scores, scored.summary, run.heat_map)
@@ -97,9 +103,10 @@ def score_run(
     without: Collection[str] = (),
     threshold: float | None = None,
     animal_px: float | None = None,
+    keep_trained_on: bool = False,
     on_progress: Progress = lambda done, total: None,
 ) -> ScoredRun:
-    """On all of `data`, and with no page."""
+    """On every split of `data`, and with no page."""
     label_map = LabelMap.between(run, data)
     species = _species_to_score(label_map, category)
     check_keypoint_names(without, [known for known in data.categories if known.name in species])
@@ -111,6 +118,10 @@ def score_run(
             f"there is nothing to score{' with given boxes' if given_boxes else ''}. The run has models for: "
             f"{', '.join(run.models)}. {data.source} has labels for: {', '.join(data.tasks) or 'none'}."
         )
+
+    notes = list(data.notes)
+    if not keep_trained_on:
+        data = _unseen(data, [run.models[task] for task in (["detector"] if detects else []) + crop_tasks], notes)
 
     images: list[LabelledImage] = []
     detected: list[Detections] = []
@@ -139,14 +150,33 @@ def score_run(
         compare(data, given, species) if crop_tasks else None,
         run.threshold if threshold is None else threshold,
         without,
+        _chose_threshold(run, data) if detects and threshold is None else False,
     )
     scores = summary.scores
     if summary.detected:
         scores = scores | flight_scores(summary.detected, summary.threshold)
     if "pose" in crop_tasks:
         scores = scores | studio_scores(run, summary.main)
-    notes = [*data.notes, *(f"Not scored: {error}" for error in unreadable), *describe(summary)]
+    notes += [*(f"Not scored: {error}" for error in unreadable), *describe(summary)]
     return ScoredRun(summary, scores, notes)
+
+
+def _unseen(data: LabelledData, models: list[ModelCard], notes: list[str]) -> LabelledData:
+    unseen = without_trained_on(data, models)
+    if not unseen.images:
+        raise UserError(f"the run was trained on every image of {data.source}. Give it others to be scored on.")
+    if seen := len(data.images) - len(unseen.images):
+        notes.append(f"{seen:,} of the {len(data.images):,} images were trained on, and are left out.")
+    if not data.rendered and any(not model.synthetic_only and not model.trained_on for model in models):
+        notes.append(
+            "This run does not record which photos it was trained on. If these are among them, it scores too well."
+        )
+    return unseen
+
+
+def _chose_threshold(run: Run, data: LabelledData) -> Bools:
+    hashes = run.models["detector"].calibrated_on
+    return np.array([content_hash(image.path) in hashes for image in data.images])
 
 
 def _check_options(split: str | None, threshold: float | None, animal_px: float | None) -> None:
@@ -158,21 +188,21 @@ def _check_options(split: str | None, threshold: float | None, animal_px: float 
         raise UserError(f"an animal cannot be {animal_px} pixels long. Give 1 or more.")
 
 
-def _page_path(run_folder: Path, data: Path, output: str | Path | None) -> Path:
+def _page_path(run_folder: Path, data: Path, output: PathLike | None) -> Path:
     place = data.resolve()
     name = place.name if place.is_dir() else f"{place.parent.name}-{place.stem}"
     path = Path(output or run_folder / "eval" / f"{name}.html")
     return path / f"{name}.html" if path.is_dir() else path
 
 
-def _labels_to_score(path: Path, keypoint_map: str | Path | None, split: str | None) -> LabelledData:
+def _labels_to_score(path: Path, keypoint_map: PathLike | None, split: str | None) -> LabelledData:
     """By default the validation split, or everything where there is none."""
     map_path = Path(keypoint_map) if keypoint_map else None
     data = read_data(path, map_path, None if split == "all" else split or "val")
     if split not in (None, "all") and data.images[0].split != split:
         raise UserError(f"{path} has no {split} split. Leave --split out.")
     if map_path:
-        check_map_is_used(map_path, [load_data(path, map_path)])
+        check_map_is_used(map_path, [data])
     return data
 
 

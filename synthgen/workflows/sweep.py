@@ -1,18 +1,16 @@
 """`synthgen sweep`: train every combination of an experiment, and score each on every test set."""
 
-import csv
 import json
 import shutil
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 from synthgen.core.arrays import to_plain
 from synthgen.core.errors import UserError
-from synthgen.core.files import atomic_write, fingerprint, sha256_of
+from synthgen.core.files import atomic_write, fingerprint
 from synthgen.core.output import OutputFolder, claim, refuse_other_content
+from synthgen.core.tables import csv_writer
 from synthgen.dataset.formats import read_data
 from synthgen.dataset.labels import LabelledData
 from synthgen.dataset.store import HEADER_FILE
@@ -20,6 +18,7 @@ from synthgen.evaluation.matching import species_named
 from synthgen.evaluation.resampling import Scores
 from synthgen.models.card import CARD_FILE
 from synthgen.models.run import Run
+from synthgen.models.trained_on import content_hashes, without_pictures
 from synthgen.models.training.job import Callbacks
 from synthgen.report.sweep_page import RunScores, write_sweep_page
 from synthgen.workflows.evaluate import score_run
@@ -109,13 +108,13 @@ def _test_sets(
 ) -> dict[str, LabelledData]:
     """The test split, else the validation split, else everything; less any image that a mix trains on."""
     tested = {test.data or name for name, test in experiment.tests.items()}
-    training_files = [
+    training_hashes = content_hashes(
         image.path
         for name in sorted(trained_on)
         if name in tested or not (paths[name] / HEADER_FILE).is_file()  # renders hold no photo, and may be huge
         for image in read_data(paths[name]).images
         if image.split not in ("val", "test")
-    ]
+    )
     tests = {}
     for name, test in experiment.tests.items():
         if (path := paths.get(test.data or name)) is None:
@@ -124,7 +123,7 @@ def _test_sets(
         if test.category:
             species_named(test.category, data.categories)
         data = next((part for split in ("test", "val") if (part := data.in_split(split)).images), data)
-        unseen = _without_copies(data, training_files)
+        unseen = without_pictures(data, training_hashes)
         if not unseen.images:
             raise UserError(f"every image of the test {name} is also trained on. Give it photos of its own.")
         if shared := len(data.images) - len(unseen.images):
@@ -134,18 +133,6 @@ def _test_sets(
         result.notes += [f"{name}: {note}" for note in data.notes]
         tests[name] = unseen
     return tests
-
-
-def _without_copies(data: LabelledData, files: Iterable[Path]) -> LabelledData:
-    by_size = defaultdict(list)
-    for file in filter(Path.is_file, files):
-        by_size[file.stat().st_size].append(file)
-    digest = cache(sha256_of)
-
-    def is_copy(path: Path) -> bool:
-        return path.is_file() and any(digest(path) == digest(file) for file in by_size[path.stat().st_size])
-
-    return data.with_images(image for image in data.images if not is_copy(image.path))
 
 
 def _folder(output: Path, cell: Cell) -> Path:
@@ -185,10 +172,11 @@ def _write_results(experiment: Experiment, result: Sweep, tests: list[str], fold
         for test, scores in by_test.items()
     ]
     runs = [RunScores(cell.name, cell.series, cell.real_fraction, by_test) for cell, by_test in result.scores.items()]
+    columns = list(dict.fromkeys(key for row in rows for key in row))
     title, notes = f"Sweep {folder.path.resolve().name}", result.notes + result.failures
     with folder.replacing() as staging:
-        with (staging / TABLE_FILE).open("w", newline="", encoding="utf-8") as file:
-            table = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
-            table.writeheader()
-            table.writerows(rows)
+        with csv_writer(staging / TABLE_FILE) as write_row:
+            write_row(columns)
+            for row in rows:
+                write_row(row.get(column) for column in columns)
         write_sweep_page(staging / PAGE_FILE, title, runs, tests, experiment.metrics, notes)

@@ -121,7 +121,7 @@ def test_photos_that_were_trained_on_are_left_out_under_any_name(run, data, scri
     evaluation = evaluate(run, photos / "both.json", category="zebra", threshold=0.5)
     assert "4 of the 6 images were trained on, and are left out." in evaluation.notes
     assert evaluation.scores["count_error"] == 1.5
-    assert "every image" in synthgen("eval", run, photos / "train.json").output
+    assert "every image" in synthgen("eval", run, data / "train.json").output
 
 
 def test_images_that_chose_the_threshold_are_counted_at_the_others(run, data, scripted):
@@ -129,6 +129,15 @@ def test_images_that_chose_the_threshold_are_counted_at_the_others(run, data, sc
     evaluation = evaluate(run, data, category="zebra")
     assert any(note.startswith("2 of the images chose the run's threshold") for note in evaluation.notes)
     assert (evaluation.scores["recall"], evaluation.scores["false_alarms_per_empty_frame"]) == (0, 1)
+
+
+def test_a_sweep_does_not_count_at_a_threshold_that_its_test_set_chose(run, data, scripted, tmp_path, monkeypatch):
+    monkeypatch.setattr("synthgen.workflows.sweep.train", lambda _, folder, **__: shutil.copytree(run, folder))
+    experiment = {"datasets": {"renders": str(data)}, "mixes": {"base": {"data": "renders"}}}
+    (tmp_path / "trial.yaml").write_text(json.dumps(experiment | {"tests": {"renders": {"category": "zebra"}}}))
+    assert synthgen("sweep", tmp_path / "trial.yaml", "-o", tmp_path / "out").exit_code == 0
+    (row,) = csv.DictReader((tmp_path / "out/results.csv").read_text().splitlines())
+    assert (row["recall"], row["centre_ap"]) == ("0.0", "0.5556")  # at the run's own threshold, recall is a third
 
 
 def test_real_networks_are_scored_on_what_predict_writes(run, data, tmp_path):

@@ -14,6 +14,7 @@ from tests.made_up_dataset import made_up_dataset
 
 pytest.importorskip("torch")
 
+from synthgen.workflows import sweep
 from synthgen.workflows.experiment import cells, load_experiment
 
 TINY = {"backbone": "vit_tiny_patch16_224", "scratch": True, "epochs": 1, "input_px": 64, "batch": 2}
@@ -64,6 +65,27 @@ def test_a_sweep_crosses_skips_and_resumes(data, tmp_path, monkeypatch):
     assert synthgen(*arguments).exit_code == 0
     assert (tmp_path / "out/results.csv").read_text() == table
     assert [weights.stat().st_mtime_ns == time for weights, time in written.items()] == [True] * 3
+
+
+def test_a_stopped_repeat_leaves_the_finished_table_and_a_changed_one_is_refused(data, tmp_path, monkeypatch):
+    monkeypatch.setattr(sweep, "_scores", lambda *_: {"map50": 0.5})
+    mixes = {name: {"data": "renders"} for name in ("first", "second")}
+    path = experiment_file(tmp_path, datasets={"renders": str(data)}, mixes=mixes, tests={"renders": None})
+    table, arguments = tmp_path / "out/results.csv", ("sweep", path, "-o", tmp_path / "out")
+
+    def stop_at_the_second(experiment, cell, *_):
+        if cell.mix == "second":
+            raise KeyboardInterrupt
+
+    def rows_after(train):
+        monkeypatch.setattr(sweep, "_train", train)
+        synthgen(*arguments)
+        return len(table.read_text().splitlines()) - 1
+
+    assert [rows_after(train) for train in (stop_at_the_second, lambda *_: None, stop_at_the_second)] == [1, 2, 2]
+    table.write_text("my notes")
+    assert "would be lost" in synthgen(*arguments).output
+    assert table.read_text() == "my notes"
 
 
 def test_a_sweep_never_scores_on_what_it_trains_on(data, tmp_path):
