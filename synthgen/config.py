@@ -50,6 +50,8 @@ Pitch = Annotated[float, Field(ge=5, le=90)]
 FieldOfView = Annotated[float, Field(ge=1, le=130)]
 State = Annotated[Literal["graze", "idle", "walk", "run"], AnyCase]
 Route = Annotated[Literal["spline", "survey", "orbit", "follow"], AnyCase]
+ThermalPalette = Annotated[Literal["white_hot", "black_hot", "red_hot", "ironbow", "rainbow", "arctic"], AnyCase]
+ThermalGain = Annotated[Literal["linear", "equalised", "fixed"], AnyCase]
 Coefficient = Annotated[float, Field(ge=-1, le=1)]
 Celsius = Annotated[float, Field(ge=-60, le=80)]
 NameOrPath = Annotated[str, BeforeValidator(name_or_path)]
@@ -121,6 +123,10 @@ class CameraConfig(Schema):
     @property
     def pictures(self) -> int:
         return self.views
+
+    @property
+    def has_flash(self) -> bool:
+        return False
 
     def most_poses(self, animals: int) -> int:
         return animals
@@ -210,6 +216,58 @@ class StudioCamera(CameraConfig):
         return self.views * self.frames
 
 
+class TrapCamera(CameraConfig):
+    films_sequence = True
+    takes_backdrop = False  # the flash needs the distance of everything that it lights
+
+    kind: Annotated[Literal["trap"], AnyCase] = "trap"
+    views: Annotated[int, Field(ge=1, le=MAX_VIEWS)] = 1
+    """Camera traps in a scene. Each stays where it is mounted."""
+    triggers: Annotated[int, Field(ge=1, le=MAX_VIEWS)] = 3
+    """Bursts from each trap. Each shows some animals of one herd, or none."""
+    frames: Annotated[int, Field(ge=1, le=100)] = 3
+    """Pictures in a burst."""
+    interval_s: Annotated[float, Field(ge=0.01, le=10)] = 1.0
+    """Between the pictures of a burst. An animal may walk out of view."""
+    height_m: Range[Annotated[float, Field(ge=0.1, le=10)]] = (0.4, 1.3)
+    """Above the ground."""
+    pitch_deg: Range[Annotated[float, Field(ge=-10, le=45)]] = (0.0, 9.0)
+    """Below the slope of the ground ahead."""
+    fov_deg: Range[FieldOfView] = (38.0, 60.0)
+    """Horizontal field of view."""
+    distance_m: Range[Annotated[float, Field(ge=0.5, le=40)]] = (2.5, 16.0)
+    """Of the animal that sets it off. Small animals come nearer."""
+    empty_share: Share = 0.15
+    """The share of bursts that no animal set off."""
+    edge_share: Share = 0.2
+    """The share of animals that the picture's side cuts."""
+    close_share: Share = 0.08
+    """The share of animals that are against the lens."""
+    night_share: Share = 0.55
+    """The share of bursts in infrared grey, lit by the flash."""
+    night_shutter_s: Range[Annotated[float, Field(ge=0, le=0.25)]] = (0.005, 0.05)
+    """Exposure time at night, which blurs animals that move."""
+    info_bar_share: Share = 0.85
+    """The share of traps that print the time over their pictures."""
+
+    @property
+    def pictures(self) -> int:
+        return self.views * self.triggers * self.frames
+
+    @property
+    def has_flash(self) -> bool:
+        return self.night_share > 0
+
+    def most_poses(self, animals: int) -> int:
+        return self.pictures * animals
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if self.edge_share + self.close_share > 1:
+            raise ValueError("edge_share and close_share add up to more than 1.")
+        return self
+
+
 def _camera_of_its_kind(value: Any) -> Any:
     if isinstance(value, CameraConfig):
         return value
@@ -231,7 +289,8 @@ class WorldConfig(Schema):
     biomes: Annotated[Several[NameOrPath], Field(min_length=1)] = Field(
         default=["savanna", "red_scrub", "pasture", "steppe"]
     )
-    """Each scene takes one: savanna, red_scrub, pasture, steppe, forest, open_wood, snow, farmland, or a biome file."""
+    """Each scene takes one: savanna, red_scrub, pasture, steppe, forest, open_wood, woodland, snow, farmland, or a
+    biome file."""
     radius_m: Annotated[float, Field(ge=1, le=1000)] = 90.0
     """Animals stand within this distance of the centre."""
     relief_m: Range[Annotated[float, Field(ge=0, le=10)]] | None = None
@@ -308,7 +367,17 @@ class SensorConfig(Schema):
 
 class ThermalConfig(Schema):
     enabled: bool = False
-    """Also store a thermal picture, aligned with the colour one."""
+    """Also store each frame's temperatures, as a 16-bit picture."""
+    picture_share: Share = 0.0
+    """The share of scenes whose pictures are a thermal camera's, in place of colour. `train` and `export` use these."""
+    palettes: Annotated[dict[ThermalPalette, Positive], BeforeValidator(_weights), Field(min_length=1)] = Field(
+        default={"white_hot": 6, "black_hot": 1.5, "ironbow": 1.5, "red_hot": 0.4, "rainbow": 0.3, "arctic": 0.3}
+    )
+    """Each such scene takes one. As a list or with weights."""
+    gains: Annotated[dict[ThermalGain, Positive], BeforeValidator(_weights), Field(min_length=1)] = Field(
+        default={"linear": 2, "equalised": 2, "fixed": 1}
+    )
+    """From degrees to brightness: `linear` over the frame's range, `equalised` by its histogram, or a `fixed` span."""
     air_c: Range[Celsius] = (0.0, 25.0)
     """The temperature of ground in shade."""
     sun_heating_c: Range[Amount] = (0.0, 12.0)
@@ -369,6 +438,12 @@ class Config(Schema):
     @property
     def sequence(self) -> CameraConfig | None:
         return next((camera for camera in self.cameras if camera.films_sequence), None)
+
+    @property
+    def relights(self) -> bool:
+        """Whether pictures are worked out from albedo and normals, which cost a little to render."""
+        thermal = self.thermal.enabled or self.thermal.picture_share > 0
+        return thermal or any(camera.has_flash for camera in self.cameras)
 
     @property
     def most_animals(self) -> int:

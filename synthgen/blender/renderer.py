@@ -92,7 +92,7 @@ def _use_device(kind: str) -> None:
 
 
 def _write_passes(normals: bool, albedo: bool, folder: str) -> None:
-    """Ids, depth and albedo share one uncompressed file. Ids and depth come from a ray through each pixel's centre."""
+    """Ids and depth share one uncompressed file. They come from a ray through each pixel's centre."""
     layer = bpy.context.view_layer
     layer.use_pass_object_index, layer.use_pass_z, layer.use_pass_normal = True, True, normals
     layer.use_pass_diffuse_color = albedo
@@ -100,8 +100,10 @@ def _write_passes(normals: bool, albedo: bool, folder: str) -> None:
     tree = Tree(bpy.context.scene.node_tree)
     passes = tree.node("CompositorNodeRLayers").outputs
     tree.node("CompositorNodeComposite", {0: passes["Image"]})
-    channels = [passes["IndexOB"], passes["Depth"], passes["DiffCol"] if albedo else 0.0]
+    channels = [passes["IndexOB"], passes["Depth"]]
     outputs = {"ids": tree.out("CompositorNodeCombineColor", dict(enumerate(channels)))}
+    if albedo:
+        outputs["albedo"] = passes["DiffCol"]
     if normals:
         # As a colour, since OpenCV cannot read channels called X, Y and Z.
         outputs["normals"] = tree.out("CompositorNodeSetAlpha", {0: passes["Normal"]})

@@ -11,7 +11,15 @@ from synthgen.blender.material_pool import MaterialPool
 from synthgen.blender.nodes import Tree
 from synthgen.core.arrays import Floats, Ints, load_arrays
 from synthgen.core.mesh import Mesh
-from synthgen.core.stage import Lighting, Scatter, Scenery, StagedAnimal, StagedAnimals
+from synthgen.core.stage import (
+    FIRST_SUBSTANCE_INDEX,
+    Lighting,
+    Scatter,
+    Scenery,
+    StagedAnimal,
+    StagedAnimals,
+    Substance,
+)
 
 EMITTED_SKYLIGHT = 0.4  # the rest is traced, and darkens the ground under an animal
 
@@ -72,6 +80,7 @@ class BlenderScene:
             self._scenery.append(_seen_only_by_camera(ground))
         if scenery.water:
             self._scenery.append(_linked(self._dressed(scenery.water)))
+            self._scenery[-1].pass_index = FIRST_SUBSTANCE_INDEX + Substance.WATER
         for scatter in scenery.scatters:
             self._scenery += self._scattered(scatter)
         emitted_share = EMITTED_SKYLIGHT if self._draft else 0.0
@@ -125,6 +134,7 @@ class BlenderScene:
         copied = _linked(self._kept_mesh(scatter.mesh_file))
         copied.parent = carrier
         copied.color = carrier.color = (*scatter.tint, 1)
+        copied.pass_index = carrier.pass_index = FIRST_SUBSTANCE_INDEX + scatter.substance
         return [carrier, copied]
 
     def _posed(self, figure: StagedAnimal) -> bpy.types.Object:

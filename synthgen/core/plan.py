@@ -120,6 +120,7 @@ class Exposure:
     softness_px: float
     noise: float
     jpeg_quality: int
+    metering: float = 0.7  # how far towards grey it goes, so that snow stays bright and forest dark
 
 
 @dataclass(frozen=True)
@@ -133,6 +134,40 @@ class Lens:
 
 
 @dataclass(frozen=True)
+class Flash:
+    """A near-infrared lamp beside the lens, and the night that it shines into."""
+
+    seed: int
+    reach_m: float  # where it is as bright as day
+    beam_rad: float  # where it has faded to 1 / e
+    ambient: float  # the light of the sky, as a share of the day's
+    mist_per_m: float
+    veil: float  # stray light in the lens
+    droplets: int
+
+
+@dataclass(frozen=True)
+class InfoBar:
+    height_px: int
+    top: str  # no text, no strip
+    bottom: str
+    white: bool
+
+
+@dataclass(frozen=True)
+class Burst:
+    trap: int
+    number: int  # in the scene
+
+
+@dataclass(frozen=True)
+class ThermalDisplay:
+    seed: int
+    palette: str
+    gain: str
+
+
+@dataclass(frozen=True)
 class View:
     kind: str
     camera: Camera
@@ -141,12 +176,15 @@ class View:
     lens: Lens | None = None
     in_sequence: bool = False  # then it is kept whatever it shows, so that the sequence stays whole
     ring_camera: int | None = None  # its place in a ring round an animal that moves on the spot
+    burst: Burst | None = None
+    flash: Flash | None = None
+    info_bar: InfoBar | None = None
 
 
 @dataclass(frozen=True)
 class Instant:
     time_s: float
-    poses: tuple[Pose, ...]  # one per animal
+    poses: tuple[Pose | None, ...]  # one per animal; None while it is away
     views: tuple[View, ...]
 
 
@@ -161,3 +199,4 @@ class Plan:
     backdrop: str | None  # a user's photo, by asset hash, that stands in for ground, props and sky
     animals: tuple[Animal, ...]
     instants: tuple[Instant, ...]  # a still has one
+    thermal: ThermalDisplay | None = None  # then the pictures show heat

@@ -44,7 +44,7 @@ class Annotation(TypedDict):
     position_m: list[float]
     heading_deg: float
     behaviour: str
-    velocity_m_s: NotRequired[list[float]]  # under a flight
+    velocity_m_s: NotRequired[list[float]]  # under a flight, and before a trap
     clip: NotRequired[str]  # this and the rest, in the studio
     body: NotRequired[str]
     body_length_m: NotRequired[float]
@@ -66,6 +66,10 @@ class FrameRecord(TypedDict):
     camera_kind: str
     time_s: float
     ring_camera: NotRequired[int]
+    trap: NotRequired[int]
+    burst: NotRequired[int]
+    infrared: NotRequired[bool]
+    thermal_palette: NotRequired[str]
     camera: CameraRecord
     annotations: list[Annotation]
 

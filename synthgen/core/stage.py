@@ -1,6 +1,7 @@
 """A plan spelled out as arrays, for Blender to draw. What scenes share is named by file, so workers keep it loaded."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 
 from synthgen.core.arrays import Floats, Pixels
 from synthgen.core.mesh import Mesh
@@ -9,6 +10,16 @@ from synthgen.core.plan import Colour
 GROUND_MAP_M = 384.0  # the side of the ground's colour map, which is centred on the origin
 COARSE_TILE_M = 29.0
 FINE_TILE_M = 2.3
+FIRST_SUBSTANCE_INDEX = 30_000  # in Blender's object indices, far above any track id
+
+
+class Substance(IntEnum):
+    """What a thermal picture needs to know about things that are no animal."""
+
+    GROUND = 0
+    PLANT = 1
+    SOLID = 2
+    WATER = 3
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,7 @@ class Scatter:
     mesh_file: str
     squares_m: Floats  # (N, 4, 3): the unit square round the mesh's origin, as each copy places it
     tint: Colour  # of the first material
+    substance: Substance
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,12 @@ def label_frame(
     }
     if view.ring_camera is not None:
         frame["ring_camera"] = view.ring_camera
+    if view.burst:
+        frame |= {"trap": view.burst.trap, "burst": view.burst.number}
+    if view.flash:
+        frame["infrared"] = True
+    if plan.thermal:
+        frame["thermal_palette"] = plan.thermal.palette
     return cast(FrameRecord, frame)
 
 

@@ -12,8 +12,8 @@ from synthgen.blender.process import BlenderFailure, BlenderProcess
 from synthgen.config import Config
 from synthgen.core.arrays import save_arrays, to_plain
 from synthgen.core.camera import Camera
-from synthgen.core.stage import Scenery, StagedAnimals
-from synthgen.scene.imaging.frame_files import Passes
+from synthgen.core.stage import FIRST_SUBSTANCE_INDEX, Scenery, StagedAnimals
+from synthgen.scene.imaging.passes import Passes
 from synthgen.scene.pictures import read_exr
 
 RECYCLE_AFTER_SCENES = 100
@@ -24,7 +24,8 @@ class BlenderSession:
     def __init__(self, config: Config, device: str, threads: int) -> None:
         self.blender = BlenderProcess()
         self._image, self._device, self._threads = config.image, device, threads
-        self._albedo = config.thermal.enabled
+        self._albedo = config.relights
+        self._normals = config.relights or config.image.normals
         self.tracing_s = 0.0  # Cycles' own path-tracing time so far
         self._scenes = 0
 
@@ -48,7 +49,7 @@ class BlenderSession:
                 samples=self._image.samples,
                 device=self._device,
                 threads=self._threads,
-                normals=self._image.normals,
+                normals=self._normals,
                 albedo=self._albedo,
                 folder=self.blender.scratch_dir,
             )
@@ -62,9 +63,16 @@ class BlenderSession:
 
     def shoot(self, camera: Camera) -> Passes:
         self.tracing_s += self.blender.call("renderer.shoot", camera=to_plain(camera), folder=self.blender.scratch_dir)
-        ids, depth_m, albedo = cv2.split(self._take("ids"))
-        normals = self._take("normals") if self._image.normals else None
-        return Passes(self._take("colour"), ids.round().astype(np.uint16), depth_m, albedo, normals)
+        indices, depth_m, _ = cv2.split(self._take("ids"))
+        indices = indices.round().astype(np.uint16)
+        return Passes(
+            colour=self._take("colour"),
+            ids=np.where(indices < FIRST_SUBSTANCE_INDEX, indices, 0),
+            depth_m=depth_m,
+            substances=np.maximum(indices, FIRST_SUBSTANCE_INDEX) - FIRST_SUBSTANCE_INDEX,
+            albedo=self._take("albedo") if self._albedo else None,
+            normals_world=self._take("normals") if self._normals else None,
+        )
 
     def _send(self, function: str, value: Any) -> None:
         path = self.blender.scratch_dir / "stage.npz"

@@ -17,8 +17,9 @@ from synthgen.labels.annotate import unhidden_ids
 from synthgen.labels.frames import label_frame
 from synthgen.labels.quality import reason_to_drop
 from synthgen.rendering.blender_session import BlenderSession
-from synthgen.scene.imaging.frame_files import Passes, frame_files, through_lens
+from synthgen.scene.imaging.frame_files import as_seen, frame_files
 from synthgen.scene.imaging.lens import at_row_time, camera_to_render
+from synthgen.scene.imaging.passes import Passes
 from synthgen.scene.library import load_library
 from synthgen.scene.planner import plan_scene
 from synthgen.scene.posed import PosedAnimal, animals_in_view
@@ -88,7 +89,7 @@ class SceneMaker:
             if drawn:
                 self.session.set_figures(stage_figures(plan, cameras, animals, self._config, coats))
             for view, camera in zip(instant.views, cameras, strict=True):
-                passes = through_lens(view, self.session.shoot(camera), animals) if drawn else None
+                passes = as_seen(self._config, plan, view, self.session.shoot(camera), animals) if drawn else None
                 yield instant, view, animals, passes
 
 

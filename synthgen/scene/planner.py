@@ -9,6 +9,7 @@ from synthgen.core.draws import pick
 from synthgen.core.plan import Instant, Plan, Prop
 from synthgen.scene.cameras.draft import SceneDraft, Streams
 from synthgen.scene.cameras.kinds import KINDS
+from synthgen.scene.imaging.thermal_display import plan_display
 from synthgen.scene.library import Library
 from synthgen.scene.posed import body_of
 from synthgen.scene.world.distractors import plan_distractors
@@ -27,7 +28,8 @@ def plan_scene(config: Config, library: Library, scene: int) -> Plan:
     ground = plan_ground(world, biome, library, season, land_rng)
     backdrop = None
     props: tuple[Prop, ...] = ()
-    takes_backdrop = all(camera.takes_backdrop for camera in config.cameras)
+    thermal = plan_display(config.thermal, streams.thermal)
+    takes_backdrop = not thermal and all(camera.takes_backdrop for camera in config.cameras)
     if library.backdrops and land_rng.uniform() < world.backdrop_share and takes_backdrop:
         backdrop = pick(land_rng, list(library.backdrops))
         ground = replace(ground, relief_m=0.0, hills_m=0.0, ponds=(), grass_height_m=0.0)
@@ -36,7 +38,7 @@ def plan_scene(config: Config, library: Library, scene: int) -> Plan:
         props += plan_distractors(world, ground, streams.distractors)
         ground = replace(ground, bare_patches=int(streams.distractors.integers(*world.bare_patches, endpoint=True)))
 
-    draft = SceneDraft(config, library, streams, ground, props)
+    draft = SceneDraft(config, library, streams, ground, props, thermal)
     _film(draft)
     if world.undergrowth[1] and config.image.pixels and not backdrop:
         draft.props += _undergrowth(draft)
@@ -51,6 +53,7 @@ def plan_scene(config: Config, library: Library, scene: int) -> Plan:
         backdrop=backdrop,
         animals=draft.animals,
         instants=tuple(draft.instants),
+        thermal=thermal,
     )
 
 
@@ -60,7 +63,7 @@ def _film(draft: SceneDraft) -> None:
     if sequence:
         KINDS[type(sequence)](sequence, draft)
     else:
-        draft.place_herds()
+        draft.stand_herds()
     for camera in draft.config.cameras:
         if camera is not sequence:
             KINDS[type(camera)](camera, draft)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
@@ -69,15 +70,16 @@ def animals_in_view(
 ) -> dict[int, PosedAnimal]:
     """By track id: every animal that a camera may see, or whose shadow it may."""
     terrain = terrain_of(plan.ground)
-    positions_m = terrain.surface(np.reshape([pose.position_m for pose in instant.poses], (-1, 2)))
-    anatomies = [body_of(animal, library).anatomy for animal in plan.animals]
+    present = [
+        (track_id, body_of(animal, library), animal, pose)
+        for track_id, (animal, pose) in enumerate(zip(plan.animals, instant.poses, strict=True), start=1)
+        if pose
+    ]
+    positions_m = terrain.surface(np.reshape([pose.position_m for *_, pose in present], (-1, 2)))
     sizes_m = np.array(
-        [max(a.scale) * max(b.length_m, b.height_m) for a, b in zip(plan.animals, anatomies, strict=True)]
+        [max(animal.scale) * max(body.anatomy.length_m, body.anatomy.height_m) for _, body, animal, _ in present]
     )
     near = np.any([camera.sees(positions_m, 3 * sizes_m) for camera in cameras], axis=0)
     return {
-        index + 1: pose_animal(
-            body_of(plan.animals[index], library), plan.animals[index], instant.poses[index], terrain
-        )
-        for index in np.flatnonzero(near).tolist()
+        track_id: pose_animal(body, animal, pose, terrain) for track_id, body, animal, pose in compress(present, near)
     }

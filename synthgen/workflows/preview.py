@@ -71,6 +71,8 @@ def _contents(plan: Plan, library: Library) -> trimesh.Scene:
         placing = trimesh.transformations.compose_matrix([prop.scale] * 3, None, [0, 0, prop.yaw_rad], position_m)
         place(f"{prop.shape.partition('/')[0][:20]} {number}", prop.shape, placing, shapes[prop.shape])
     for track_id, (animal, pose) in enumerate(zip(plan.animals, plan.instants[0].poses, strict=True), start=1):
+        if pose is None:
+            continue
         body = body_of(animal, library)
         posed = pose_animal(body, animal, pose, terrain)
         pieces = _pieces(

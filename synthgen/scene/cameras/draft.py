@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from synthgen.config import Config
 from synthgen.core.arrays import Floats
-from synthgen.core.plan import Animal, Ground, Instant, Pose, Prop, View
+from synthgen.core.plan import Animal, Ground, Instant, Pose, Prop, ThermalDisplay, View
 from synthgen.scene.herds.contact import Huddle
 from synthgen.scene.herds.placement import place_herds, tallest_m
 from synthgen.scene.herds.room import Room, keep_out_discs
@@ -31,6 +31,7 @@ class Streams:
     distractors: Generator
     undergrowth: Generator
     hour: Generator
+    thermal: Generator
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,9 @@ class SceneDraft:
     streams: Streams
     ground: Ground
     props: tuple[Prop, ...]
+    thermal: ThermalDisplay | None
     animals: tuple[Animal, ...] = ()
-    poses: tuple[Pose, ...] = ()  # as stills see them
+    poses: tuple[Pose | None, ...] = ()  # as stills see them
     instants: list[Instant] = field(default_factory=list)  # of a sequence
     stills: list[View] = field(default_factory=list)
 
@@ -67,8 +69,9 @@ class SceneDraft:
     def cast(self) -> Cast:
         herds: dict[int, list[PosedAnimal]] = {}
         for animal, pose in zip(self.animals, self.poses, strict=True):
-            posed = pose_animal(body_of(animal, self.library), animal, pose, self.terrain)
-            herds.setdefault(animal.herd, []).append(posed)
+            if pose:
+                posed = pose_animal(body_of(animal, self.library), animal, pose, self.terrain)
+                herds.setdefault(animal.herd, []).append(posed)
         everyone = [posed for herd in herds.values() for posed in herd]
         centres_m = np.reshape([posed.centre_m for posed in everyone], (-1, 3))
         return Cast(list(herds.values()), centres_m, np.array([posed.radius_m for posed in everyone]))
@@ -80,12 +83,14 @@ class SceneDraft:
             (line_m[:, 2] < self.terrain.height_at(line_m[:, :2])).any() or self.obstacles.contain(line_m).any()
         )
 
-    def place_herds(self, moving: bool = False) -> None:
-        """Animals that are `moving` get room for every pose that they may take."""
+    def room(self, moving: bool = False) -> Room:
+        """With no animal in it yet. Those that are `moving` get room for every pose that they may take."""
         discs_m = keep_out_discs(self.ground, self.obstacles, tallest_m(self.config, self.library))
-        room = Room(self.terrain, self.config.world.radius_m, discs_m, moving)
-        self.animals, self.poses = place_herds(self.config, self.library, room, self.streams.herds)
-        if not moving:
-            huddle = Huddle(self.animals, self.poses, room, self.library)
-            huddle.gather(self.config.herds, self.streams.contact)
-            self.poses = tuple(huddle.poses)
+        return Room(self.terrain, self.config.world.radius_m, discs_m, moving)
+
+    def stand_herds(self) -> None:
+        room = self.room()
+        self.animals, poses = place_herds(self.config, self.library, room, self.streams.herds)
+        huddle = Huddle(self.animals, poses, room, self.library)
+        huddle.gather(self.config.herds, self.streams.contact)
+        self.poses = tuple(huddle.poses)

@@ -18,7 +18,7 @@ from synthgen.scene.herds.agents import STATES, Agents, AgentTraits
 from synthgen.scene.herds.behaviours import states_of
 from synthgen.scene.herds.clearance import map_clearance
 from synthgen.scene.herds.gaits import GAIT_SPEEDS, Player
-from synthgen.scene.herds.placement import tallest_m
+from synthgen.scene.herds.placement import place_herds, tallest_m
 from synthgen.scene.herds.room import keep_out_discs
 from synthgen.scene.imaging.lens import plan_lens
 from synthgen.scene.imaging.sensor import plan_exposure
@@ -72,9 +72,9 @@ class Drone:
 
 
 def film(flight: FlightCamera, draft: SceneDraft) -> None:
-    draft.place_herds(moving=True)
     config, library, rng = draft.config, draft.library, draft.streams.herds
-    terrain, obstacles, animals, start = draft.terrain, draft.obstacles, draft.animals, draft.poses
+    terrain, obstacles = draft.terrain, draft.obstacles
+    animals, start = place_herds(config, library, draft.room(moving=True), rng)
     players = [Player(body_of(animal, library), animal, config.herds[animal.herd].variation, rng) for animal in animals]
     agents, followed = None, np.zeros(0, int)
     if animals:
@@ -102,7 +102,7 @@ def film(flight: FlightCamera, draft: SceneDraft) -> None:
             view = View(flight.kind, camera, replace(exposure, seed=new_seed(rng)), lens=lens, in_sequence=True)
             poses = _poses(agents, players) if agents else ()
             draft.instants.append(Instant(step // steps / flight.fps, poses, (view,)))
-    draft.poses = draft.instants[0].poses
+    draft.animals, draft.poses = animals, draft.instants[0].poses
 
 
 def _advance(agents: Agents, players: Sequence[Player], step_s: float, drone_m: Floats, terrain: Terrain) -> None:

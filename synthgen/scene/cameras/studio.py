@@ -12,7 +12,7 @@ from synthgen.core.draws import log_uniform, new_seed, pick, unit
 from synthgen.core.plan import Instant, View
 from synthgen.scene.cameras.draft import SceneDraft
 from synthgen.scene.herds.gaits import bend_values, bends_from
-from synthgen.scene.herds.placement import draw_individual
+from synthgen.scene.herds.placement import draw_animal, draw_pose
 from synthgen.scene.imaging.sensor import plan_exposure
 from synthgen.scene.posed import body_of, pose_animal
 
@@ -25,7 +25,8 @@ def film(studio: StudioCamera, draft: SceneDraft) -> None:
     draft.ground = replace(draft.ground, relief_m=0.0, ponds=(), grass_height_m=grass_height_m)
     index = pick(rng, range(len(config.herds)), [herd.chance + 1e-9 for herd in config.herds])
     herd, stock = config.herds[index], library.herds[index]
-    animal, first = draw_individual(index, herd, stock, dict.fromkeys(ROLES, 1.0), rng)
+    animal = draw_animal(index, herd, stock, rng)
+    first = draw_pose(animal, herd, stock, dict.fromkeys(ROLES, 1.0), rng)
     body = body_of(animal, library)
     base = next(
         way.bends for way in stock.activities[animal.body] if (way.clip, way.behaviour) == (first.clip, first.behaviour)

@@ -60,7 +60,8 @@ def _place_herd(
         heading_rad = rng.vonmises(herd_heading_rad, 1.0)
         family_m: list[Floats] = [rng.normal(0, min(spacing_m * np.sqrt(len(room.outlines)), room.radius_m / 2), 2)]
         for _ in range(min(int(rng.integers(3, 14)), count - len(placed))):
-            animal, pose = draw_individual(index, herd, stock, mood, rng)
+            animal = draw_animal(index, herd, stock, rng)
+            pose = draw_pose(animal, herd, stock, mood, rng)
             alignment = 8.0 if pose.behaviour in GAITS else 0.8
             pose = replace(pose, heading_rad=rng.vonmises(heading_rad, alignment))
             found = _find_room(stock.bodies[animal.body], animal, pose, family_m, spacing_m, room, rng)
@@ -74,17 +75,19 @@ def _place_herd(
     return placed
 
 
-def draw_individual(
-    index: int, herd: HerdConfig, stock: HerdStock, mood: dict[str, float], rng: Generator
-) -> tuple[Animal, Pose]:
+def draw_animal(index: int, herd: HerdConfig, stock: HerdStock, rng: Generator) -> Animal:
     body = pick(rng, range(len(stock.bodies)), [body.share for body in stock.bodies])
     length, width, height, head = 1 + herd.variation * rng.uniform(-1, 1, 4) * (0.06, 0.12, 0.04, 0.07)
     size = rng.uniform(*herd.scale)
-    animal = Animal(index, body, (size * length, size * width, size * height), head, new_seed(rng))
-    activities = stock.activities[body]
+    return Animal(index, body, (size * length, size * width, size * height), head, new_seed(rng))
+
+
+def draw_pose(animal: Animal, herd: HerdConfig, stock: HerdStock, mood: dict[str, float], rng: Generator) -> Pose:
+    activities = stock.activities[animal.body]
     activity = pick(rng, activities, [way.weight * mood[basic_role(way.behaviour)] for way in activities])
-    bends = sample_bends(rng, activity.behaviour, herd.variation * stock.bodies[body].habits.suppleness, activity.bends)
-    return animal, Pose((0.0, 0.0), 0.0, activity.behaviour, activity.clip, rng.uniform(), bends)
+    suppleness = stock.bodies[animal.body].habits.suppleness
+    bends = sample_bends(rng, activity.behaviour, herd.variation * suppleness, activity.bends)
+    return Pose((0.0, 0.0), 0.0, activity.behaviour, activity.clip, rng.uniform(), bends)
 
 
 def _find_room(

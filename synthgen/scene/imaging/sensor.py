@@ -51,9 +51,8 @@ def develop(linear: np.ndarray, depth_m: Floats, exposure: Exposure) -> Floats:
         linear = _defocused(linear, depth_m, exposure)
     if exposure.softness_px > 0.3:
         linear = cv2.GaussianBlur(linear, (0, 0), exposure.softness_px)
-    # Metering goes only part of the way to grey, so that snow stays bright and forest dark.
     metered = np.exp(np.log(np.maximum(linear[::8, ::8] @ LUMA, 0) + 0.01).mean())
-    gain = (MID_GREY / metered) ** 0.7 * 2**exposure.stops
+    gain = (MID_GREY / metered) ** exposure.metering * 2**exposure.stops
     mix = (exposure.saturation * np.eye(3) + (1 - exposure.saturation) * LUMA) * exposure.white_balance
     steps = cv2.transform(linear, gain * mix * CURVE_STEPS / BRIGHTEST).clip(0, CURVE_STEPS - 1).astype(np.uint16)
     picture = _tone_curve(exposure.contrast)[steps]

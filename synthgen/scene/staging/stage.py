@@ -12,14 +12,14 @@ from synthgen.core.colour import as_colour
 from synthgen.core.draws import unit
 from synthgen.core.mesh import Material, Mesh
 from synthgen.core.plan import Plan
-from synthgen.core.stage import Scatter, Scenery, StagedAnimal, StagedAnimals
+from synthgen.core.stage import Scatter, Scenery, StagedAnimal, StagedAnimals, Substance
 from synthgen.scene.library import Library
 from synthgen.scene.posed import PosedAnimal
 from synthgen.scene.staging.coats import Coats
 from synthgen.scene.world.ground_cover import grass_positions, ground_surface
 from synthgen.scene.world.light import lighting_of
 from synthgen.scene.world.props import VARIANTS, generated_shape, shape_of
-from synthgen.scene.world.shapes import GRASS_HEIGHTS_M
+from synthgen.scene.world.shapes import GRASS_HEIGHTS_M, LIVING
 from synthgen.scene.world.terrain import Terrain, terrain_of
 
 SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
@@ -34,7 +34,9 @@ def stage_scenery(plan: Plan, library: Library) -> Scenery:
     for key, group in groupby(sorted(plan.props, key=lambda prop: prop.shape), key=lambda prop: prop.shape):
         x_m, y_m, yaws_rad, scales = np.array([(*prop.position_m, prop.yaw_rad, prop.scale) for prop in group]).T
         squares_m = _squares(np.column_stack([x_m, y_m]), yaws_rad, scales, terrain, upright=True)
-        scatters.append(Scatter(str(shape_of(key, library.props).mesh_file), squares_m, plan.prop_colours[key]))
+        substance = Substance.PLANT if key.partition("/")[0] in LIVING else Substance.SOLID
+        mesh_file = str(shape_of(key, library.props).mesh_file)
+        scatters.append(Scatter(mesh_file, squares_m, plan.prop_colours[key], substance))
     if plan.ground.grass_height_m > 0.04:
         scatters += _grass(plan, terrain, ground.colour_map)
     lighting = lighting_of(plan.sky, library.hdris[plan.sky.hdri] if plan.sky.hdri else None)
@@ -64,6 +66,7 @@ def _grass(plan: Plan, terrain: Terrain, colour_map: Pixels) -> list[Scatter]:
             str(generated_shape(f"{name}/{variant}").mesh_file),
             squares_m[variant::VARIANTS],
             as_colour(first + (second - first) * (variant + 1) / (VARIANTS + 1)),
+            Substance.PLANT,
         )
         for variant in range(min(VARIANTS, len(centres_m)))
     ]

@@ -128,3 +128,4 @@ SHAPES: dict[str, Callable[[Generator], Mesh]] = {
     "tall_grass": partial(_grass, height_m=0.8, blades=300, width_m=0.012, clumps=14),
 }
 GRASS_HEIGHTS_M = {"short_grass": 0.12, "medium_grass": 0.35, "tall_grass": 0.8}
+LIVING = ("acacia", "broadleaf", "conifer", "pole", "bush", "thorn", "fern", "herb", "tussock")
