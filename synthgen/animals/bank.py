@@ -37,6 +37,7 @@ class Body:
     share: float  # how common it is in its herd
     paint: Callable[[int, int], Pixels | None]  # a coat from a seed and a size in pixels
     habits: Habits = field(default_factory=Habits)
+    young: bool = False
 
     @cached_property
     def anatomy(self) -> Anatomy:
@@ -80,7 +81,8 @@ def load_bodies(path: Path, blender: BlenderProcess) -> tuple[Body, ...]:
     for index, body in enumerate(species.bodies):
         rig_path = generated_rig(path, index)
         paint_coat = partial(builtin.paint_coat, species, index)
-        bodies.append(Body(f"{path.stem}/{body.name}", bake(rig_path, blender), source, body.share, paint_coat, habits))
+        name, baked = f"{path.stem}/{body.name}", bake(rig_path, blender)
+        bodies.append(Body(name, baked, source, body.share, paint_coat, habits, body.is_young))
     return tuple(bodies)
 
 

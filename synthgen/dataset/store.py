@@ -6,7 +6,7 @@ import os
 import reprlib
 import shutil
 import uuid
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
@@ -36,7 +36,7 @@ PARTIAL_FOLDER = ".partial"
 @dataclass(frozen=True)
 class Header:
     config: dict[str, Any]
-    assets: list[dict[str, Any]]  # name, kind, sha256, licence, credit; and `generated`, for a species file
+    assets: list[dict[str, Any]]  # name, kind, sha256, licence, credit
     categories: tuple[str, ...]  # a category's id is its index + 1
     skeleton: Skeleton
 
@@ -249,20 +249,16 @@ def _through_current_schema(config: dict[str, Any]) -> dict[str, Any]:
         return config
 
 
-def _settings(header: Header, unhashed: Collection[str]) -> dict[str, Any]:
+def _settings(header: Header) -> dict[str, Any]:
     config = _through_current_schema(header.config)
     settings = _flattened({key: value for key, value in config.items() if key != "scenes"}, "")
     for asset in header.assets:
-        if asset["name"] not in unhashed:
-            settings.setdefault(f"the hash of {asset['kind']} {asset['name']}", []).append(asset["sha256"][:12])
+        settings.setdefault(f"the hash of {asset['kind']} {asset['name']}", []).append(asset["sha256"][:12])
     return settings | {"the categories": header.categories, "the keypoints": header.skeleton.names}
 
 
 def _differences(stored: Header, wanted: Header) -> list[str]:
-    # Release 0.1.0 marked no species as generated, and hashed each with all its defaults, which cannot be done again.
-    old, new = ({asset["name"] for asset in header.assets if asset.get("generated")} for header in (stored, wanted))
-    unhashed = set() if old else new
-    was, now = _settings(stored, unhashed), _settings(wanted, unhashed)
+    was, now = _settings(stored), _settings(wanted)
 
     def shown(settings: dict[str, Any], key: str) -> str:
         if key not in settings:

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from synthgen.animals.bank import is_species_file
 from synthgen.blender.process import BlenderProcess
 from synthgen.config import Config, find_config, load_config
 from synthgen.core.arrays import to_plain
@@ -136,9 +135,6 @@ def _try_planning(config: Config, library: Library, scene: int, path: Path) -> N
 def _header(config: Config, library: Library) -> Header:
     keys = ("name", "kind", "sha256", "licence", "credit")
     assets = [{key: getattr(asset, key) for key in keys} for asset in library.assets]
-    for record, asset in zip(assets, library.assets, strict=True):
-        if asset.kind == "animal" and is_species_file(asset.path):
-            record["generated"] = True
     return Header(config.model_dump(mode="json"), assets, library.categories, library.skeleton)
 
 

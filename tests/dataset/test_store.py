@@ -141,11 +141,3 @@ def test_a_key_that_a_stored_config_lacks_counts_as_its_default(tmp_path):
     assert Dataset.claim(tmp_path, header(**now | {"scenes": 9})).header.config["scenes"] == 9
     with pytest.raises(UserError, match=r"sensor.noise was \[0.0, 0.015\]"):
         Dataset.claim(tmp_path, header(**other))
-
-
-def test_a_changed_species_is_refused_unless_the_first_release_hashed_it(tmp_path):
-    first, second = ([ASSET | {"sha256": letter * 64, "generated": True}] for letter in "bc")
-    Dataset.claim(tmp_path, header())
-    Dataset.claim(tmp_path, header(assets=first, scenes=4))
-    with pytest.raises(UserError, match="hash of animal zebra"):
-        Dataset.claim(tmp_path, header(assets=second))

@@ -17,7 +17,6 @@ from synthgen.scene.herds.room import GAP_M, Room, outline_of
 from synthgen.scene.library import Library
 from synthgen.scene.posed import PosedAnimal, body_of, pose_animal
 
-YOUNG_BELOW = 0.78  # of the mother's height
 TRIALS = 6
 HALVINGS = 7
 BACKING_OFF_M = (0.0, 0.02, 0.05)
@@ -56,13 +55,9 @@ def _prisms(animal: PosedAnimal) -> _Prisms:
     return _Prisms(np.array([outline_of(piece_m) for piece_m in pieces_m]), lows_m, highs_m)
 
 
-def is_young(animal: Animal, library: Library) -> bool:
-    bodies = library.herds[animal.herd].bodies
-    return bodies[animal.body].anatomy.height_m < YOUNG_BELOW * _mother_body(bodies).anatomy.height_m
-
-
 def _mother_body(bodies: Sequence[Body]) -> Body:
-    return max(bodies, key=lambda body: body.share)
+    """The commonest adult, which in a herd is the female."""
+    return max(bodies, key=lambda body: (not body.young, body.share))
 
 
 class Huddle:
@@ -74,7 +69,7 @@ class Huddle:
 
     def gather(self, herds: Sequence[HerdConfig], rng: Generator) -> None:
         """Adults move first, so that no mother walks away from her young."""
-        young = np.array([is_young(animal, self._library) for animal in self._animals], bool)
+        young = np.array([body_of(animal, self._library).young for animal in self._animals], bool)
         herd_of = np.array([animal.herd for animal in self._animals])
         mothers = [_mother_body(herd.bodies) for herd in self._library.herds]
         free_mother = np.array([body_of(animal, self._library) is mothers[animal.herd] for animal in self._animals])
