@@ -10,8 +10,9 @@ import pytest
 from pycocotools import mask as coco_mask
 
 from synthgen.core.camera import look_along
-from synthgen.core.plan import Instant, Lens, Pond, Prop
+from synthgen.core.plan import Flash, InfoBar, Instant, Lens, Pond, Prop, ThermalDisplay
 from synthgen.core.skeleton import POINT
+from synthgen.core.stage import Substance
 from synthgen.labels.silhouette import edges_of, silhouette
 from synthgen.rendering.scene_maker import Job, SceneMaker
 from synthgen.scene.imaging import lens
@@ -167,6 +168,57 @@ def test_depth_normals_and_heat_line_up_with_the_mask(stage):
     assert stage.picture(frame["normals_file"])[0, 0, ::-1] == pytest.approx([0, 0, -1], abs=1e-3)
     hot = kelvin > (np.median(kelvin[on_animal]) + np.median(kelvin[~on_animal])) / 2
     assert (hot & on_animal).sum() / (hot | on_animal).sum() > 0.85
+
+
+def with_view(plan, **changes):
+    (instant,) = plan.instants
+    return replace(plan, instants=(replace(instant, views=(replace(instant.views[0], **changes),)),))
+
+
+def test_the_flash_falls_off_and_eyes_shine_only_towards_it(stage):
+    def lit(distance_m, heading_deg):
+        plan = stage.arranged([(0, 0, heading_deg)], [from_south(distance_m, 50 * distance_m)])
+        plan = with_view(plan, flash=Flash(0, 5.0, 1.0, 0.0, 0.0, 0.0, 0))
+        ((*_, passes),) = stage.maker._shots(plan)
+        assert np.median(passes.colour[passes.is_sky]) < 1e-6
+        assert not np.ptp(passes.colour, axis=-1).any()
+        return passes.colour[passes.ids > 0]
+
+    side_on, further = lit(10, 0), lit(20, 0)
+    assert np.median(side_on) / np.median(further) == pytest.approx(4, rel=0.15)
+    assert lit(10, -70).max() > 4 * lit(10, 90).max()
+
+
+def test_an_info_bar_hides_an_animal_from_its_labels_too(stage):
+    plan = stage.arranged([(0, 0, 0)], [from_south(8, 400)])
+    (frame,) = stage.shoot(with_view(plan, info_bar=InfoBar(30, "", "CAM1", white=True)))
+    (annotation,) = frame["annotations"]
+    assert annotation["bbox"][1] + annotation["bbox"][3] == 90
+    assert points_of(annotation)[POINT["left_front_paw"], 2] == 1
+    bar = stage.picture(frame["file_name"])[90:]
+    assert np.median(bar) == 255 and bar.min() < 100
+
+
+def test_a_thermal_picture_shows_heat_and_not_stripes_under_the_same_labels(stage):
+    plan = stage.arranged([(0, 0, 0)], [from_south(8, 400)], (Prop("rock/0", (-1.0, 3.0), 0.0, 1.0),))
+    (colour,) = stage.shoot(plan)
+    inside = cv2.erode(stage.picture(colour["mask_file"]), np.ones((7, 7))) > 0
+    stripes = stage.picture(colour["file_name"])[inside].std()
+    (frame,) = stage.shoot(replace(plan, thermal=ThermalDisplay(0, "black_hot", "linear")))
+    picture = stage.picture(frame["file_name"])
+    assert (frame["thermal_palette"], frame["annotations"]) == ("black_hot", colour["annotations"])
+    assert picture[inside].mean() < np.median(picture) - 20
+    assert picture[inside].std() < 0.5 * stripes
+    ((*_, passes),) = stage.maker._shots(plan)
+    assert np.unique(passes.substances).tolist() == [Substance.GROUND, Substance.SOLID]
+
+
+def test_dusk_is_darker_than_day(stage):
+    plan = stage.arranged([(0, 0, 0)], [from_south(8, 200, pitch_rad=0.3)])
+    day, dusk = (
+        stage.picture(stage.shoot(replace(plan, sky=replace(plan.sky, dusk=dusk)))[0]["file_name"]) for dusk in (0, 1)
+    )
+    assert dusk.mean() < 0.6 * day.mean()
 
 
 def test_a_picture_does_not_depend_on_the_scenes_before(stage):

@@ -54,6 +54,6 @@ def visit(
 
 def _later(body: Body, animal: Animal, pose: Pose, time_s: float) -> Pose:
     loops_per_s = 1 / max(body.baked.clips[pose.clip].duration_s, 1e-3)
-    speed_m_s = loops_per_s * body.strides.lengths_m[pose.clip] * animal.scale[0]
+    speed_m_s = float(loops_per_s * body.strides.lengths_m[pose.clip] * animal.scale[0])
     x_m, y_m = (pose.position_m + time_s * speed_m_s * unit(pose.heading_rad)).tolist()
     return replace(pose, position_m=(x_m, y_m), phase=(pose.phase + time_s * loops_per_s) % 1, speed_m_s=speed_m_s)
