@@ -22,25 +22,24 @@ SAME_PLACE_M = 50.0  # about half the ground that a survey photo covers
 EARTH_RADIUS_M = 6_371_000.0
 THUMBNAIL_PX = 16
 SAME_PICTURE_CORRELATION = 0.95  # of two grey thumbnails
+MIN_SHARE_OF_WANTED = 0.25
 COMPARED_AT_ONCE = 256
 
 Twins = Iterator[tuple[int, int]]  # indices of images
 
 
 def split_off(data: LabelledData, share: float, seed: int) -> tuple[LabelledData, LabelledData]:
-    """The rest, and about `share` of the images in whole groups. Of a single group, its end is split off."""
+    """The rest, and about `share` of the images in whole groups. Of a single video or flight, its end is split off."""
     images = data.images
     wanted = min(math.ceil(share * len(images)), len(images) - 1)
     taken: set[int] = set()
     if wanted > 0:
-        groups = _groups(data)
-        if len(groups) == 1:
-            taken = set(range(len(images) - wanted, len(images)))
-        else:
-            for index in np.random.default_rng(seed).permutation(len(groups))[:-1]:
-                if abs(len(taken) + len(groups[index]) - wanted) < abs(len(taken) - wanted):
-                    taken |= groups[index]
-            taken = taken or min(groups, key=len)
+        groups, is_one_sequence = _groups(data, wanted)
+        shuffled = [groups[index] for index in np.random.default_rng(seed).permutation(len(groups))]
+        for group in (sorted(groups, key=max, reverse=True) if is_one_sequence else shuffled)[:-1]:
+            if abs(len(taken) + len(group) - wanted) < abs(len(taken) - wanted):
+                taken |= group
+        taken = taken or min(groups, key=len)
     rest = data.with_images(image for index, image in enumerate(images) if index not in taken)
     return rest, data.with_images(images[index] for index in sorted(taken))
 
@@ -51,27 +50,31 @@ def share_of(data: LabelledData, share: float, seed: int) -> LabelledData:
     return data.with_images(data.images[index] for index in sorted(chosen))
 
 
-def _groups(data: LabelledData) -> list[set[int]]:
-    """Images that give each other away. A kind of likeness that would join them all is passed over, such as the
-    place of the only camera trap, so that its bursts are still kept whole.
+def _groups(data: LabelledData, wanted: int) -> tuple[list[set[int]], bool]:
+    """Images that give each other away, and whether they are all one video or flight.
+
+    A kind of likeness that would leave nothing to hold out is passed over, such as the place of the only camera trap,
+    so that its bursts are still kept whole.
     """
     count = len(data.images)
-    if data.rendered:
-        return _joined(count, list(_same_group(data.images)))
-    times_s, places_m, thumbnails = zip(*map(_traces, data.images), strict=True)
-    kinds = _same_group(data.images), _same_burst(times_s), _same_picture(thumbnails), _same_place(places_m)
+    sequences = [str(image.attributes["seq_id"]) if "seq_id" in image.attributes else None for image in data.images]
+    # Each kind, with the fewest images that it must leave outside its largest group.
+    kinds = [(_same_name([image.group for image in data.images]), 1.0), (_same_name(sequences), 1.0)]
+    if not data.rendered:
+        times_s, places_m, thumbnails = zip(*map(_traces, data.images), strict=True)
+        inferred = _same_burst(times_s), _same_picture(thumbnails), _same_place(places_m)
+        kinds += [(twins, MIN_SHARE_OF_WANTED * wanted) for twins in inferred]
     kept: list[tuple[int, int]] = []
-    is_one_sequence = False
-    for number, twins in enumerate(map(list, kinds)):
-        if len(_joined(count, kept + twins)) > 1:
-            kept += twins
-        elif not kept or number < 2:
-            is_one_sequence = True
+    are_all_alike = False
+    for twins, fewest in kinds:
+        wider = [*kept, *twins]
+        if len(wider) == len(kept) or count - max(map(len, _joined(count, wider))) >= fewest:
+            kept = wider
+        else:
+            are_all_alike = True
     groups = _joined(count, kept)
-    # In one video or one flight, a frame that resembles no other still lies between its neighbours.
-    if is_one_sequence and sum(len(group) == 1 for group in groups) > count / 2:
-        return [set(range(count))]
-    return groups
+    # In a sequence, a frame that resembles no other still lies between its neighbours.
+    return groups, are_all_alike and sum(len(group) == 1 for group in groups) > count / 2
 
 
 def _joined(count: int, twins: list[tuple[int, int]]) -> list[set[int]]:
@@ -101,11 +104,11 @@ def _traces(image: LabelledImage) -> tuple[float | None, Floats | None, Floats |
     return time_s, place_m, thumbnail
 
 
-def _same_group(images: Sequence[LabelledImage]) -> Twins:
+def _same_name(names: Sequence[str | None]) -> Twins:
     members = defaultdict(list)
-    for index, image in enumerate(images):
-        if image.group is not None:
-            members[image.group].append(index)
+    for index, name in enumerate(names):
+        if name is not None:
+            members[name].append(index)
     return (pair for indices in members.values() for pair in pairwise(indices))
 
 

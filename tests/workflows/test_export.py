@@ -15,6 +15,7 @@ from pycocotools.coco import COCO
 from synthgen.cli import main
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import AP10K, ZEBRAPOSE, Skeleton
+from synthgen.dataset.formats import read_data
 from synthgen.dataset.masks import outline
 from synthgen.dataset.store import Dataset
 from synthgen.workflows.export import export
@@ -270,3 +271,29 @@ def test_the_command_reports_and_refuses_in_one_line(dataset, tmp_path):
     refused = run("--format", "coco", "-o", dataset.folder)
     assert (refused.exit_code, refused.output.count("\n")) == (1, 1)
     assert contents(dataset.folder) == before
+
+
+def test_specks_and_points_behind_the_body_can_be_left_out(tmp_path):
+    dataset, (record, pictures) = Dataset.claim(tmp_path / "set", header()), scene(0, [awkward_animals()])
+    labels = record["frames"][0]["annotations"]
+    for animal in labels:
+        animal["self_occluded"] = [name == "left_eye" for name in ZEBRAPOSE.names]
+    dataset.add_scene(record, pictures)
+    summary = export(str(dataset.folder), "COCO", str(tmp_path / "out"), min_size=30, drop_self_occluded=True)
+    assert (summary.animals, summary.left_out) == (3, {"under 30 px": 2})
+    for written, animal in zip(COCO(tmp_path / "out/train.json").anns.values(), labels[:3], strict=True):
+        expected = np.reshape(animal["keypoints"], (-1, 3))
+        expected[ZEBRAPOSE.index("left_eye")] = 0
+        assert (written["keypoints"], written["num_keypoints"]) == (
+            expected.ravel().tolist(),
+            animal["num_keypoints"] - 1,
+        )
+    with pytest.raises(UserError, match='Did you mean "yolo"'):
+        export(dataset.folder, "yollo", tmp_path / "out")
+
+
+def test_the_crops_of_one_scene_read_back_as_one_group(dataset, tmp_path):
+    export(dataset.folder, "viewpoint", tmp_path)
+    for path in (tmp_path, tmp_path / "labels.csv"):
+        scenes = {(image.group, image.split) for image in read_data(path).images}
+        assert scenes == {("000000", "train"), ("000001", "val"), ("000002", "train")}

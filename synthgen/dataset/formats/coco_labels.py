@@ -1,5 +1,6 @@
 """COCO's images, annotations, categories and results, to and from our types. No file is touched here."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -325,7 +326,7 @@ def coco_annotations(animals: Detections, category_ids: Mapping[str, int | str])
             "iscrowd": int(animals.is_crowd[row]),
             "bbox": [int(side) if side.is_integer() else side for side in box],
             "area": box[2] * box[3],
-            "keypoints": [value for x, y, flag in points for value in ((x, y, int(flag)) if flag else (0, 0, 0))],
+            "keypoints": [value for x, y, flag in points for value in (x, y, math.ceil(flag))],
             "num_keypoints": sum(flag > 0 for _, _, flag in points),
         }
         optional = {
