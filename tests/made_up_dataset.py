@@ -5,7 +5,7 @@ import numpy as np
 from pycocotools import mask as rle
 
 from synthgen.core.skeleton import VIEWPOINTS, ZEBRAPOSE
-from synthgen.dataset.coco import assemble
+from synthgen.dataset.formats.rendered import assemble
 from synthgen.dataset.store import Dataset, Header, scene_folder
 
 SIZE = (320, 240)

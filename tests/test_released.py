@@ -13,7 +13,7 @@ from safetensors.numpy import save_file
 
 from synthgen import Run
 from synthgen.animals.rig_file import load_rig
-from synthgen.dataset.coco import assemble
+from synthgen.dataset.formats.rendered import assemble
 from synthgen.dataset.store import Dataset
 from synthgen.models.lifting.lifter import Lifter
 from synthgen.models.lifting.pose_errors import stored_errors

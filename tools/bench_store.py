@@ -18,7 +18,7 @@ import click
 import cv2
 import numpy as np
 
-from synthgen.dataset.coco import assemble
+from synthgen.dataset.formats.rendered import assemble
 from synthgen.dataset.store import Dataset, scene_folder
 from synthgen.report.dataset_page import write_report
 from synthgen.workflows.export import export

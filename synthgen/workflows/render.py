@@ -12,7 +12,7 @@ from synthgen.config import Config, find_config, load_config
 from synthgen.core.arrays import to_plain
 from synthgen.core.errors import UserError
 from synthgen.core.output import refuse_other_content
-from synthgen.dataset.coco import assemble
+from synthgen.dataset.formats.rendered import assemble
 from synthgen.dataset.store import COMMAND, Dataset, Header
 from synthgen.jobs.pools import affordable_workers, core_count, process_pool, ray_pool
 from synthgen.jobs.schedule import Failure, run_tasks

@@ -7,7 +7,7 @@ import pytest
 from pycocotools.coco import COCO
 
 from synthgen.core.errors import UserError
-from synthgen.dataset.coco import assemble
+from synthgen.dataset.formats.rendered import assemble
 from synthgen.dataset.store import Dataset
 from tests.made_up_dataset import ASSET, awkward_animals, header, made_up_dataset, scene
 from tests.scenes import TINY, config_with

@@ -14,7 +14,6 @@ from synthgen.core.detections import Detections
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import ZEBRAPOSE
 from synthgen.dataset.formats import read_data
-from synthgen.dataset.read_data import load_data
 from tests.made_up_dataset import made_up_dataset
 
 pytest.importorskip("torch")
@@ -199,8 +198,9 @@ def test_suggest_writes_the_runs_predictions_for_new_photos_only(run, data, tmp_
 
     with zipfile.ZipFile(photos / "next/cvat.zip") as archive:
         archive.extractall(tmp_path / "unzipped")
-    boxes, poses = (load_data(path) for path in sorted(tmp_path.glob("unzipped/annotations/*")))
-    predicted = Run(run).predict(boxes.path_of(boxes.images[0]), animal_px=200)
-    assert [one["bbox"] for one in boxes.annotations] == [one["bbox"] for one in predicted]
-    assert len(poses.annotations) == sum("keypoints" in one for one in predicted) > 0
-    assert {flag for one in poses.annotations for flag in one["keypoints"][2::3]} <= {0, 1, 2}
+    (image,) = read_data(tmp_path / "unzipped").images
+    predicted = Run(run).predict(image.path, animal_px=200)
+    assert image.animals.boxes_xywh.tolist() == [animal["bbox"] for animal in predicted]
+    (posed,) = read_data(tmp_path / "unzipped/annotations/person_keypoints_default.json").images
+    assert len(posed.animals) == sum("keypoints" in animal for animal in predicted) > 0
+    assert set(posed.animals.keypoints[..., 2].ravel()) <= {0, 1, 2}

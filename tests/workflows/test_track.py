@@ -9,8 +9,8 @@ from PIL import Image
 from synthgen.cli import main
 from synthgen.core.detections import Detections
 from synthgen.core.skeleton import VIEWPOINTS
-from synthgen.dataset.coco import assemble
 from synthgen.dataset.footage import open_footage
+from synthgen.dataset.formats.rendered import assemble
 from synthgen.dataset.store import Dataset
 from synthgen.media.video import Video, write_video
 from synthgen.models.run import Run
