@@ -18,4 +18,4 @@ world:
   pale_stones: [0, 20]
   bare_patches: [0, 40]
 light: {hdri_share: 0, dusk_share: 0.4}
-thermal: {picture_share: 1, air_c: [0, 20], body_c: [23, 33], blur_px: 1}
+thermal: {picture_share: 1, air_c: [0, 20], body_c: [23, 33], blur_px: 1.4}
