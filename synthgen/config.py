@@ -292,7 +292,7 @@ class WorldConfig(Schema):
     """Each scene takes one: savanna, red_scrub, pasture, steppe, forest, open_wood, woodland, snow, farmland, or a
     biome file."""
     radius_m: Annotated[float, Field(ge=1, le=1000)] = 90.0
-    """Animals stand within this distance of the centre."""
+    """Animals, or camera traps, stand within this distance of the centre."""
     relief_m: Range[Annotated[float, Field(ge=0, le=10)]] | None = None
     """The height of the ground's swells, in place of the biome's."""
     trees: Range[Count] | None = None

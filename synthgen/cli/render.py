@@ -1,13 +1,14 @@
 """`synthgen render`."""
 
 import json
-import signal
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 from rich import progress as bars
 from rich.console import Console
+
+from synthgen.cli._results import resumable
 
 if TYPE_CHECKING:
     from synthgen.workflows.render import Progress
@@ -42,9 +43,8 @@ def command(
     Run the same command again to resume, or with more `scenes` to extend.
     """
     from synthgen.core.arrays import to_plain
-    from synthgen.workflows.render import FAILURES_FILE, render
+    from synthgen.workflows.render import render
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # schedulers stop jobs this way
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     columns = (bars.BarColumn(), bars.MofNCompleteColumn(), "scenes, time left", bars.TimeRemainingColumn())
     bar = bars.Progress(*columns, console=console, disable=json_progress, speed_estimate_period=3600)
@@ -64,29 +64,20 @@ def command(
         bar.update(bar.task_ids[0], completed=progress.done + len(progress.failed))
 
     try:
-        result = render(
-            config,
-            output,
-            settings,
-            workers=workers,
-            shard=shard,
-            ray_address=ray_address,
-            device=device,
-            on_progress=show,
-        )
-    except KeyboardInterrupt:
-        raise click.ClickException("stopped. Finished scenes are kept; run the same command to resume.") from None
+        with resumable("Finished scenes"):
+            result = render(
+                config,
+                output,
+                settings,
+                workers=workers,
+                shard=shard,
+                ray_address=ray_address,
+                device=device,
+                on_progress=show,
+            )
     finally:
         if bar.tasks:
             bar.stop()
     if not json_progress:
         ending = f"Open {result.report}" if result.report else "The last shard to finish writes the COCO files."
         click.echo(f"Wrote {result.frames} frames to {result.folder}. {ending}")
-    if result.failed:
-        named = "".join(
-            f"\n  scene {failure.scene}: {failure.cause}"
-            for failure in sorted(result.failed, key=lambda failure: failure.scene)
-        )
-        raise click.ClickException(
-            f"{len(result.failed)} of {result.scenes} scenes could not be made (see {FAILURES_FILE}):{named}"
-        )

@@ -64,7 +64,7 @@ def render(
     """Render a labelled dataset from a config: a YAML file, or a shipped name such as "zebra".
 
     `settings` override its keys, as in `{"scenes": 400, "herds.0.count": [1, 5]}` or `["scenes=400"]`. A second call
-    resumes, or with more `scenes` extends. Scenes that could not be made are listed in the result's `failed`.
+    resumes, or with more `scenes` extends. If a scene cannot be made, the rest are, and then an error names it.
     """
     first, stride = parse_shard(shard)
     path = find_config(config)
@@ -113,6 +113,12 @@ def render(
         assemble(dataset)
         progress.report = write_report(dataset)
         on_progress(progress)
+    if progress.failed:
+        failures = sorted(progress.failed, key=lambda failure: failure.scene)
+        named = "".join(f"\n  scene {failure.scene}: {failure.cause}" for failure in failures)
+        raise UserError(
+            f"{len(failures)} of {progress.scenes} scenes could not be made (see {folder / FAILURES_FILE}):{named}"
+        )
     return progress
 
 

@@ -57,7 +57,7 @@ def _mount(number: int, config: TrapCamera, draft: SceneDraft, rng: Generator) -
     size_px, terrain = draft.config.image.size, draft.terrain
     for _ in range(TRIALS):
         spot_m = 0.8 * draft.config.world.radius_m * np.sqrt(rng.uniform()) * unit(rng.uniform(0, 2 * np.pi))
-        yaw_rad = rng.vonmises(np.arctan2(*-spot_m[::-1]), 1.0)  # animals keep within the world's radius
+        yaw_rad = rng.uniform(0, 2 * np.pi)
         lift_m = np.array([0, 0, log_uniform(rng, *config.height_m)])
         position_m = terrain.surface(spot_m) + lift_m
         ahead_m = terrain.surface(spot_m + OPEN_AHEAD_M * unit(yaw_rad + np.array([0, -0.15, 0.15])).T) + lift_m
@@ -139,6 +139,7 @@ def _visitors(trap: _Trap, config: TrapCamera, draft: SceneDraft, times_s: list[
     herd = pick(rng, sorted({animal.herd for animal in draft.animals}))
     members = rng.permutation([index for index, animal in enumerate(draft.animals) if animal.herd == herd]).tolist()
     room = draft.room()
+    room.radius_m += config.distance_m[1]  # the world's radius holds the traps, and they may face outward
     room.discs_m = np.vstack([room.discs_m, (*trap.camera.position_m[:2], LENS_ROOM_M)])
     ways: dict[int, list[Pose]] = {}
     for index in members[: rng.integers(1, len(members), endpoint=True)]:
