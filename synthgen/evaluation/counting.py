@@ -8,8 +8,8 @@ from synthgen.core.arrays import Bools, Floats, Ints
 from synthgen.evaluation.matching import Comparison
 from synthgen.evaluation.resampling import Scores, folds_of, rounded
 
-# Thresholds whose F1 is this near to the best are as good, and the middle one is the safest.
-F1_SLACK = 0.02
+# Thresholds whose F1, and then whose total count, is this near to the best are as good. The middle one is the safest.
+F1_SLACK = BIAS_SLACK = 0.02
 COUNTING_SCORES = ("precision", "recall", "f1", "count_error", "count_bias", "false_alarms_per_empty_frame")
 
 
@@ -20,6 +20,7 @@ class ThresholdCurve:
     thresholds: Floats
     precision: Floats
     recall: Floats
+    count_bias: Floats
 
     @property
     def f1(self) -> Floats:
@@ -82,16 +83,17 @@ def threshold_curve(comparison: Comparison, among: Bools | None = None) -> Thres
     )
     thresholds = np.unique(np.concatenate([right, wrong]))[::-1]
     hits, alarms = (len(scores) - np.searchsorted(scores, thresholds) for scores in (right, wrong))
-    animals = int(np.count_nonzero(~part.truth.is_crowd & among[part.truth_images]))
-    return ThresholdCurve(thresholds, hits / (hits + alarms), hits / max(animals, 1))
+    animals = max(int(np.count_nonzero(~part.truth.is_crowd & among[part.truth_images])), 1)
+    return ThresholdCurve(thresholds, hits / (hits + alarms), hits / animals, (hits + alarms) / animals - 1)
 
 
 def best_threshold(comparison: Comparison, among: Bools | None = None) -> float | None:
-    """The middle of the thresholds with about the best F1, or None if no prediction is right."""
+    """Of the thresholds with about the best F1, one whose total is the truest. None if no prediction is right."""
     curve = threshold_curve(comparison, among)
     if not curve.recall.any():
         return None
-    good = curve.thresholds[curve.f1 >= curve.f1.max() - F1_SLACK]
+    miscounts = np.where(curve.f1 >= curve.f1.max() - F1_SLACK, np.abs(curve.count_bias), np.inf)
+    good = curve.thresholds[miscounts <= miscounts.min() + BIAS_SLACK]
     next_below = curve.thresholds[curve.thresholds < good.min()].max(initial=0)
     lowest = (good.min() + next_below) / 2
     return round(float(good.max() + lowest) / 2, 4)

@@ -171,7 +171,7 @@ def rows_by(keys: Iterable[Hashable]) -> dict[Hashable, Ints]:
 
 def _merged_categories(data: LabelledData) -> dict[str, Category]:
     """Categories that the keypoint map gives one name are scored as one, since no run could tell them apart."""
-    merged = {}
+    merged: dict[str, Category] = {}
     for rows in rows_by(data.names.category(category.name) for category in data.categories).values():
         members = [data.categories[row] for row in rows]
         names = [category.name for category in members]

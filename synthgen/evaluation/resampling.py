@@ -1,5 +1,6 @@
 """Folds and bootstrap intervals. Images of one video, burst or site stay together, since they are no new evidence."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
@@ -12,8 +13,8 @@ from synthgen.evaluation.matching import rows_by
 FOLDS = 5
 RESAMPLES = 1000
 CONFIDENCE = 0.95
-# With fewer groups than this, a bootstrap has too little to draw from, and its intervals are far too narrow.
-MIN_BOOTSTRAP_GROUPS = 5
+# With fewer groups there is too little to draw from, so they are cut into about so many stretches of images.
+MIN_GROUPS, STRETCHES = 5, 10
 
 Scores = dict[str, float]
 Intervals = dict[str, tuple[float, float]]
@@ -30,8 +31,17 @@ def groups_of(images: Sequence[LabelledImage], among: Bools) -> list[Ints]:
     return [places[rows] for rows in rows_by(keys).values()]
 
 
+def blocks_of(images: Sequence[LabelledImage], among: Bools) -> list[Ints]:
+    """The groups or, where they are few, stretches of them."""
+    groups = groups_of(images, among)
+    if len(groups) >= MIN_GROUPS:
+        return groups
+    length = math.ceil(among.sum() / STRETCHES)
+    return [stretch for group in groups for stretch in np.array_split(group, math.ceil(len(group) / length))]
+
+
 def folds_of(images: Sequence[LabelledImage], among: Bools) -> Ints:
-    """Each image's fold, from 0. A single video is cut into stretches."""
+    """Each image's fold, from 0. Only a single video is cut into stretches."""
     groups = groups_of(images, among)
     if len(groups) == 1:
         groups = np.array_split(groups[0], FOLDS)
@@ -45,8 +55,8 @@ def folds_of(images: Sequence[LabelledImage], among: Bools) -> Ints:
 
 def bootstrap(images: Sequence[LabelledImage], among: Bools, score: Callable[[Ints], Scores]) -> Intervals:
     """Percentile intervals of whatever `score` gives, from how many times each image is drawn."""
-    groups = groups_of(images, among)
-    if len(groups) < MIN_BOOTSTRAP_GROUPS:
+    groups = blocks_of(images, among)
+    if len(groups) < MIN_GROUPS:
         return {}
     places, sizes = np.concatenate(groups), [len(group) for group in groups]
     rng, samples = np.random.default_rng(0), defaultdict(list)

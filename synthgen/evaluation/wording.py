@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from synthgen.evaluation.resampling import CONFIDENCE, MIN_BOOTSTRAP_GROUPS
+from synthgen.evaluation.resampling import CONFIDENCE, MIN_GROUPS, groups_of
 from synthgen.evaluation.summary import AT_BEST, Summary
 
 
@@ -10,10 +10,11 @@ def describe(summary: Summary) -> list[str]:
     notes = [_what_was_scored(summary), *_points_never_predicted(summary)]
     if summary.detected:
         notes += _counting(summary)
-    if not summary.intervals:
+    images = summary.main.data.images
+    if summary.intervals and (groups := len(groups_of(images, np.ones(len(images), bool)))) < MIN_GROUPS:
         notes.append(
-            f"There are no intervals, since they need at least {MIN_BOOTSTRAP_GROUPS} separate photos, videos, "
-            "bursts or sites. Other images may score very differently."
+            f"The images come from few videos, bursts or sites ({groups}), so the intervals hold for those alone. "
+            "Others may score very differently."
         )
     return notes
 

@@ -70,7 +70,7 @@ def evaluate(
     on_progress: Progress = lambda done, total: None,
 ) -> Evaluation:
     """Score a run on labelled images, and write a page of plots and worst cases. The keywords are `eval`'s options."""
-    run, source = run if isinstance(run, Run) else Run(run), Path(data)
+    run, source = run if isinstance(run, Run) else Run(Path(run)), Path(data)
     _check_options(split, threshold, animal_px)
     page, title = _page_path(run.folder, source, output), f"{run.folder} on {source}"
     refuse_existing([page], overwrite or is_own_page(page))

@@ -37,6 +37,14 @@ def test_the_best_threshold_lies_amid_the_gap_between_right_and_wrong():
     assert best_threshold(compare(data, [row_of(4)[2:]])) is None
 
 
+def test_among_thresholds_that_are_as_good_the_total_decides():
+    """Below the 80 sure animals, finds are right and wrong by turns, so F1 hardly moves while the count grows."""
+    doubtful = row_of(130)[np.column_stack([range(80, 100), range(110, 130)]).ravel()]
+    found = Detections.concatenate([row_of(80, scores=0.9), doubtful.with_columns(scores=np.linspace(0.5, 0.1, 40))])
+    comparison = compare(labelled([row_of(100)]), [found])
+    assert counting_scores(comparison, best_threshold(comparison))["count_bias"] == pytest.approx(0, abs=0.011)
+
+
 def test_a_cross_validated_count_pays_for_a_threshold_that_does_not_carry_over():
     """Each site has a perfect threshold of its own, which is wrong for the other."""
     found = [row_of(2, scores=[0.9, 0.6])] * 2 + [row_of(2, scores=[0.5, 0.1])] * 2
@@ -126,7 +134,11 @@ def test_intervals_are_as_wide_as_the_binomials():
 
 def test_frames_of_one_video_are_no_new_evidence():
     assert half_found(100, groups="0123456789" * 10).intervals["recall"] == pytest.approx((0.2, 0.8), abs=0.01)
-    assert half_found(100, groups="ab" * 50).intervals == {}
+
+
+def test_a_few_videos_are_drawn_in_stretches_and_a_few_images_not_at_all():
+    assert half_found(100, groups="ab" * 50).intervals["recall"] == pytest.approx((0.2, 0.8), abs=0.01)
+    assert half_found(4).intervals == {}
 
 
 def test_the_resampled_map50_is_cocos_on_the_resampled_images():
