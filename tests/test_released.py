@@ -1,36 +1,45 @@
 """What a released synthgen stored must still open. `released/N` was written in format version N, and is never edited.
 
-Weights are too large to keep, so a run holds the names and shapes of its own.
+A run holds the names and shapes of its weights, and `released_answers.py` fills them in.
 """
 
 import json
 import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
-from safetensors.numpy import save_file
+import torch
 
-from synthgen import Run
 from synthgen.animals.rig_file import load_rig
+from synthgen.core.errors import UserError
 from synthgen.dataset.formats.rendered import assemble
 from synthgen.dataset.store import Dataset
-from synthgen.models.lifting.lifter import Lifter
 from synthgen.models.lifting.pose_errors import stored_errors
+from synthgen.models.training.job import Callbacks
 from synthgen.workflows.export import export
 from synthgen.workflows.render import render
+from synthgen.workflows.train import train
+from tests.released_answers import KINDS, PICTURE, with_weights
 from tests.scenes import coco_of
 
 
-@pytest.fixture(params=sorted(Path(__file__).with_name("released").iterdir()), ids=lambda path: path.name)
+@pytest.fixture(params=sorted(Path(__file__).with_name("released").glob("*/")), ids=lambda path: path.name)
 def released(request, tmp_path):
     return shutil.copytree(request.param, tmp_path / "released")
 
 
-def with_weights(folder):
-    for name, shapes in json.loads((folder / "shapes.json").read_bytes()).items():
-        save_file({key: np.full(shape, 0.01, np.float32) for key, shape in shapes.items()}, folder / name)
-    return Run(folder)
+def assert_same(found, expected):
+    """But for rounding, and for keys that have been added since."""
+    if isinstance(expected, dict):
+        for key in expected:
+            assert_same(found[key], expected[key])
+    elif isinstance(expected, list):
+        for pair in zip(found, expected, strict=True):
+            assert_same(*pair)
+    elif isinstance(expected, str):
+        assert found == expected
+    else:
+        assert found == pytest.approx(expected, abs=0.002 if abs(expected) < 1 else 0.03)
 
 
 def test_a_dataset_gives_the_labels_that_it_had(released):
@@ -53,11 +62,37 @@ def test_a_rig_file_keeps_its_points(released):
     assert (rig.species, len(rig.keypoints)) == ("fox", 27)
 
 
-def test_every_model_of_a_run_answers(released):
-    picture, run = released / "dataset/scenes/000000/0000.jpg", with_weights(released / "run")
-    (animal,) = run.predict(picture, [[10, 10, 60, 40]])
-    assert np.size(animal["keypoints"]) == 27 * 3 and animal["viewpoint"]
-    for detector in (run.only("detector"), with_weights(released / "survey")):
-        assert {one["category"] for one in detector.predict(picture, min_score=0)} == {"zebra"}
-    assert Lifter.of(run).mean_pose("zebra").shape == (27, 3)
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_model_gives_the_answers_that_it_gave(released, kind, monkeypatch):
+    if kind.startswith("yolo"):
+        pytest.importorskip("synthgen.models.networks.detectors.yolo", reason="needs the ultralytics extra")
+    monkeypatch.setattr("synthgen.models.device.low_precision", lambda device: torch.float32)
+    assert_same(KINDS[kind](released), json.loads((released / "answers.json").read_bytes())[kind])
+
+
+def test_weights_with_no_hash_are_refused_if_their_end_is_zeroed(released):
+    run, path = with_weights(released / "survey", "detector"), released / "survey/detector.safetensors"
+    path.write_bytes(path.read_bytes()[:-500] + bytes(500))
+    with pytest.raises(UserError, match="damaged"):
+        run.network("detector")
+
+
+def test_a_run_knows_the_command_that_trained_it_and_takes_another_task(released):
+    folder, notices = released / "survey", []
+    answer = with_weights(folder, "detector").predict(released / PICTURE, min_score=0)
+    options = {"model": "survey", "input_px": 256, "epochs": 1, "batch": 2}
+    tasks, callbacks = ["detector", "lifter"], Callbacks(notice=notices.append)
+    run = train(released / "dataset", folder, tasks=tasks, **options, callbacks=callbacks)
+    assert "already has this detector" in notices[0] and list(run.models) == tasks
+    assert run.predict(released / PICTURE, min_score=0) == answer
+    with pytest.raises(UserError, match="epochs 1, not 2"):
+        train(released / "dataset", folder, tasks="detector", **options | {"epochs": 2})
+
+
+def test_a_lifter_keeps_its_request_and_its_errors(released):
+    run, notices = with_weights(released / "run", "lifter"), []
+    train(
+        released / "dataset", run.folder, tasks="lifter", epochs=1, batch=2, callbacks=Callbacks(notice=notices.append)
+    )
+    assert notices == [f"{run.folder} already has this lifter model."]
     assert stored_errors(run.folder).poses.shape == (2, 27, 2)

@@ -40,6 +40,20 @@ def test_every_detector_has_a_finite_loss_with_and_without_animals(model):
             assert 0 <= scores.min() <= scores.max() <= 1
 
 
+def test_an_ultralytics_detector_learns_nothing_from_a_crowd():
+    pytest.importorskip("synthgen.models.networks.detectors.yolo", reason="needs the ultralytics extra")
+    network = build_network(ModelCard(task="detector", model="yolo11n", categories=("a",))).train()
+    labels = target([10, 10, 50, 50]) | {"ignored": torch.tensor([[0.0, 0, 128, 64]])}
+
+    def loss_with_white(rows, columns):
+        pixels = torch.randint(256, (1, 128, 128, 3), dtype=torch.uint8, generator=torch.Generator().manual_seed(0))
+        pixels[0, rows, columns] = 255
+        return network.loss(pixels, [labels]).item()
+
+    in_crowd, elsewhere_in_crowd = (loss_with_white(slice(64), columns) for columns in (slice(64, 90), slice(90, 128)))
+    assert in_crowd == elsewhere_in_crowd != loss_with_white(slice(20, 40), slice(20, 40))
+
+
 def test_ultralytics_sends_no_telemetry():
     pytest.importorskip("synthgen.models.networks.detectors.yolo", reason="needs the ultralytics extra")
     from ultralytics.utils import ONLINE
@@ -98,6 +112,19 @@ def test_cached_features_keep_within_their_bound_and_survive_a_restart(tmp_path)
     features, targets = again.draw(3, np.random.default_rng(0), torch.device("cpu"))
     assert again.made == 20 and all(one["number"] >= 15 for one in targets)
     assert features[:, 0, 0, 0].tolist() == pytest.approx([one["number"].item() / 5 for one in targets], abs=0.05)
+
+
+def test_cached_features_that_are_cut_short_empty_or_gone_are_made_again(tmp_path):
+    bank = FeatureBank(tmp_path, 1e6, encode)
+    for _ in range(4):
+        bank.grow()
+    whole = bank.draw(4, np.random.default_rng(0), torch.device("cpu"))
+    cut, empty, gone, _ = sorted(tmp_path.iterdir())
+    cut.write_bytes(cut.read_bytes()[:-9])
+    empty.write_bytes(b"")
+    again = FeatureBank(tmp_path, 1e6, encode)
+    gone.unlink()
+    torch.testing.assert_close(again.draw(4, np.random.default_rng(0), torch.device("cpu")), whole)
 
 
 def test_muon_takes_the_steps_that_torchs_does():

@@ -8,10 +8,11 @@ import pytest
 from synthgen.core.detections import Detections
 from synthgen.core.skeleton import ZEBRAPOSE, Skeleton
 from synthgen.dataset.formats import read_data
+from synthgen.dataset.labels import Category, LabelledData, LabelledImage
 from synthgen.models.card import ModelCard
 from synthgen.models.inference.warping import moved, view_from_image, warped
 from synthgen.models.networks.pose import IN_CROP
-from synthgen.models.networks.viewpoint import apparent_azimuths_deg
+from synthgen.models.networks.viewpoint import apparent_azimuths_deg, true_azimuths_deg
 from synthgen.models.tasks import task_named
 from synthgen.models.training.data import crops, scenes
 from synthgen.models.training.data import views as module
@@ -83,9 +84,28 @@ def test_a_mirrored_sample_swaps_left_and_right(tmp_path, clean):
 
 def test_points_of_unknown_side_are_never_mirrored():
     assert can_mirror(ZEBRAPOSE)
-    assert can_mirror(Skeleton(("nose", "nearknee", "offknee"), (0.1,) * 3))
+    assert not can_mirror(Skeleton(("nose", "korva_a", "korva_b"), (0.1,) * 3))
     assert not can_mirror(Skeleton(("nose", "paw1", "paw2"), (0.1,) * 3))
     assert not can_mirror(Skeleton(("nose", "left_ear"), (0.1,) * 2))
+
+
+@pytest.mark.parametrize(
+    "names", [("oreille_gauche", "oreille_droite"), ("near_fore", "off_fore"), ("bal_szem", "jobb_szem")]
+)
+def test_twins_in_any_words_are_swapped_or_never_mirrored(tmp_path, clean, names):
+    photo, category = face(tmp_path), Category(1, "zebra", Skeleton((*names, "nose"), (0.1,) * 3))
+    data = LabelledData(tmp_path, (category,), [LabelledImage(1, "face.png", photo.path, photo.size_px, photo.animals)])
+    model = task_named("pose").card(None, [data], card("pose"))
+    for view in islice(views_of(photos_of(data, model, 1), model, 0, print), 12):
+        (first_x, first_y), (second_x, second_y) = view["keypoints"][:2, :2] - view["keypoints"][2, :2]
+        assert first_x * second_y < first_y * second_x  # seen from the nose, the first is always on the same side
+
+
+def test_an_image_with_unmarked_animals_teaches_a_detector_nothing(tmp_path):
+    whole = face(tmp_path)
+    photos = [replace(whole, has_unmarked_animals=True), whole]
+    assert views_of(photos, card("detector"), 0, print).photos == [whole]
+    assert views_of(photos, card("pose", keypoints=EYES), 0, print).photos == photos
 
 
 def test_viewpoints_are_drawn_evenly(tmp_path, clean):
@@ -126,3 +146,12 @@ def test_an_unreadable_photo_is_named_and_the_rest_are_used(tmp_path):
 @pytest.mark.parametrize(("azimuth_deg", "apparent_deg"), [(0, 0), (90, 90), (16, 22.5), (49, 67.5), (229, -112.5)])
 def test_a_flank_looks_square_on_over_a_wider_angle_than_the_front(azimuth_deg, apparent_deg):
     assert apparent_azimuths_deg(azimuth_deg) == pytest.approx(apparent_deg, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("probabilities", "azimuth_deg"),
+    [({2: 1}, 90), ({6: 1}, 270), ({1: 0.51, 2: 0.49}, 49), ({0: 0.51, 7: 0.49}, 344), ({2: 0.6, 6: 0.4}, 90)],
+)
+def test_the_true_azimuth_is_read_from_the_classes_round_the_likeliest(probabilities, azimuth_deg):
+    row = [probabilities.get(index, 0) for index in range(8)]
+    assert true_azimuths_deg(np.array([row])) == pytest.approx(azimuth_deg, abs=0.5)

@@ -1,6 +1,8 @@
 """From a config to predictions, through the commands: the models must have learned something."""
 
+import csv
 import json
+from collections import Counter
 
 from click.testing import CliRunner
 
@@ -30,6 +32,12 @@ def test_models_trained_on_a_tiny_render_work_on_an_unseen_scene(tmp_path, monke
 
     synthgen("predict", "runs/tiny", "output/tiny/val.json", "-o", "found")
     assert json.loads((tmp_path / "found/predictions.json").read_text())
+    truth = json.loads((tmp_path / "output/tiny/val.json").read_text())
+    with (tmp_path / "found/counts.csv").open(encoding="utf-8-sig") as file:
+        counted = {row["image"]: int(row["count"]) for row in csv.DictReader(file)}
+    true = Counter(animal["image_id"] for animal in truth["annotations"])
+    errors = [counted[image["file_name"]] - true[image["id"]] for image in truth["images"]]
+    assert sum(map(abs, errors)) < 0.5 * true.total(), (counted, true)
     detected = json.loads(synthgen("eval", "runs/tiny", "output/tiny", "--json"))
     posed = json.loads(synthgen("eval", "runs/tiny", "output/tiny", "--json", "--given-boxes"))
     # After one epoch, both are under 0.1.

@@ -90,3 +90,13 @@ def test_onnx_agrees_with_torch(run):
 def test_large_animals_are_refused_before_training(tmp_path):
     with pytest.raises(UserError, match="up to about 48 px"):
         train([labelled(tmp_path, zoom=5)], tmp_path / "run", model="survey", epochs=1)
+
+
+def test_points_alone_teach_it_to_count(tmp_path):
+    boxes = json.loads(labelled(tmp_path).read_text())["annotations"]
+    rows = [f"{box['image_id']}.png,{x + w / 2},{y + h / 2},deer" for box in boxes for x, y, w, h in [box["bbox"]]]
+    (tmp_path / "points.csv").write_text("\n".join(["images,x,y,labels", *rows]))
+    run = train(tmp_path / "points.csv", tmp_path / "run", model="survey", epochs=50, batch=8)
+    image, truth = field(0, 12, 10)
+    assert len(run.predict(image)) == pytest.approx(len(truth), rel=0.08)
+    assert run.models["detector"].scores["point_ap"] > 0.8

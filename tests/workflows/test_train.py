@@ -1,3 +1,4 @@
+import inspect
 import json
 import shutil
 import subprocess
@@ -15,8 +16,10 @@ import synthgen
 from synthgen.cli import main
 from synthgen.core.detections import Detections
 from synthgen.core.errors import UserError
+from synthgen.core.output import claim
 from synthgen.models.card import read_card
 from synthgen.models.onnx_export import export_onnx
+from synthgen.models.tasks import TASK_NAMES, task_named
 from synthgen.models.training import loop
 from synthgen.models.training.job import Callbacks
 from synthgen.models.training.pseudo_labels import confirmed_boxes
@@ -44,15 +47,15 @@ def photos(folder, species="Zebra", points=("Nose", "skull_top"), count=6):
     images, annotations = [], []
     for number in range(count):
         rng = np.random.default_rng(number)
-        pixels = cv2.resize(rng.integers(20, 110, (6, 8, 3), np.uint8), (320, 240))
-        x, y = rng.integers(70, 170, 2).tolist()
-        head = rng.choice([-40, 40]).item()
-        cv2.ellipse(pixels, (x, y), (60, 35), 0, 0, 360, (200, 200, 200), -1)
-        cv2.circle(pixels, (x + head, y), 14, (250, 20, 20), -1)
-        cv2.circle(pixels, (x - head, y), 14, (20, 20, 250), -1)
+        pixels = cv2.resize(rng.integers(20, 110, (6, 8, 3), np.uint8), (112, 84))
+        x, y = rng.integers(32, 64, 2).tolist()
+        head = rng.choice([-20, 20]).item()
+        cv2.ellipse(pixels, (x, y), (30, 17), 0, 0, 360, (200, 200, 200), -1)
+        cv2.circle(pixels, (x + head, y), 8, (250, 20, 20), -1)
+        cv2.circle(pixels, (x - head, y), 8, (20, 20, 250), -1)
         Image.fromarray(pixels).save(folder / f"{number}.png")
         images.append({"id": number, "file_name": f"{number}.png", "video_id": number // 4})
-        label = {"bbox": [x - 60, y - 35, 120, 70], "keypoints": [x + head, y, 2, x - head, y, 2]}
+        label = {"bbox": [x - 30, y - 17, 60, 34], "keypoints": [x + head, y, 2, x - head, y, 2]}
         annotations.append(label | {"image_id": number, "category_id": 9})
     content = {"images": images, "annotations": annotations}
     (folder / "annotations.json").write_text(
@@ -169,18 +172,67 @@ def test_an_ultralytics_detector_is_behind_the_same_calls(renders, tmp_path):
     assert run.heat_map(renders / "scenes/000000/0001.jpg").shape == (240, 320)
 
 
+# The command, but each process also stores the networks that it ends with.
+SHOW_EACH_PROCESS = """
+import os, sys
+from safetensors.torch import save_file
+from synthgen.cli import main
+from synthgen.models.training.trainer import Trainer
+
+finish = Trainer.finish
+
+def show(self):
+    finish(self)
+    save_file(self.live, f"{type(self.network).__name__}-{os.environ['RANK']}")
+
+Trainer.finish = show
+main(sys.argv[1:])
+"""
+
+
 def test_two_processes_train_one_model(renders, tmp_path):
-    launcher = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        "--nproc-per-node=2",
-        "--standalone",
-        "--local-addr=127.0.0.1",
-    ]
-    options = ["--task=pose", "--epochs=2", "--input-px=56", "--batch=4"]
-    subprocess.run([*launcher, "-m", "synthgen", "train", renders, "-o", tmp_path, *options], check=True, timeout=300)
-    assert read_card(tmp_path).models["pose"].samples_seen == 2 * 8  # epochs and animals
+    (tmp_path / "show.py").write_text(SHOW_EACH_PROCESS)
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--standalone"]
+    command = [*launcher, "--local-addr=127.0.0.1", "show.py", "train", renders, "-o", "run", "--task=pose"]
+    options = ["--task=detector", "--model=survey", "--epochs=2", "--input-px=140", "--batch=2"]
+    subprocess.run([*command, *options], check=True, timeout=600, cwd=tmp_path)
+    assert read_card(tmp_path / "run").models["pose"].samples_seen == 2 * 8  # epochs and animals
+    # Each saw views of its own, so only shared gradients and BatchNorm statistics can leave them equal.
+    for name in ("SurveyNetwork", "PoseNetwork"):
+        first, second = (load_file(tmp_path / f"{name}-{rank}") for rank in (0, 1))
+        torch.testing.assert_close(first, second, rtol=0, atol=0)
+
+
+def test_viewpoint_tells_left_from_right_in_new_crops(tmp_path):
+    def crop(seed, faces_left):
+        rng = np.random.default_rng(seed)
+        pixels = cv2.resize(rng.integers(20, 110, (4, 4, 3), np.uint8), (90, 60))
+        cv2.ellipse(pixels, (45, 30), (40, int(rng.integers(14, 24))), 0, 0, 360, (220, 220, 220), -1)
+        cv2.circle(pixels, (16 if faces_left else 74, 26), 14, (250, 20, 20), -1)
+        return pixels
+
+    # Only mirrored views can teach `right`.
+    (tmp_path / "crops/left").mkdir(parents=True)
+    for seed in range(8):
+        Image.fromarray(crop(seed, True)).save(tmp_path / f"crops/left/{seed}.png")
+    run = train(tmp_path / "crops", tmp_path / "run", epochs=60, input_px=56, batch=8, holdout=0)
+    for seed, side, azimuth_deg in zip(range(10, 16), ["left", "right"] * 3, [90, 270] * 3, strict=True):
+        (animal,) = run.predict(crop(seed, side == "left"), [[0, 0, 90, 60]])
+        assert (animal["viewpoint"], animal["azimuth_deg"]) == (side, pytest.approx(azimuth_deg, abs=20))
+
+
+def test_five_labels_are_refused_where_they_would_be_ignored(run, renders, tmp_path):
+    with pytest.raises(UserError, match="viewpoint model has no five labels"):
+        train(renders, tmp_path / "run", init=run, five_labels=True)
+    with pytest.raises(UserError, match="--five-labels does nothing for a pose model"):
+        train(renders, tmp_path / "run", init=run, tasks="pose", five_labels=True)
+
+
+def test_every_option_of_the_command_is_a_keyword_that_some_task_obeys():
+    options = {option.name for option in main.get_command(None, "train").params}
+    assert options == set(inspect.signature(train).parameters) - {"callbacks"}
+    obeyed = frozenset().union(*(task_named(name).options for name in TASK_NAMES))
+    assert obeyed == options - {"data", "output", "tasks", "onnx", "device"}
 
 
 @pytest.mark.parametrize("task", ["detector", "pose", "viewpoint"])
@@ -219,10 +271,13 @@ def test_only_boxes_that_the_mirror_image_confirms_become_labels():
 
 
 def test_a_self_trained_run_is_not_called_synthetic_only(run, renders, tmp_path):
-    folder, notices = photos(tmp_path / "mine"), []
+    folder, notices = photos(tmp_path / "mine", count=2), []
     (folder / "broken.jpg").write_bytes(b"")
+    with claim(folder / "found", "predict") as results, results.replacing() as staging:
+        (staging / "overlays").mkdir()
+        shutil.copy(folder / "0.png", staging / "overlays")
     arguments = {"init": run, "unlabelled": folder, "callbacks": Callbacks(notice=notices.append)}
     card = train([renders], tmp_path / "adapted", **QUICK, **arguments)
     assert [model.synthetic_only for model in card.models.values()] == [False] * 3
-    assert card.models["pose"].request["unlabelled"][0]["photos"] == 7
-    assert "broken.jpg" in notices[0] and "in 6 photos" in notices[1]
+    assert card.models["pose"].request["unlabelled"][0]["photos"] == 3
+    assert "broken.jpg" in notices[0] and "in 2 photos" in notices[1]

@@ -2,11 +2,12 @@
 
 import atexit
 import os
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import TypeVar
 
 import torch
-from torch import distributed
+from torch import Tensor, distributed
 
 T = TypeVar("T")
 
@@ -47,3 +48,9 @@ def broadcast(value: T) -> T:
     if process_count() > 1:
         distributed.broadcast_object_list(values)
     return values[0]
+
+
+def average_over_processes(tensors: Iterable[Tensor]) -> None:
+    if process_count() > 1:
+        for tensor in tensors:
+            distributed.all_reduce(tensor.div_(process_count()))

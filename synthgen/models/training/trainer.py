@@ -16,7 +16,13 @@ from synthgen.core.errors import UserError
 from synthgen.models.device import mixed_precision
 from synthgen.models.networks.build import save_tensors
 from synthgen.models.networks.layers import Batch, Network, OutputLayer, Targets
-from synthgen.models.training.distributed import barrier, broadcast, is_main_process, process_count
+from synthgen.models.training.distributed import (
+    average_over_processes,
+    barrier,
+    broadcast,
+    is_main_process,
+    process_count,
+)
 from synthgen.models.training.muon import Muon
 
 # The learning rate rises over the first share of the training and falls over the last, from and to a share of itself.
@@ -58,8 +64,7 @@ class Trainer:
         self.network = network
         self.loss: nn.Module = _Loss(network, is_encoded)
         if process_count() > 1:
-            # This averages the gradients, and gives every process the main one's BatchNorm statistics.
-            self.loss = DistributedDataParallel(self.loss, find_unused_parameters=True)
+            self.loss = DistributedDataParallel(self.loss, broadcast_buffers=False, find_unused_parameters=True)
         self.weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
         frozen = {name for name, weight in network.named_parameters() if not weight.requires_grad}
         self.live = {name: tensor for name, tensor in network.state_dict().items() if name not in frozen}
@@ -97,7 +102,10 @@ class Trainer:
             self.best = {name: tensor.clone() for name, tensor in self.live.items()}
 
     def finish(self) -> None:
+        """Each process has BatchNorm statistics of its own views. They are means, so their mean is that of all."""
         self.network.load_state_dict(self.best or self.averaged, strict=False)
+        norms = [module for module in self.network.modules() if isinstance(module, nn.BatchNorm2d)]
+        average_over_processes(buffer for norm in norms for buffer in norm.buffers() if buffer.is_floating_point())
         self.network.eval()
 
     def save(self, path: Path, progress: Progress) -> None:

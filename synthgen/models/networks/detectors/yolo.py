@@ -9,6 +9,7 @@ from torch import Tensor
 from torchvision.ops import box_convert
 
 from synthgen.core.files import cache_dir
+from synthgen.models.inference.warping import FILL
 from synthgen.models.networks.layers import Network, Targets
 
 # Read when Ultralytics is first imported. Offline, it sends no usage events and looks for no updates.
@@ -52,12 +53,23 @@ class UltralyticsNetwork(Network):
 
     def loss(self, encoded: Tensor, targets: Targets) -> Tensor:
         batch = {
-            "img": _images(encoded),
-            "batch_idx": torch.cat([torch.full_like(one["classes"], index) for index, one in enumerate(targets)]),
-            "cls": torch.cat([one["classes"] for one in targets])[:, None],
-            "bboxes": box_convert(torch.cat([one["boxes"] for one in targets]), "xyxy", "cxcywh") / _size(encoded),
+            "img": _images(_without_ignored(encoded, targets)),
+            "batch_idx": torch.cat([torch.full_like(target["classes"], index) for index, target in enumerate(targets)]),
+            "cls": torch.cat([target["classes"] for target in targets])[:, None],
+            "bboxes": box_convert(torch.cat([target["boxes"] for target in targets]), "xyxy", "cxcywh")
+            / _size(encoded),
         }
         return self.net.loss(batch)[0].sum() / (1 if self.is_detr else len(targets))
+
+
+def _without_ignored(pixels: Tensor, targets: Targets) -> Tensor:
+    """Ultralytics' losses take all that has no box for background, so crowds are painted out, but for their boxes."""
+    is_ignored = torch.zeros(*pixels.shape[:3], 1, dtype=torch.bool, device=pixels.device)
+    for mask, target in zip(is_ignored, targets, strict=True):
+        for key, value in (("ignored", True), ("boxes", False)):
+            for left, top, right, bottom in target[key].round().int().tolist():
+                mask[top:bottom, left:right] = value
+    return torch.where(is_ignored, pixels.new_tensor(FILL), pixels)
 
 
 def _images(pixels: Tensor) -> Tensor:

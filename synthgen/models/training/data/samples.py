@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from synthgen.core.arrays import Bools, Floats
 from synthgen.core.detections import Detections
@@ -17,6 +18,8 @@ from synthgen.models.card import ModelCard
 from synthgen.models.networks.viewpoint import CLASS_WIDTH_DEG, apparent_azimuths_deg
 
 FROM_ABOVE_DEG = 60.0
+# A point label stands for a square as wide as close neighbours are apart, within the sizes of animals in surveys.
+POINT_BOX_PX, CLOSE_PERCENTILE = (16.0, 40.0), 10
 CLASS_AZIMUTHS_DEG = {name: CLASS_WIDTH_DEG * index for index, name in enumerate(VIEWPOINTS)}
 
 
@@ -113,7 +116,12 @@ def photos_of(data: LabelledData, card: ModelCard, share: float) -> list[Photo]:
         ]
         columns[category.name] = np.array(pairs, int).reshape(-1, 2).T
 
+    point_box_px = _point_box_px(data) if data.geometry == "point" else None
+
     def translated(animals: Detections) -> Detections:
+        if point_box_px:
+            squares = np.column_stack([animals.centres_px - point_box_px / 2, np.full((len(animals), 2), point_box_px)])
+            animals = animals.with_columns(boxes_xywh=np.where(animals.is_crowd[:, None], animals.boxes_xywh, squares))
         animals = animals[animals.boxes_xywh[:, 2:].min(axis=1) > 0]
         keypoints = np.zeros((len(animals), len(card.keypoints.names), 3))
         for row in np.flatnonzero(animals.has_pose):
@@ -136,3 +144,9 @@ def photos_of(data: LabelledData, card: ModelCard, share: float) -> list[Photo]:
         )
         for image in data.images
     ]
+
+
+def _point_box_px(data: LabelledData) -> float:
+    herds = [image.animals.centres_px for image in data.images if len(image.animals) > 1]
+    gaps_px = [gap for points in herds for gap in KDTree(points).query(points, k=2)[0][:, 1]]
+    return float(np.clip(np.percentile(gaps_px or POINT_BOX_PX[1], CLOSE_PERCENTILE), *POINT_BOX_PX))
