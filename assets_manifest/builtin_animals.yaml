@@ -150,3 +150,9 @@ assets:
     credit: synthgen
     package: synthgen
     path: animals/builtin/species/camel.yaml
+  - name: animal
+    kind: animal
+    licence: GPL-3.0-or-later
+    credit: synthgen
+    package: synthgen
+    path: animals/builtin/animal.yaml

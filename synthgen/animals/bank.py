@@ -1,10 +1,14 @@
 """The bodies that a herd is drawn from, ready to pose, whether built in or an artist's."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import chain
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
+from queue import LifoQueue
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -14,7 +18,7 @@ from synthgen import schema
 from synthgen.animals import builtin
 from synthgen.animals.anatomy import Anatomy, find_anatomy
 from synthgen.animals.bake import bake, rig_inputs
-from synthgen.animals.generated_rig import generated_rig
+from synthgen.animals.generated_rig import rig_of
 from synthgen.animals.habits import Habits
 from synthgen.animals.posing import grazing_bends
 from synthgen.animals.rig_file import load_rig
@@ -27,6 +31,7 @@ from synthgen.core.files import fingerprint
 from synthgen.core.plan import Bends
 
 MAX_BAKES_AT_ONCE = 4
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +66,13 @@ class Body:
         )
 
 
-def is_species_file(path: Path) -> bool:
+def _keys_of(path: Path) -> set[str]:
     content = schema.read_yaml(path)
-    keys = {str(key).strip().lower() for key in content} if isinstance(content, dict) else set()
-    return bool(keys & {"bodies", "like"})
+    return {str(key).strip().lower() for key in content} if isinstance(content, dict) else set()
+
+
+def is_species_file(path: Path) -> bool:
+    return bool(_keys_of(path) & {"bodies", "like", "plan", "random_bodies"})
 
 
 def load_bodies(path: Path, blender: BlenderProcess) -> tuple[Body, ...]:
@@ -75,14 +83,20 @@ def load_bodies(path: Path, blender: BlenderProcess) -> tuple[Body, ...]:
         texture = baked.mesh.materials[0].texture
         paint = partial(_one_of, coats if texture is None else [texture, *coats], {})
         return (Body(path.stem, baked, fingerprint(*rig_inputs(path, blender)), 1.0, paint),)
-    species = builtin.load_species(path)
-    source = fingerprint(species.model_dump_json())  # and not the file, which may be `like` another
+    if "random_bodies" not in _keys_of(path):
+        species = builtin.load_species(path)
+        # The hash is of the species and not of the file, which may be `like` another.
+        return _bodies_of(species, blender, path.stem, fingerprint(species.model_dump_json()))
+    drawn = builtin.load_random_species(path)
+    source = fingerprint(*(species.model_dump_json() for species in drawn))
+    return tuple(chain(*_side_by_side(partial(_bodies_of, name=path.stem, source=source), drawn)))
+
+
+def _bodies_of(species: builtin.Species, blender: BlenderProcess, name: str, source: str) -> tuple[Body, ...]:
     habits, bodies = builtin.repertoire_of(species).behaviour, []
     for index, body in enumerate(species.bodies):
-        rig_path = generated_rig(path, index)
-        paint_coat = partial(builtin.paint_coat, species, index)
-        name, baked = f"{path.stem}/{body.name}", bake(rig_path, blender)
-        bodies.append(Body(name, baked, source, body.share, paint_coat, habits, body.is_young))
+        baked, paint = bake(rig_of(species, index), blender), partial(builtin.paint_coat, species, index)
+        bodies.append(Body(f"{name}/{body.name}", baked, source, body.share, paint, habits, body.is_young))
     return tuple(bodies)
 
 
@@ -90,13 +104,27 @@ def load_all_bodies(paths: Sequence[Path], blender: BlenderProcess) -> dict[Path
     """Users' files come first, since they may be wrong. Built-in species are then baked side by side."""
     shipped = [path for path in builtin.builtin_species().values() if path in paths]
     loaded = {path: load_bodies(path, blender) for path in dict.fromkeys(paths) if path not in shipped}
+    return loaded | dict(zip(shipped, _side_by_side(load_bodies, shipped), strict=True))
 
-    def load(path: Path) -> tuple[Body, ...]:
-        with BlenderProcess() as own:
-            return load_bodies(path, own)
 
-    with ThreadPool(MAX_BAKES_AT_ONCE) as pool:  # unlike an executor, it does not keep Ctrl-C waiting
-        return loaded | dict(zip(shipped, pool.map(load, shipped), strict=True))
+def _side_by_side(
+    load: Callable[[T, BlenderProcess], tuple[Body, ...]], sources: Sequence[T]
+) -> list[tuple[Body, ...]]:
+    """In a few threads. A Blender that has started is used again, since starting one takes longer than a bake."""
+    idle: LifoQueue[BlenderProcess] = LifoQueue()
+
+    def with_a_blender(source: T) -> tuple[Body, ...]:
+        blender = idle.get()
+        try:
+            return load(source, blender)
+        finally:
+            idle.put(blender)
+
+    with ExitStack() as blenders:
+        for _ in range(MAX_BAKES_AT_ONCE):
+            idle.put(blenders.enter_context(BlenderProcess()))
+        with ThreadPool(MAX_BAKES_AT_ONCE) as pool:  # unlike an executor, it does not keep Ctrl-C waiting
+            return pool.map(with_a_blender, sources, chunksize=1)
 
 
 def _read_coat(path: Path) -> Pixels:

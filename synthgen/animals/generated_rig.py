@@ -8,6 +8,9 @@ from synthgen.core.cache import cached
 
 
 def generated_rig(species_path: Path, body: int) -> Path:
-    species = builtin.load_species(species_path)
+    return rig_of(builtin.load_species(species_path), body)
+
+
+def rig_of(species: builtin.Species, body: int) -> Path:
     folder = cached("bodies", builtin.model_key(species, body), partial(builtin.write_model, species, body))
     return next(folder.glob("*.yaml"))

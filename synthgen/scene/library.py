@@ -96,7 +96,7 @@ def load_library(config: Config, source: str, blender: BlenderProcess) -> Librar
     for index, (herd, path) in enumerate(zip(config.herds, animal_paths, strict=True)):
         bodies = bodies_of[path]
         with at(f"herds[{index}].clips"):
-            herds.append(HerdStock(bodies, tuple(activities_of(body, herd) for body in bodies)))
+            herds.append(HerdStock(bodies, activities_of(bodies, herd)))
         # A resumed run must notice a changed model or coat, and not only a changed rig file.
         assets[index] = replace(assets[index], sha256=bodies[0].source_sha256)
     props = {sha256: own_shape(read_prop(path, blender)) for sha256, path in prop_paths.items()}

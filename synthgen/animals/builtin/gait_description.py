@@ -79,6 +79,8 @@ class Carriage(Schema):
     """A way of holding body and head, standing or seated."""
 
     seated: bool = False
+    hunch: Share = 0.0
+    """How much more than a dog's a seated back is rounded."""
     sink: float = 0.006
     pitch_deg: float = 0.0
     neck_deg: float = 0.0
@@ -94,6 +96,8 @@ class Carriage(Schema):
 class Lying(Schema):
     outstretched: bool = False
     """Whether the front legs lie ahead of the breast, and not folded under it."""
+    kneeling: bool = False
+    """Whether the hind feet trail behind the knees."""
     neck_deg: float = 0.0
     leg_radius: float = 0.035
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from synthgen.animals.builtin.bones import NECK, TAIL, leg_bones
+from synthgen.animals.builtin.bones import NECK, PROBOSCIS, TAIL, leg_bones
 from synthgen.animals.builtin.figure import Figure
 from synthgen.animals.builtin.gait_description import TrunkShape
 from synthgen.animals.builtin.keyframes import TURN, Keyframes, carried, posed_points, side_view
@@ -73,21 +73,24 @@ def flick_ears(figure: Figure, frames: Keyframes, amount: float) -> None:
     frames.angles[:, right, 1] = -amount * np.cos(np.pi * frames.phase + 0.6) ** 4
 
 
+def fan_ears(figure: Figure, frames: Keyframes, spread: bool) -> None:
+    """Flat ears lie close to the shoulders, so they swing only outward. An alarmed elephant holds them out."""
+    swing = (1 - np.cos(TURN * frames.phase)) / 2
+    outward = 0.55 + 0.4 * swing if spread else 0.6 * swing**2
+    frames.angles[:, figure.bones.indices("left_ear", "right_ear"), 1] = outward[:, None] * [-1, 1]
+
+
 def lowest(figure: Figure, frames: Keyframes, *bones: str) -> Floats:
     """In each frame, the height of the lowest skin that these bones carry."""
     vertices = np.flatnonzero(figure.weights[:, figure.bones.indices(*bones)].sum(axis=1) > 0.5)
     return posed_points(figure, frames, vertices[:: len(vertices) // 300 + 1])[..., 2].min(axis=1)
 
 
-def trunk_bones(figure: Figure) -> tuple[str, ...]:
-    return tuple(name for name in figure.bones.names if name.startswith(("trunk_", "proboscis_")))
-
-
 def shape_trunk(figure: Figure, frames: Keyframes, shapes: tuple[TrunkShape, TrunkShape] | None = None) -> None:
     """Move an elephant's trunk to and fro between two shapes. Without them it hangs as at rest, and swings."""
-    chain = figure.bones.indices(*trunk_bones(figure))
-    if not chain:
+    if PROBOSCIS[0] not in figure.bones.names:
         return
+    chain = figure.bones.indices(*PROBOSCIS)
     along = np.linspace(0, 1, len(chain))
     wave = np.sin(TURN * frames.phase[:, None] - 1.5 * along)
     at_rest_rad = np.angle(side_view(figure.bones.tails[chain] - figure.bones.heads[chain]) * 1j) - np.pi / 2
@@ -105,7 +108,7 @@ def shape_trunk(figure: Figure, frames: Keyframes, shapes: tuple[TrunkShape, Tru
 def keep_above_ground(figure: Figure, frames: Keyframes, bones: tuple[str, ...], clearance: float) -> None:
     """Lay a tail or a trunk along the ground where it would pierce it."""
     chain = figure.bones.indices(*bones)
-    for bone, after in zip(chain, [*chain[1:], None], strict=False):
+    for bone, after in zip(chain, [*chain[1:], None], strict=True):
         start, end = (
             carried(figure, frames, bone, side_view(ends[bone]))[0] for ends in (figure.bones.heads, figure.bones.tails)
         )

@@ -14,7 +14,10 @@ from synthgen.core.skeleton import LEGS
 # The direction of each bone when the animal lies on its breast, in degrees from straight ahead.
 FOLDED = {"front": (-55, -140, -22, -186, -195, -200), "back": (-28, -166, -4, -2, 0)}
 OUTSTRETCHED = (-60, -115, -5, -3, -10, -25)
+KNEELING = (-60, -172, -178, -180, -185)
 TRIALS = 100
+MAX_SEATED_PITCH_RAD = 0.84
+FLESH_GIVE = 0.02  # how far a resting animal's flesh flattens
 CHIN_CLEARANCE = -0.045  # how much lower than the nose's bone a chin, horn or tusk may go
 
 
@@ -93,16 +96,24 @@ def _splay(figure: Figure, frames: Keyframes, posture: Stoop) -> None:
             drop = drop + lowest(figure, frames, hoof)
 
 
-def _seat(figure: Figure, frames: Keyframes, pitch: Floats) -> Floats:
-    """Rest the haunches on the ground, with the front legs upright. Returns the height of the front paws."""
-    arch = np.array([1.3, -0.25, -0.2])
+def _seat(figure: Figure, frames: Keyframes, rise: Floats, hunch: float) -> Floats:
+    """Rest the haunches on the ground, and return the height of the front paws.
+
+    `rise` rears the body up, and beyond that slants the front legs forward, as an animal with a short back must.
+    """
+    pitch = np.minimum(rise, MAX_SEATED_PITCH_RAD)
+    arch = np.array([1.6, -0.4, -0.45]) + hunch * np.array([0.9, -0.65, -0.45])
     frames.angles[:, figure.bones.indices(*SPINE), 0] = pitch[:, None] * arch
     for leg in LEGS[:2]:
-        frames.angles[:, figure.bones.indices(*leg_bones(leg))[:2], 0] = -pitch[:, None] * arch.sum() * [0.45, 0.55]
+        frames.angles[:, figure.bones.indices(*leg_bones(leg))[:2], 0] = np.outer(
+            1.5 * (rise - pitch) - pitch * arch.sum(), [0.45, 0.55]
+        )
+        frames.angles[:, figure.bones.names.index(f"{leg}_hoof"), 0] = -1.5 * (rise - pitch)
     hip = figure.bones.heads[figure.bones.names.index("left_back_thigh")]
     # The hip stays as far above the ground as it is ahead of the buttocks.
     buttocks_x = figure.points[figure.weights[:, 0] > 0.5, 0].min()
     frames.shift[:, 2] += np.clip(hip[0] - buttocks_x, 0.14, 0.26) - carried(figure, frames, 0, side_view(hip))[0].imag
+    frames.shift[:, 2] += np.maximum(-FLESH_GIVE - lowest(figure, frames, "pelvis"), 0)
     return lowest(figure, frames, "left_front_hoof")
 
 
@@ -129,8 +140,10 @@ def hold(figure: Figure, posture: Carriage) -> Keyframes:
     frames = at_rest(figure, 3, 12)
     if posture.seated:
         trial = at_rest(figure, 1, TRIALS)
-        pitch = np.interp(0, np.maximum.accumulate(_seat(figure, trial, 1.2 * trial.phase)), 1.2 * trial.phase)
-        _seat(figure, frames, np.full_like(frames.phase, pitch))
+        rise = np.interp(
+            0, np.maximum.accumulate(_seat(figure, trial, 1.4 * trial.phase, posture.hunch)), 1.4 * trial.phase
+        )
+        _seat(figure, frames, np.full_like(frames.phase, rise), posture.hunch)
         for leg in LEGS[2:]:
             _fold_haunch(figure, frames, leg)
         # The animal's place is amid its paws.
@@ -163,11 +176,15 @@ def lie(figure: Figure, lying: Lying, suppleness: float) -> Keyframes:
         figure, frames, np.radians(lying.neck_deg) + 0.1 * np.cos(TURN * frames.phase), -0.12, suppleness * 0.4 * wave
     )
     flick_ears(figure, frames, 0.6)
+    folds = {
+        "front": OUTSTRETCHED if lying.outstretched else FOLDED["front"],
+        "back": KNEELING if lying.kneeling else FOLDED["back"],
+    }
     for leg in LEGS:
         side, end = leg.split("_")
         chain = figure.bones.indices(*leg_bones(leg))
         segments = side_view(figure.bones.tails[chain] - figure.bones.heads[chain])
-        directions = np.radians(OUTSTRETCHED if lying.outstretched and end == "front" else FOLDED[end])
+        directions = np.radians(folds[end])
         # Tilt each long bone just enough to keep its lower end above the ground.
         height = carried(figure, frames, 0, side_view(figure.bones.heads[chain[0]]))[0][0].imag
         for number, length in enumerate(np.abs(segments)):
@@ -193,3 +210,8 @@ def lie(figure: Figure, lying: Lying, suppleness: float) -> Keyframes:
         frames.angles[:, bone, 0], pitch, height = wanted - pitch, wanted, height + rise * abs(segment)
     shape_trunk(figure, frames)
     return frames
+
+
+def settle(figure: Figure, frames: Keyframes) -> None:
+    """Lower a body that would hover until it presses on the ground."""
+    frames.shift[:, 2] -= max(lowest(figure, frames, *figure.bones.names).min() + FLESH_GIVE, 0)

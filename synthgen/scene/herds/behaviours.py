@@ -1,6 +1,6 @@
 """What a herd's animals can be seen doing, given their clips and the config."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,17 +19,26 @@ class Activity:
     bends: Bends
 
 
-def activities_of(body: Body, herd: HerdConfig) -> tuple[Activity, ...]:
+def activities_of(bodies: Sequence[Body], herd: HerdConfig) -> tuple[tuple[Activity, ...], ...]:
+    """For each body. Random bodies differ in their plans, so a named clip need only be one that some of them have."""
+    for wanted in herd.clips or ():
+        if not any(ways_to(body, wanted.lower()) for body in bodies):
+            raise UserError(f'"{wanted}" is not a clip of {Path(herd.animal).name}. It has: {_clip_names(bodies)}.')
+    return tuple(_activities(body, herd) for body in bodies)
+
+
+def _clip_names(bodies: Sequence[Body]) -> str:
+    clips = [clip for body in bodies for clip in body.baked.clips]
+    return ", ".join(dict.fromkeys([clip.name for clip in clips] + [clip.role for clip in clips]))
+
+
+def _activities(body: Body, herd: HerdConfig) -> tuple[Activity, ...]:
     """Clips of role "other", such as a death or an attack, are used only when named or when nothing else exists."""
-    clips = body.baked.clips
-    activities = []
-    for wanted, weight in (herd.clips or body.habits.clips).items():
-        found = ways_to(body, wanted.lower(), weight)
-        if herd.clips and not found:
-            names = ", ".join(dict.fromkeys([clip.name for clip in clips] + [clip.role for clip in clips]))
-            raise UserError(f'"{wanted}" is not a clip of {Path(herd.animal).name}. It has: {names}.')
-        activities += found
-    return tuple(activities or ways_to(body, "other") or ways_to(body, clips[0].role))
+    weights = herd.clips or body.habits.clips
+    found = [way for wanted, weight in weights.items() for way in ways_to(body, wanted.lower(), weight)]
+    if herd.clips and not found:
+        raise UserError(f"{body.name} has none of these clips. Add one of its own: {_clip_names([body])}.")
+    return tuple(found or ways_to(body, "other") or ways_to(body, body.baked.clips[0].role))
 
 
 def states_of(body: Body, herd: HerdConfig) -> Mapping[Any, float]:

@@ -8,7 +8,7 @@ stoops:
   drink: {nose_height: 0.055, face_deg: -52, neck_rad: 1.1, tilt_rad: 0.18, sway_rad: 0.03, steps: [0.05, 0.03, 0.02, -0.02]}
   sniff: {nose_height: 0.22, face_deg: -42, neck_rad: 1.1, sway_rad: 0.25, steps: [0.05, -0.06, 0.06, -0.04]}
 carriages:
-  sit: {seated: true, neck_deg: -8, face_deg: -20, sway_deg: 25}
+  sit: {seated: true, neck_deg: 8, face_deg: -20, sway_deg: 25}
   browse: {neck_deg: 25, face_deg: 15, sway_deg: 12}
   groom: {seated: true, neck_deg: -45, face_deg: -50, turn_deg: 65, sway_deg: 10}
 lie: {outstretched: true, neck_deg: 16, leg_radius: 0.055}

@@ -8,9 +8,9 @@ stoops:
   sniff: {nose_height: 0.14, face_deg: -55, neck_rad: 1.1, tilt_rad: 0.18, sway_rad: 0.25}
   drink: {nose_height: 0.07, face_deg: -45, neck_rad: 0.75, tilt_rad: 0.1, sink: 0.28, sway_rad: 0.03, steps: [0.12, 0.1, 0.14, 0.12]}
 carriages:
-  sit: {seated: true, neck_deg: -5, face_deg: -18, sway_deg: 30}
+  sit: {seated: true, hunch: 1, neck_deg: 22, face_deg: -18, sway_deg: 30}
   crouch: {sink: 0.27, pitch_deg: -2, neck_deg: -22, face_deg: -15, sway_deg: 6, steps: [0.22, 0.02, 0.06, 0.2]}
-  groom: {seated: true, neck_deg: -55, face_deg: -55, turn_deg: 80, sway_deg: 12}
+  groom: {seated: true, hunch: 1, neck_deg: -55, face_deg: -55, turn_deg: 80, sway_deg: 12}
 lie: {outstretched: true, neck_deg: 28}
 behaviour:
   clips: {walk: 28, idle: 16, lie: 16, alert: 13, sit: 11, crouch: 4, trot: 4, sniff: 3, gallop: 2, groom: 1.5, drink: 1, bound: 0.5}
