@@ -84,7 +84,7 @@ class HerdConfig(Schema):
     chance: Share = 1.0
     """The share of scenes that have this herd."""
     clips: Annotated[dict[str, Positive], BeforeValidator(_weights)] | None = None
-    """Clip names or roles to use, as a list or with weights. By default mostly standing, grazing and walking."""
+    """Clip names or roles to use, as a list or with weights. By default, what its body plan mostly does."""
     scale: Range[Annotated[float, Field(ge=0.1, le=10)]] = (0.88, 1.08)
     """Size, relative to the model."""
     variation: Annotated[float, Field(ge=0, le=2)] = 1.0
@@ -98,7 +98,7 @@ class HerdConfig(Schema):
     states: Annotated[dict[State, Positive], BeforeValidator(_weights), Field(min_length=1)] = Field(
         default={"graze": 4, "idle": 1.5, "walk": 4, "run": 0.5}
     )
-    """Under a `flight`: how often a group takes to grazing, idling, walking and running."""
+    """Under a `flight`: how often a group feeds, idles, walks and runs. Left as it is, the body plan decides."""
     flees_within_m: Annotated[float, Field(ge=0, le=1000)] = 25.0
     """Under a `flight`: animals run from a drone that comes this close."""
 

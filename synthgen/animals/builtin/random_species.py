@@ -95,8 +95,10 @@ def _mix(first: Any, second: Any, share: float) -> Any:
 def _mix_rows(first: Any, second: Any, share: float, landmarks: tuple[Any, Any] = ((), ())) -> Any:
     """Tables of any two lengths. Rows are matched by where they lie between the ends and the rising `landmarks`."""
     ours, theirs = np.array(first), np.array(second)
-    knots = [[table[0, 0], *marks, table[-1, 0]] for table, marks in zip((ours, theirs), landmarks, strict=True)]
-    places = np.interp(ours[:, 0], *knots)
+    our_knots, their_knots = [
+        [table[0, 0], *marks, table[-1, 0]] for table, marks in zip((ours, theirs), landmarks, strict=True)
+    ]
+    places = np.interp(ours[:, 0], our_knots, their_knots)
     return _mix(ours, np.column_stack([np.interp(places, theirs[:, 0], column) for column in theirs.T]), share)
 
 
@@ -111,7 +113,8 @@ def _mix_legs(first: Leg, second: Leg, share: float) -> dict[str, Any]:
 
 def _between(first: Outline, second: Outline, share: float) -> dict[str, Any]:
     """The first's face and parts on a frame that lies between the two. Muscles would fit neither, and are left out."""
-    outline = first.model_dump() | {
+    outline: dict[str, Any] = first.model_dump()
+    outline |= {
         "trunk": _mix_rows(first.trunk, second.trunk, share),
         "front_leg": _mix_legs(first.front_leg, second.front_leg, share),
         "back_leg": _mix_legs(first.back_leg, second.back_leg, share),

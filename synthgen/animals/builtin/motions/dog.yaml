@@ -9,8 +9,8 @@ stoops:
   sniff: {nose_height: 0.08, face_deg: -58, neck_rad: 1.35, tilt_rad: 0.2, sway_rad: 0.25}
   drink: {nose_height: 0.06, face_deg: -55, neck_rad: 1.35, tilt_rad: 0.2, sway_rad: 0.03, steps: [0.05, 0.03, 0.02, -0.02]}
 carriages:
-  sit: {seated: true, neck_deg: -8, face_deg: -15, sway_deg: 25}
-  crouch: {sink: 0.17, pitch_deg: -4, neck_deg: -32, face_deg: -15, sway_deg: 6, steps: [0.14, -0.04, 0.02, 0.14]}
+  sit: {seated: true, neck_deg: -8, face_deg: -9, sway_deg: 25}
+  crouch: {sink: 0.17, pitch_deg: -4, neck_deg: -32, face_deg: -9, sway_deg: 6, steps: [0.14, -0.04, 0.02, 0.14]}
   groom: {seated: true, neck_deg: -60, face_deg: -35, turn_deg: 105, sway_deg: 10}
 lie: {outstretched: true, neck_deg: 12}
 behaviour:
