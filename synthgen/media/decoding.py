@@ -65,7 +65,7 @@ def stated_duration_s(container: InputContainer, stream: av.VideoStream) -> floa
 def decode(
     container: InputContainer, stream: av.VideoStream, step_s: float, on_loss: Callable[[str], None]
 ) -> Iterator[Decoded]:
-    """`step_s` is the usual time from one frame to the next."""
+    """`step_s` is the usual time from one frame to the next. Messages count frames from 1, as tables do."""
     reader = _Reader(container, stream, step_s)
     index, origin_s, last_s = -1, None, -step_s
     for frame, stamp_s, lost_stamps_s in reader.frames():
@@ -76,7 +76,7 @@ def decode(
                 origin_s = min([stamp_s, *lost_stamps_s])
             gap_s = stamp_s - origin_s - last_s
             if has_jumped := reader.may_miss_packets and gap_s > step_s + MAX_LOST_S:
-                on_loss(f"its clock jumps by {gap_s:.0f} s after frame {index}. Times go on without the jump.")
+                on_loss(f"its clock jumps by {gap_s:.0f} s after frame {index + 1}. Times go on without the jump.")
             if has_jumped or gap_s < 0:  # recordings that were joined each start their own clock
                 origin_s = stamp_s - last_s - step_s
             time_s = stamp_s - origin_s
@@ -89,15 +89,16 @@ def decode(
             on_loss(f"{_frames_are(index + 1, lost)} damaged or missing, before {time_s:.2f} s.")
         index, last_s = index + 1 + lost, time_s
         if frame.is_corrupt:
-            on_loss(f"frame {index}, at {time_s:.2f} s, is damaged in part. It is used as it is.")
+            on_loss(f"frame {index + 1}, at {time_s:.2f} s, is damaged in part. It is used as it is.")
         yield Decoded(index, time_s, frame)
     if reader.is_cut_short:
-        on_loss(f"this is cut short. Nothing can be read after frame {index}, at {last_s:.2f} s.")
+        on_loss(f"this is cut short. Nothing can be read after frame {index + 1}, at {last_s:.2f} s.")
     elif lost := sum(stamp_s - (origin_s or 0) > last_s + 0.75 * step_s for stamp_s in reader.waiting_s):
         on_loss(f"{_frames_are(index + 1, lost)} damaged or missing, at the end.")
 
 
-def _frames_are(first: int, count: int) -> str:
+def _frames_are(index: int, count: int) -> str:
+    first = index + 1
     return f"frame {first} is" if count == 1 else f"frames {first} to {first + count - 1} are"
 
 

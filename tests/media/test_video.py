@@ -123,7 +123,7 @@ def test_a_bad_frame_is_named_and_leaves_a_gap(tmp_path, suffix, codec, lost):
     assert [frame.index for frame in frames] == [shown_index(frame) for frame in frames] == kept
     assert [frame.time_s for frame in frames] == pytest.approx(np.divide(kept, 25))
     assert len(losses) == 1
-    assert losses[0].startswith(f"{path}: frame {lost} is damaged")
+    assert losses[0].startswith(f"{path}: frame {lost + 1} is damaged")
 
 
 @pytest.mark.parametrize("suffix", [".avi", ".mp4", ".mkv", ".ts"])
@@ -173,7 +173,7 @@ def test_a_jump_of_hours_is_named_and_not_counted_in_frames(tmp_path):
     (tmp_path / "both.ts").write_bytes(film(tmp_path / "a.ts").read_bytes() + later.read_bytes())
     frames, losses = read(tmp_path / "both.ts")
     assert [frame.index for frame in frames] == list(range(2 * COUNT))
-    assert "clock jumps by 7199 s after frame 23" in losses[0]
+    assert "clock jumps by 7199 s after frame 24" in losses[0]
 
 
 @pytest.mark.parametrize("turns", range(4))
