@@ -30,14 +30,13 @@ OWN_PICTURES = {"predict": ("overlays",), "track": ("flanks", "tracks.mp4"), "su
 COMPRESSED_SUFFIXES = (".jpg", ".png", ".mp4", ".zip")
 READERS_CACHES = ("labels/train.cache", "labels/val.cache", "labels/test.cache")  # Ultralytics makes them again
 ANOTHER_FOLDER = "Choose a new or empty folder with -o."
-MOVE_IT = "Move it, or choose another folder with -o."
 
 
 @dataclass(frozen=True)
 class OutputFolder:
     path: Path
     command: str
-    overwrite: bool = False  # also what the user has changed
+    overwrite: bool | None = None  # also what the user has changed; None if the command has no such option
     exclusive: bool = False  # for folders that other tools read whole, where a stray file would be taken for ours
 
     @property
@@ -77,6 +76,7 @@ class OutputFolder:
     def refuse_losses(self, new_names: Collection[str] = ()) -> None:
         """Fail if replacing the results, by files of these names, would cost the user a file of their own."""
         ours = self._inventory(self.path)
+        mend = "Move it, or " + ("choose another folder with -o." if self.overwrite is None else "add --overwrite.")
         for name in _files(self.path) if self.exclusive else (*ours, *new_names):
             path = self.path / name
             if self.overwrite or not path.exists() or (ours and name in READERS_CACHES):
@@ -84,9 +84,9 @@ class OutputFolder:
             if name in ours:
                 if ours[name] == _stamp(path):
                     continue
-                raise UserError(f"{path} has changed since synthgen wrote it, and would be lost. {MOVE_IT}")
+                raise UserError(f"{path} has changed since synthgen wrote it, and would be lost. {mend}")
             if ours or self.exclusive:
-                raise UserError(f"{path} is not from `synthgen {self.command}`, and would be lost. {MOVE_IT}")
+                raise UserError(f"{path} is not from `synthgen {self.command}`, and would be lost. {mend}")
 
     def _finish_replacing(self) -> None:
         """The new results are whole, so this can be taken up wherever a kill left it. The marker arrives last."""
@@ -122,7 +122,7 @@ class OutputFolder:
 
 @contextmanager
 def claim(
-    folder: Path, command: str, *, part: str = "all", overwrite: bool = False, exclusive: bool = False
+    folder: Path, command: str, *, part: str = "all", overwrite: bool | None = None, exclusive: bool = False
 ) -> Iterator[OutputFolder]:
     """Work in a folder that is new, empty or already this command's. Shards and ranks each name a `part`."""
     refuse_other_content(folder, command)

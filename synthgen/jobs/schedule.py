@@ -19,6 +19,7 @@ class Failure(Generic[Task]):
     task: Task
     cause: str
     details: str  # tracebacks, and the end of Blender's log
+    is_users_to_mend: bool
 
 
 def run_tasks(pool: Pool[Task, Result], tasks: Iterable[Task], plural: str) -> Iterator[Result | Failure[Task]]:
@@ -51,7 +52,8 @@ def run_tasks(pool: Pool[Task, Result], tasks: Iterable[Task], plural: str) -> I
                 running[pool.submit(slot, task)] = slot, task, attempt + 1
                 continue
             cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-            yield Failure(task, cause, "".join(traceback.format_exception(future.exception())))
+            details = "".join(traceback.format_exception(future.exception()))
+            yield Failure(task, cause, details, isinstance(error, UserError))
             failures_in_a_row += 1
             if failures_in_a_row == MAX_FAILURES_IN_A_ROW:
                 raise UserError(f"{failures_in_a_row} {plural} in a row failed, so the run stopped. The last: {cause}")

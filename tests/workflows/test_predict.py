@@ -246,12 +246,12 @@ def test_odd_names_a_damaged_store_and_too_little_memory_cost_no_other_photo(
 
     def short_of_memory(self, image, *arguments, **options):
         if len(image) == 7:
-            raise MemoryError
+            raise RuntimeError("can't allocate memory")  # as torch says it
         return detect(self, image, *arguments, **options)
 
     monkeypatch.setattr(Run, "detect", short_of_memory)
     result = predict(run, photos, "-o", tmp_path / "out", "--boxes-only", "--threshold", 0.8)
-    assert result.exit_code == 0 and "huge.png: there is too little free memory" in result.stderr
+    assert result.exit_code == 0 and "huge.png: this could not be searched" in result.stderr
     assert zebras(tmp_path / "out") == [1] * 7 == [1 for _ in (tmp_path / "out/overlays").iterdir()]
     assert "caf\\xe9.jpg" in [row["image"] for row in counts(tmp_path / "out")]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from synthgen.core.errors import UserError
 from synthgen.core.files import fingerprint
-from synthgen.dataset.detection_store import DetectionStore, Index, estimated_pieces
+from synthgen.dataset.detection_store import DetectionStore, Index, Piece, estimated_pieces
 from synthgen.dataset.labels import LabelledImage
 from synthgen.jobs.pools import Pool, affordable_workers, ray_pool, thread_pool
 from synthgen.jobs.schedule import Failure, run_tasks
@@ -17,6 +17,7 @@ from synthgen.jobs.shards import WHOLE_JOB, Shard
 from synthgen.models.inference.threads import InferenceThreads, inference_cores
 from synthgen.models.run import Run
 from synthgen.workflows.results.pieces import DetectionJob, FrameReader, MadePiece, PieceMaker, PieceTask, uncropped
+from synthgen.workflows.results.sources import printable
 
 WORKER_BYTES = 1_500_000_000
 MAX_THREADS = 8  # more would mostly wait for Python's lock
@@ -57,7 +58,7 @@ class StoreFiller:
         with self._pool() as pool:
             for outcome in run_tasks(pool, waiting, "pictures"):
                 if isinstance(outcome, Failure):
-                    raise UserError(f"{outcome.task.source.name}: {outcome.cause}")
+                    outcome = _as_unreadable(outcome)
                 self.store.write(outcome.source, outcome.number, outcome.piece)
                 if outcome.piece.problem:
                     self.on_notice(f"{outcome.piece.problem} It is left out.")
@@ -115,6 +116,14 @@ class StoreFiller:
             thread_pool(work_here, affordable_workers(count, WORKER_BYTES)) as pool,
         ):
             yield pool
+
+
+def _as_unreadable(failure: Failure[PieceTask]) -> MadePiece:
+    """One photo that fails, as for want of memory, must not cost the others. The next command tries it again."""
+    source, cause = failure.task.source, printable(failure.cause.splitlines()[0].strip(": "))
+    if failure.is_users_to_mend or source.clip:
+        raise UserError(f"{source.name}: {cause}")
+    return MadePiece(source, 0, Piece((), problem=f"{source.name}: this could not be searched ({cause})."))
 
 
 def request_key(run: Run, job: DetectionJob) -> str:

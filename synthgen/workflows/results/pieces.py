@@ -38,6 +38,7 @@ class PieceTask:
     labelled: LabelledImage | None = None
     tracked: Sequence[Detections] | None = None  # each frame's boxes that are to get crops
     frames: Sequence[VideoFrame] = ()  # of a video; after the piece's own, the next one if there is one
+    problem: str | None = None  # why they could not be read
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,13 @@ class FrameReader:
     def with_frames(self, task: PieceTask) -> PieceTask:
         if task.source.clip is None:
             return task
+        try:
+            return replace(task, frames=self._read(task))
+        except UnreadablePhoto as error:
+            self._place = None
+            return replace(task, problem=printable(str(error)))
+
+    def _read(self, task: PieceTask) -> list[VideoFrame]:
         start, stop = _frame_range(task)
         if self._place is None or self._place[0] != task.source.key or self._place[1] > task.number:
             self._frames = footage_of(task.source).frames(start, self._on_loss)
@@ -69,7 +77,7 @@ class FrameReader:
                 frames.append(self._next)
             self._next = next(self._frames, None)
         self._place = task.source.key, task.number + 1
-        return replace(task, frames=[*frames, self._next] if self._next else frames)
+        return [*frames, self._next] if self._next else frames
 
 
 class PieceMaker:
@@ -78,14 +86,12 @@ class PieceMaker:
         self._label_map = LabelMap.between(run, job.labels) if job.labels else None
 
     def make(self, task: PieceTask) -> MadePiece:
+        if task.problem:
+            return MadePiece(task.source, task.number, Piece((), problem=task.problem))
         try:
             piece = self._of_video(task) if task.source.clip else self._of_photo(task)
         except UnreadablePhoto as error:
             piece = Piece((), problem=printable(str(error)))
-        except MemoryError:
-            if task.source.clip:
-                raise UserError(f"{task.source.path}: there is too little free memory for its frames.") from None
-            piece = Piece((), problem=printable(f"{task.source.path}: there is too little free memory for this photo."))
         return MadePiece(task.source, task.number, piece)
 
     def _of_photo(self, task: PieceTask) -> Piece:
