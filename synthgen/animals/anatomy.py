@@ -13,7 +13,7 @@ from synthgen.core.skeleton import LEGS, POINT
 
 
 @dataclass(frozen=True)
-class Leg:
+class LegAnatomy:
     points: list[int]  # thigh, knee, paw
     upper_bones: Ints
     lower_bones: Ints
@@ -29,7 +29,7 @@ class Anatomy:
     head_bones: Ints  # ears included
     ear_bones: tuple[Ints, Ints]  # left, right
     tail_bones: Ints  # from the base outward
-    legs: tuple[Leg, ...]  # in the order of LEGS
+    legs: tuple[LegAnatomy, ...]  # in the order of LEGS
     head_vertices: Ints  # a sample
     point_terms: Floats  # (K, B * 4): each keypoint as a weighted sum over bones, so that it needs no skinning
     point_radii_m: Floats  # (K,) how deep under the skin each keypoint lies
@@ -52,7 +52,7 @@ def find_anatomy(animal: BakedAnimal) -> Anatomy:
         follows_leg = animal.weights[:, lower_bones].sum(axis=1) > 0.5
         on_foot = follows_leg & (np.linalg.norm(vertices_m - points_m[points[2]], axis=1) < 0.12 * height_m)
         sole = np.union1d(np.flatnonzero(on_foot), animal.keypoint_groups[points[2]])
-        legs.append(Leg(points, bones_of(f"{name}_upper"), lower_bones, sole, "front" in name))
+        legs.append(LegAnatomy(points, bones_of(f"{name}_upper"), lower_bones, sole, "front" in name))
 
     head_bones = bones_of("head", "left_ear", "right_ear")
     head = np.flatnonzero(animal.weights[:, head_bones].sum(axis=1) > 0.5)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthgen.animals.anatomy import Anatomy, Leg
+from synthgen.animals.anatomy import Anatomy, LegAnatomy
 from synthgen.animals.posing import FORWARD, LEFT, UP, posed_points, rotation, turn_about
 from synthgen.core.animal import BakedAnimal, basic_role
 from synthgen.core.arrays import Floats, Ints, normalised
@@ -108,7 +108,7 @@ def _onto_arc(hooves_body_m: Floats, curvature_per_m: float) -> Floats:
     return hooves_body_m + curvature_per_m * np.column_stack([-x_m * y_m, x_m**2 / 2])
 
 
-def _reach(bones: Floats, leg: Leg, joints_m: Floats, move_m: Floats, forward: Floats, stretch_m: float) -> None:
+def _reach(bones: Floats, leg: LegAnatomy, joints_m: Floats, move_m: Floats, forward: Floats, stretch_m: float) -> None:
     """Two-link IK that moves the hoof, in place."""
     thigh, knee, paw = joints_m
     # A nearly straight knee swings far for a few millimetres, so the skin takes those up.

@@ -18,7 +18,7 @@ MIN_SPACING = 0.011  # what the candidates can fill evenly
 
 
 @dataclass(frozen=True)
-class Cells:
+class SkinCells:
     """Lengths are shares of the local spacing."""
 
     fineness: Floats  # (C,): each cell's spacing, as a share of that on the trunk
@@ -54,7 +54,7 @@ def _sites(outline: Outline, spacing: float, layout: int) -> tuple[Floats, Float
 
 
 @lru_cache(maxsize=32)
-def cells_of(texels: Texels, spacing: float, layout: int) -> Cells:
+def cells_of(texels: Texels, spacing: float, layout: int) -> SkinCells:
     middles, normals, spacings = _sites(texels.outline, spacing, layout)
     distances, nearest = cKDTree(middles).query(texels.points.T, 2)
     owner, neighbour = nearest.T
@@ -64,7 +64,7 @@ def cells_of(texels: Texels, spacing: float, layout: int) -> Cells:
     axes = first_axes + 1j * np.cross(normals, first_axes)
     directions = np.angle(((texels.points.T - middles[owner]) * axes[owner]).sum(axis=1))
     local = spacings[owner]
-    return Cells(
+    return SkinCells(
         fineness=(spacings / spacing).astype(np.float32),
         owner=owner.astype(np.int32),
         offsets=(distances[:, 0] / local * np.exp(1j * directions)).astype(np.complex64),

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.random import Generator
 
-from synthgen.animals.builtin.cells import Cells, cells_of
+from synthgen.animals.builtin.cells import SkinCells, cells_of
 from synthgen.animals.builtin.noise import lattice_noise, smooth_noise
 from synthgen.animals.builtin.shape import profile, ramp, to_head, to_neck
 from synthgen.animals.builtin.texels import Texels
@@ -23,7 +23,7 @@ class Pattern:
     marks: Callable[[Texels, float, int, Generator], Marks]  # from the spacing and the individual's layout of cells
 
 
-def _from_middle(cells: Cells, rng: Generator, unevenness: float) -> Floats:
+def _from_middle(cells: SkinCells, rng: Generator, unevenness: float) -> Floats:
     """Each cell's mark is an oval of its own size and direction."""
     count = len(cells.fineness)
     turns = np.exp(2j * np.pi * rng.random(count) + rng.normal(0, unevenness, count)).astype(np.complex64)
