@@ -232,15 +232,15 @@ def test_a_picture_does_not_depend_on_the_scenes_before(stage):
     assert np.array_equal(forward, backward[::-1])
 
 
-def test_cycles_lets_go_of_earlier_coats_and_grounds(stage):
+def test_blender_and_cycles_let_go_of_earlier_coats_and_grounds(stage):
     plan, held_mb = stage.arranged([(0, 0, 40)], [from_south(8, 2000)]), []
     for step in range(8):
         animals = (replace(plan.animals[0], coat_seed=step),)
         stage.shoot(replace(plan, animals=animals, ground=replace(plan.ground, seed=step)))
         log = (stage.maker.session.blender.scratch_dir / "blender.log").read_text()
-        held_mb.append(float(re.findall(r"\| Mem:([\d.]+)M, .* Finished", log)[-1]))
+        held_mb.append(re.findall(r"Mem:([\d.]+)M .*\| Mem:([\d.]+)M, .* Finished", log)[-1])  # Blender's, Cycles'
     # A coat takes 4 MB and a ground 1. A leak grows with every scene, unlike the 2 MB that come and go in any case.
-    assert np.median(np.diff(held_mb)) < 0.25
+    assert np.median(np.diff(np.array(held_mb, float), axis=0), axis=0).max() < 0.25
 
 
 def test_a_coats_alpha_cuts_holes_and_leaves_its_colour_alone(stage, monkeypatch):
