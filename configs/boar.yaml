@@ -3,9 +3,13 @@ seed: 107
 scenes: 8
 image: {size: [640, 480], quality: draft}
 herds:
-  - {animal: boar, count: [1, 8], spacing: [0.6, 2.5]}
+  - {animal: boar, count: [1, 8], spacing: [0.6, 2.5], with_mother_share: 0.8, touching_share: 0.3}
 cameras:
   - {kind: near, views: 3, height_m: [0.3, 2]}
   - {kind: aerial, views: 1, altitude_m: [15, 60], pitch_deg: [20, 90], animal_px: [40, 200]}
 world:
   biomes: [forest, forest, open_wood, farmland, snow]
+  undergrowth: [0, 15]
+  pale_stones: [0, 20]
+  bare_patches: [0, 40]
+light: {dusk_share: 0.1, low_sun_share: 0.15}

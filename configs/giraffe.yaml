@@ -3,9 +3,13 @@ seed: 101
 scenes: 8
 image: {size: [640, 480], quality: draft}
 herds:
-  - {animal: giraffe, count: [1, 6], spacing: [0.5, 2.5]}
+  - {animal: giraffe, count: [1, 6], spacing: [0.5, 2.5], with_mother_share: 0.8}
 cameras:
   - {kind: near, views: 3}
   - {kind: aerial, views: 1, altitude_m: [15, 60], pitch_deg: [20, 90], animal_px: [40, 200]}
 world:
   biomes: [savanna, savanna, red_scrub, open_wood]
+  undergrowth: [0, 15]
+  pale_stones: [0, 20]
+  bare_patches: [0, 40]
+light: {dusk_share: 0.1, low_sun_share: 0.15}

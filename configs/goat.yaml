@@ -3,9 +3,14 @@ seed: 115
 scenes: 8
 image: {size: [640, 480], quality: draft}
 herds:
-  - {animal: goat, count: [2, 20], spacing: [0.6, 2.5]}
+  - {animal: goat, count: [2, 20], spacing: [0.6, 2.5], with_mother_share: 0.8, touching_share: 0.3}
 cameras:
   - {kind: near, views: 3}
   - {kind: aerial, views: 1, altitude_m: [15, 60], pitch_deg: [20, 90], animal_px: [40, 200]}
 world:
   biomes: [pasture, steppe, red_scrub, farmland]
+  undergrowth: [0, 6]
+  pale_stones: [0, 20]
+  bare_patches: [0, 40]
+  structures: [0, 4]
+light: {dusk_share: 0.1, low_sun_share: 0.15}

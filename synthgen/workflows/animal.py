@@ -6,7 +6,7 @@ from pathlib import Path
 
 from synthgen.animals import builtin
 from synthgen.animals.bake import bake
-from synthgen.animals.builtin.description import Body, Species
+from synthgen.animals.builtin.description import BodyType, Species
 from synthgen.animals.builtin.preview import preview_sheet
 from synthgen.animals.model_writer import write_animal
 from synthgen.blender.process import BlenderProcess
@@ -20,7 +20,7 @@ COAT_PX = 1024
 
 def save_animal(
     name: str, outputs: Sequence[Path], body: str | None = None, seed: int = 0, overwrite: bool = False
-) -> Body:
+) -> BodyType:
     """Write a built-in species, or a species file's, as models and preview sheets. Returns the chosen body."""
     species = builtin.load_species(_species_file(name))
     names = [member.name.lower() for member in species.bodies]

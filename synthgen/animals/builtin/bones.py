@@ -1,13 +1,14 @@
 """The skeleton, skin weights and keypoints of a species' surface."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
 
 from synthgen.animals.builtin.description import Outline, Proportions
 from synthgen.animals.builtin.shape import from_head, from_neck, proboscis_line, profile, ramp, to_neck, to_proboscis
-from synthgen.animals.builtin.surface import Surface
+from synthgen.animals.builtin.surface import Surface, surface_of
 from synthgen.animals.builtin.trimmings import ear_ends, tail_line
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.skeleton import ZEBRAPOSE
@@ -168,8 +169,10 @@ def _group_around(points: Floats, candidates: Floats, target: Floats, pool: int,
     return np.sort(near[chosen])
 
 
-def keypoint_groups(outline: Outline, surface: Surface) -> dict[str, Ints]:
+@lru_cache(maxsize=16)
+def keypoint_groups(outline: Outline) -> dict[str, Ints]:
     """The vertices whose mean is each of ZebraPose's points."""
+    surface = surface_of(outline)
     points, head = surface.points, outline.head
     skin, ears, tail = (surface.of_kind(kind) for kind in ("skin", "ear", "tail"))
 

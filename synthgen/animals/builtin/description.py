@@ -96,7 +96,7 @@ class Head(Schema):
     marks: Annotated[tuple[FaceMark, ...], Field(max_length=24)] = added(())
 
 
-class Leg(Schema):
+class LegOutline(Schema):
     sections: LegSections
     joints: tuple[Point, ...]
 
@@ -140,8 +140,8 @@ class Outline(Schema):
     trunk: Sections
     neck: Neck
     head: Head
-    front_leg: Leg
-    back_leg: Leg
+    front_leg: LegOutline
+    back_leg: LegOutline
     withers_x: Length
     croup_x: Length
     hoof_height: Share
@@ -203,7 +203,7 @@ class Proportions(Schema):
         return Proportions.model_construct(**{name: value * getattr(other, name) for name, value in self})
 
 
-class Body(Schema):
+class BodyType(Schema):
     name: Annotated[str, AfterValidator(_file_name)]
     share: Annotated[float, Field(gt=0)] = 1.0
     height: Annotated[float, Field(ge=0.05, le=6)]
@@ -230,7 +230,7 @@ class Species(Schema):
     males: Proportions | None = added(None)
     young: Proportions | None = added(None)
     """This and `males` are further factors for the bodies of that `kind`."""
-    bodies: Annotated[tuple[Body, ...], Field(min_length=1, max_length=12)]
+    bodies: Annotated[tuple[BodyType, ...], Field(min_length=1, max_length=12)]
     coats: Annotated[tuple[Coat, ...], Field(min_length=1)]
     markings: Layers = ()
     """Painted over every coat."""

@@ -16,7 +16,7 @@ from synthgen.animals.builtin.bones import (
     place_bones,
     skin_weights,
 )
-from synthgen.animals.builtin.description import Body, Outline, Proportions, Species
+from synthgen.animals.builtin.description import BodyType, Outline, Proportions, Species
 from synthgen.animals.builtin.measurements import fitted_factors
 from synthgen.animals.builtin.shape import from_head, from_neck, profile, ramp, to_head, to_neck
 from synthgen.animals.builtin.surface import surface_of
@@ -24,6 +24,7 @@ from synthgen.animals.builtin.trimmings import trimmings
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.skeleton import LEGS
 
+TAIL_CLEARANCE = 0.12
 DENSITY_KG_M3 = 900  # of all that the outline holds, with lungs and hair
 
 
@@ -88,18 +89,28 @@ def _stretched(outline: Outline, factors: Proportions, bones: Bones, points: Flo
     return moved
 
 
-def _carried_as(outline: Outline, body: Body) -> Outline:
-    ears = outline.ears.model_copy(update=dict(body.ears or {}))
-    tail = outline.tail.model_copy(update={"path": body.tail or outline.tail.path})
+def _carried_as(outline: Outline, body: BodyType, tail_scale: float) -> Outline:
+    """The outline with the ears and the tail of one body."""
+    ears = outline.ears.model_copy(update=body.ears.model_dump(exclude_none=True) if body.ears else {})
+    path = np.array(body.tail or outline.tail.path)
+    if tail_scale != 1:
+        reach = (path[2:, :2] - path[1, :2]) * tail_scale
+        # What would hang below the ground trails behind.
+        below = np.maximum.accumulate(TAIL_CLEARANCE - path[1, 1] - reach[:, 1]).clip(0)
+        path[2:, :2] = path[1, :2] + reach + below[:, None] * [-1, 1]
+    tail = outline.tail.model_copy(update={"path": tuple(map(tuple, path.tolist()))})
     return outline.model_copy(update={"ears": ears, "tail": tail})
 
 
-def _figure(species: Species, chosen: Body, factors: Proportions) -> Figure:
+def _figure(species: Species, chosen: BodyType, factors: Proportions) -> Figure:
     of_kind = {"male": species.males, "young": species.young}.get(chosen.kind) or Proportions()
     factors = factors.times(of_kind).times(chosen.proportions)
     surface = surface_of(species.outline)
-    keypoints = keypoint_groups(species.outline, surface)
-    outline = _carried_as(species.outline, chosen)
+    keypoints = keypoint_groups(species.outline)
+    # A plan serves tails from a stub to a long rope, so they grow in all directions and not only downward.
+    outline = _carried_as(species.outline, chosen, factors.tail if species.plan else 1)
+    if species.plan:
+        factors = factors.model_copy(update={"tail": 1.0})
     bones = place_bones(outline, factors)
 
     skin = surface.kinds == 0

@@ -86,13 +86,13 @@ def _on_skin(outline: Outline, part: str, along: Floats | float, angles: Floats 
 
 
 def tuft(outline: Outline, row: Tuft, size: float, rng: np.random.Generator) -> Trimming:
-    count = 25
+    count = 41
     place = np.linspace(0, 1, count)
     shares = row.along[0] + place * (row.along[1] - row.along[0])
     roots = _on_skin(outline, row.part, shares, 0 if row.edge == "top" else np.pi)
     lie = normalised(np.array([-0.4, 0, 1] if row.edge == "top" else [-0.1, 0, -1]))
     fullness = np.sin(np.pi * place).clip(0) ** 0.5
-    length = row.length * size * fullness * (1 + 0.16 * (-1) ** np.arange(count) + rng.normal(0, 0.12, count))
+    length = row.length * size * fullness * (1 + 0.1 * (-1) ** np.arange(count) + rng.normal(0, 0.1, count))
     along = np.array([-0.3, 0.5, 1, 0.5, -0.3])
     rings = roots[:, None] + np.where(along < 0, -0.02, length[:, None] * along)[..., None] * lie
     rings[..., 1] = np.array([-0.03, -0.02, 0, 0.02, 0.03]) * (0.05 + fullness[:, None])
@@ -105,16 +105,16 @@ def ruff(outline: Outline, mane: Ruff, size: float, rng: np.random.Generator) ->
     count = 36
     angles = np.arange(count) * 2 * np.pi / count
     # Where each collar grows, how long it is, and how far it stands off the skin.
-    collars = [("head", 0.27, 0.62, 0.8), ("head", 0.08, 0.85, 0.75), ("neck", 0.8, 1, 0.72), ("neck", 0.52, 1.1, 0.6)]
-    collars += [("neck", 0.26, 1, 0.42)]
+    collars = [("head", 0.36, 0.55, 0.85), ("head", 0.14, 0.85, 0.8), ("neck", 0.85, 1, 0.8), ("neck", 0.58, 1.05, 0.7)]
+    collars += [("neck", 0.32, 1.05, 0.6), ("neck", 0.1, 0.9, 0.45)]
     backward = normalised(from_neck(outline, 0, 0, 0) - from_neck(outline, 1, 0, 0))
     rings, roots, along = [], [], []
     for number, (part, share, reach, stand) in enumerate(collars):
         skin = _on_skin(outline, part, share, angles)
         outward = normalised(skin - skin.mean(axis=0))
         hang = np.outer(0.3 - 0.25 * np.cos(angles), [0, 0, -1])
-        length = mane.length * size * reach * (1 - 0.18 * np.cos(angles))[:, None]
-        jagged = (1 + 0.2 * (-1) ** (np.arange(count) + number) + rng.normal(0, 0.14, count))[:, None]
+        length = mane.length * size * reach * (1 - 0.1 * np.cos(angles))[:, None]
+        jagged = (1 + 0.13 * (-1) ** (np.arange(count) + number) + rng.normal(0, 0.13, count))[:, None]
         inside = 0.012 * outward if number == 0 else -0.3 * stand * length * outward
         rings += [
             skin - inside,
@@ -123,6 +123,7 @@ def ruff(outline: Outline, mane: Ruff, size: float, rng: np.random.Generator) ->
         ]
         roots += [skin] * 3
         along += [(number + step) / len(collars) for step in (0, 0.5, 1)]
-    rings.append(_on_skin(outline, "neck", 0.05, angles))
-    across = np.abs(np.arange(count) - count / 2) / count
+    rings.append(_on_skin(outline, "neck", -0.1, angles))
+    # The strands of each lock run their own way.
+    across = np.abs(np.arange(count) - count / 2) / 24 + rng.normal(0, 0.007, (len(rings), count))
     return Trimming("ruff", np.array(rings), np.array([*along, 1])[:, None], across, np.array([*roots, rings[-1]]))

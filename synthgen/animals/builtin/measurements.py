@@ -15,9 +15,10 @@ LEVERS = {
     "horn": {"horns": 1.0},
     "weight_kg": {"width": 0.7, "belly": 0.15, "leg_thickness": 0.3, "neck_thickness": 0.3},
 }
-MAX_STEPS = 12
+MAX_STEPS = 16
 TOLERANCE = 0.015
-MIN_FACTOR, MAX_FACTOR = 0.3, 3
+USUAL_LIMITS = (0.4, 2.2)
+LIMITS = {"tail": (0.02, 8), "horns": (0.05, 4), "ears": (0.2, 4)}
 
 
 def fitted_factors(species: Species, measure: Callable[[Proportions], dict[str, float]]) -> Proportions:
@@ -32,12 +33,10 @@ def fitted_factors(species: Species, measure: Callable[[Proportions], dict[str, 
         missed = [name for name in wanted if abs(shortfalls[name] - 1) > TOLERANCE]
         if not missed:
             return factors
-        changed = {
-            lever: float(np.clip(getattr(factors, lever) * shortfalls[name] ** power, MIN_FACTOR, MAX_FACTOR))
-            for name in wanted
-            for lever, power in LEVERS[name].items()
-        }
-        factors = factors.model_copy(update=changed)
+        for name in wanted:
+            for lever, power in LEVERS[name].items():
+                factor = np.clip(getattr(factors, lever) * shortfalls[name] ** power, *LIMITS.get(lever, USUAL_LIMITS))
+                factors = factors.model_copy(update={lever: float(factor)})
     name = missed[0]
     raise UserError(
         f'measurements.{name}: "{body.name}", {body.height:g} m tall, comes no nearer to {wanted[name]:g} than '

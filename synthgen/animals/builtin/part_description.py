@@ -56,6 +56,7 @@ class FaceMark(Schema):
 
 
 class EarPose(Schema):
+    at: Point3 | None = None
     pointing: Point3
     opening: Point3
 

@@ -34,14 +34,17 @@ two_humps:
     humps: [{at: 0.08, height: 0.2, length: 0.24}, {at: 0.8, height: 0.2, length: 0.24}]
 lion_mane:
   outline:
-    ruff: {length: 0.2}
+    ruff: {length: 0.21}
   markings: [{where: ruff, colour: ["#6a4624", "#b08448"], reach: 1}]
 beard:
   outline:
     tufts: [{part: head, edge: bottom, along: [0.55, 0.85], length: 0.13}]
 bushy_tail:
   outline:
-    tail: {bush: 0.06, hair_from: 0}
+    tail: {bush: 0.06, hair_from: 1}
+tail_tuft:
+  outline:
+    tail: {bush: 0, hair_from: 0.6}
 wool:
   outline:
     pelt: {kind: wool, depth: 0.045}

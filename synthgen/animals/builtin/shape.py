@@ -178,8 +178,8 @@ def _humps(outline: Outline) -> tuple[Mass, ...]:
         x = outline.croup_x + hump.at * (outline.withers_x - outline.croup_x)
         top, bottom, half_width, _ = profile(outline.trunk, x).tolist()
         sunk = 0.3 * (top - bottom)
-        radii = (0.6 * hump.length, 0.7 * half_width, hump.height + sunk)
-        masses.append(Mass.model_construct(at=(x, 0, top - sunk), radii=radii, blend=0.06))
+        radii = (0.6 * hump.length, 0.7 * half_width, hump.height + sunk - 0.005)
+        masses.append(Mass.model_construct(at=(x, 0, top - sunk), radii=radii, blend=0.1))
     return tuple(masses)
 
 

@@ -60,23 +60,25 @@ def _resolved(path: Path) -> Any:
 
 
 def _with_colours(data: dict[str, Any], path: Path) -> dict[str, Any]:
-    """`colours` becomes the only coat. Where a marking paints the same region, it recolours that."""
+    """`colours` becomes the only coat. Where a marking paints the same region, it changes that."""
     if "colours" not in data:
         return data
     colours, usual = data.pop("colours"), schema.read_yaml(FOLDER / "colours.yaml")
     if not isinstance(colours, dict) or "all" not in colours:
-        raise UserError(f'{path}, colours: give a colour for each region, as in {{all: "#806040", belly: "#e0d8c8"}}.')
-    layers, markings = [], list(data.get("markings") or [])
+        raise UserError(f'{path}, colours: start with `all`, as in {{all: "#806040", belly: "#e0d8c8"}}.')
+    layers, markings = [], data.get("markings")
+    marks = [_merged({}, mark) for mark in markings] if isinstance(markings, list) else []
     for where in sorted(colours, key=lambda where: where != "all"):
-        paint = colours[where] if isinstance(colours[where], dict) else {"colour": colours[where]}
-        layer = {"where": where} | usual.get(where, {}) | paint
-        schema.validate(Layer, layer, Path(f"{path}, colours.{where}"))
-        marked = [index for index, mark in enumerate(markings) if isinstance(mark, dict) and mark.get("where") == where]
-        if marked:
-            markings[marked[0]] = markings[marked[0]] | paint
-        else:
+        layer = next((mark for mark in marks if isinstance(mark, dict) and mark.get("where") == where), None)
+        if layer is None:
+            layer = {"where": where} | usual.get(where, {})
             layers.append(layer)
-    return data | {"coats": [{"name": "usual", "layers": layers}], "markings": markings}
+        paint = colours[where]
+        if paint is None:
+            raise UserError(f'{path}, colours.{where}: this is empty. Put a colour in quotes, as in "#806040".')
+        layer |= paint if isinstance(paint, dict) else {"colour": paint}
+        schema.validate(Layer, layer, Path(f"{path}, colours.{where}"))
+    return data | {"coats": [{"name": "usual", "layers": layers}]} | ({"markings": marks} if marks else {})
 
 
 def _merged(base: Any, changes: Any) -> Any:

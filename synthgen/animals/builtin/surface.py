@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.metadata import version
-from pathlib import Path
 
 import numpy as np
 import xatlas
@@ -15,9 +14,10 @@ from synthgen.animals.builtin.trimmings import trimmings
 from synthgen.animals.builtin.tubes import KINDS
 from synthgen.core.arrays import Floats, Ints, load_arrays, save_arrays
 from synthgen.core.cache import cached
-from synthgen.core.files import fingerprint
+from synthgen.core.files import code_hash, fingerprint
 
 MAX_TRIANGLES = 8000
+SURFACE_MODULES = ("surface", "shape", "trimmings", "hair", "tubes")
 
 
 @dataclass(frozen=True)
@@ -53,16 +53,16 @@ def _openness(volume: shape.Volume, points: Floats, normals: Floats) -> Floats:
 
 
 @cache
-def generator_key() -> str:
+def generator_key(modules: tuple[str, ...] = ("*",)) -> str:
     """Changes with the code that makes bodies, and with the libraries that decide their triangles and atlas."""
     libraries = (f"{name} {version(name)}" for name in ("fast-simplification", "scikit-image", "xatlas"))
-    return fingerprint(*sorted(Path(__file__).parent.glob("*.py")), *libraries)
+    return fingerprint(code_hash(tuple(f"animals/builtin/{module}.py" for module in modules)), *libraries)
 
 
 @lru_cache(maxsize=16)
 def surface_of(outline: Outline) -> Surface:
     """Kept on disk, because every render worker paints coats for it."""
-    name = f"{fingerprint(outline.model_dump_json(), generator_key())}.npz"
+    name = f"{fingerprint(outline.model_dump_json(), generator_key(SURFACE_MODULES))}.npz"
     return load_arrays(cached("surfaces", name, lambda path: save_arrays(path, build_surface(outline))), Surface)
 
 

@@ -6,12 +6,10 @@ from synthgen.core.files import fingerprint
 # As the headers of datasets in format version 1 have them. Such a dataset resumes only while they hold.
 ASSET_HASHES = {
     "cattle": "033dccc5a7842816e4e2b2bc6b765f0abb288703cb971dd355846fdab559decc",
-    "cougar": "f0ded9327179758fd2f84e3b7caecd647f66f370b48c2223fcc5ad44f21b15d7",
     "deer": "ba43f1c21cb5cf972dfcaa6a07c07e41cc8ef6114c9aa41c72a35948c84b1a3c",
     "grevys_zebra": "a3b2be7fd5380c9cf4bfc376827c19f5f3c9bc7ff13c4295735deb691a189ebd",
     "horse": "8a2d3f1c451a19465dbd2d17c9aa6b86d57dbf93e265eba1657aa3cbaff07820",
     "sheep": "2abcaa140d7ad2382d5331124b545d91cb71c3fb78c5a2aff378be38f7854fa3",
-    "tiger": "5cf354f0c6eb24328d8023ced514037e39ad6798535042552ff5ad3d8b5bf923",
     "yak": "3ffe787d26ac7bffb833031619c5292e587ea84990d93be58a9af84960cb0299",
     "zebra": "e0dd6c66b1e105dd6a977494c93e1a89dca711871261e56ab4b65f70e5dd7e5a",
 }

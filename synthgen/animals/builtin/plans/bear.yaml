@@ -71,7 +71,8 @@ outline:
   feet: paws
   ears: {at: [0.06, 0.26, -0.06], length: 0.27, width: 0.25, pointing: [0, 0.55, 1], opening: [1, 0.35, 0], roundness: 1}
   tail:
-    path: [[-0.61, 0.82, 0.04], [-0.69, 0.79, 0.04], [-0.73, 0.73, 0.034], [-0.74, 0.67, 0.018]]
+    path: [[-0.61, 0.82, 0.04], [-0.68, 0.79, 0.04], [-0.715, 0.74, 0.032], [-0.72, 0.69, 0.018]]
+proportions: {head: 1.14, muzzle: 0.88, neck_length: 0.85, neck_thickness: 1.08, leg_thickness: 1.08, length: 0.95, ears: 0.9}
 males: {width: 1.08, neck_thickness: 1.1, head: 1.05, leg_thickness: 1.06}
 young: {length: 0.8, belly: 0.9, width: 0.95, leg_length: 1.08, head: 1.22, muzzle: 0.75, ears: 1.3, neck_length: 0.85}
 bodies: [{name: adult, height: 0.95}]
@@ -79,4 +80,4 @@ colours: {all: "#8a8078"}
 markings:
   - {where: nose, colour: "#141212", reach: 0.09, soft: 0.02}
   - {where: hooves, colour: "#201c1a", soft: 0.006}
-fur: {grain: 0.16, mottle: 0.18, dirt: [0, 0.25], roughness: 0.9}
+fur: {grain: 0.13, mottle: 0.18, dirt: [0, 0.25], roughness: 0.9}

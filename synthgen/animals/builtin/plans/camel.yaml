@@ -92,10 +92,11 @@ outline:
   tail:
     path: [[-0.42, 0.92, 0.018], [-0.488, 0.88, 0.018], [-0.515, 0.79, 0.015], [-0.52, 0.68, 0.018], [-0.518, 0.57, 0.006]]
     hair_from: 0.5
+proportions: {neck_thickness: 1.1, neck_length: 0.94, leg_thickness: 1.08, head: 1.05}
 males: {neck_thickness: 1.15, width: 1.05, leg_thickness: 1.08}
 young: {leg_length: 1.25, length: 0.82, belly: 0.85, width: 0.85, neck_length: 0.85, head: 1.1, muzzle: 0.8, ears: 1.2}
 bodies: [{name: adult, height: 1.8}]
 colours: {all: "#8a8078"}
 markings:
   - {where: hooves, colour: "#4a4036", soft: 0.02}
-fur: {grain: 0.09, mottle: 0.14, dirt: [0, 0.35], roughness: 0.9}
+fur: {grain: 0.06, mottle: 0.14, dirt: [0, 0.35], roughness: 0.9}

@@ -90,6 +90,7 @@ outline:
     hair_from: 0.6
   mane: {length: 0.03}
 parts: [ossicones]
+proportions: {neck_length: 1.06, width: 0.96}
 males: {neck_thickness: 1.14, horns: 1.15, head: 1.04}
 young: {horns: 0.7, neck_length: 0.72, leg_length: 1.12, length: 0.85, belly: 0.9, width: 0.92, head: 1.2, muzzle: 0.8, ears: 1.15, tail: 0.8, mane: 1.2}
 bodies: [{name: adult, height: 2.8}]

@@ -75,6 +75,7 @@ outline:
   tail:
     path: [[-0.56, 0.81, 0.02], [-0.645, 0.78, 0.017], [-0.685, 0.68, 0.012], [-0.695, 0.57, 0.018], [-0.695, 0.46, 0.008]]
     hair_from: 0.6
+proportions: {length: 0.92, leg_thickness: 1.15, muzzle: 0.94, head: 1.04}
 males: {neck_thickness: 1.08, head: 1.05, tufts: 1.3}
 young: {tusks: 0, tufts: 0, leg_length: 1.15, length: 0.92, belly: 0.9, width: 0.92, muzzle: 0.72, neck_thickness: 0.88, ears: 1.05}
 bodies: [{name: adult, height: 0.75}]
@@ -83,4 +84,4 @@ markings:
   - {where: nose, colour: ["#2a2424", "#5a4a48"], reach: 0.085, soft: 0.02}
   - {where: tusks, colour: "#e0d6bc", reach: 1}
   - {where: hooves, colour: "#201d1b", soft: 0.006}
-fur: {grain: 0.16, mottle: 0.16, dirt: [0.05, 0.5], roughness: 0.9}
+fur: {grain: 0.13, mottle: 0.16, dirt: [0.05, 0.5], roughness: 0.9}

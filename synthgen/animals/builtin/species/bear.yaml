@@ -2,7 +2,7 @@
 plan: bear
 parts: [shaggy_hair]
 outline:
-  humps: [{at: 0.97, height: 0.055, length: 0.28}]
+  humps: [{at: 0.97, height: 0.04, length: 0.38}]
 bodies:
   - {name: sow, share: 3, height: 0.92}
   - {name: boar, kind: male, share: 2, height: 1.15}

@@ -1,7 +1,7 @@
 # The dromedary.
 plan: camel
 outline:
-  humps: [{at: 0.47, height: 0.17, length: 0.34}]
+  humps: [{at: 0.47, height: 0.17, length: 0.35}]
 bodies:
   - {name: cow, share: 4, height: 1.8}
   - {name: bull, kind: male, share: 2, height: 1.95}
@@ -10,7 +10,7 @@ coats:
   - name: sand
     share: 4
     layers:
-      - {where: all, colour: ["#9c7448", "#c8a878"]}
+      - {where: all, colour: ["#94704c", "#c0a47c"]}
       - &back {where: top, colour: "#6a4828", reach: 0.08, soft: 0.3, ragged: 0.04, opacity: [0.1, 0.6]}
       - &belly {where: belly, colour: "#d4c4a4", reach: 0.2, soft: 0.4, opacity: [0.2, 0.7]}
   - name: cream

@@ -1,15 +1,22 @@
 # The domestic cat.
 plan: cat
 outline:
-  head: {eye_size: 0.075, iris: "#9ca040"}
-  ears: {at: [0.26, 0.22, -0.09], length: 0.46, width: 0.36, pointing: [0.1, 0.4, 1], roundness: 0}
-proportions: {length: 0.96, width: 1.05, belly: 1.05, leg_thickness: 0.86, neck_length: 0.75, head: 1.28, muzzle: 0.62, tail: 0.95}
+  head:
+    eye: [0.72, 0.18, -0.185]
+    eye_size: 0.07
+    iris: "#84843c"
+    marks:
+      - {line: [[0, -0.28], [0.04, -0.278], [0, -0.325], [0, -0.29]], width: 0.036, colour: "#7c4c48", from_x: 0.92}  # nose
+      - {line: [[0, -0.33], [0, -0.44], [0.06, -0.49]], width: 0.012, colour: "#2a1e1c", opacity: 0.7, from_x: 0.88}  # cleft of the lip
+  ears: {at: [0.26, 0.21, -0.15], length: 0.48, width: 0.38, pointing: [0.1, 0.4, 1], roundness: 0}
+proportions: {width: 1.05, belly: 1.05, leg_thickness: 0.86, neck_length: 0.75, head: 1.25, muzzle: 0.7}
+measurements: {length: 0.46, tail: 0.27, weight_kg: 3.5}
 bodies:
-  - {name: queen, share: 3, height: 0.24}
+  - {name: queen, share: 3, height: 0.255}
   - name: tom
     kind: male
     share: 3
-    height: 0.27
+    height: 0.28
     tail: [[-0.71, 0.965, 0.04], [-0.82, 0.99, 0.038], [-0.95, 1.18, 0.036], [-0.98, 1.48, 0.035], [-0.97, 1.72, 0.033], [-1.08, 1.86, 0.028]]
   - {name: kitten, kind: young, height: 0.14}
 coats:
@@ -25,7 +32,7 @@ coats:
   - name: ginger
     share: 1.2
     layers:
-      - {where: all, colour: ["#c08848", "#d8ac70"]}
+      - {where: all, colour: ["#b8884c", "#d0ac7c"]}
       - {where: bars, spacing: 0.09, colour: "#9c5420", reach: 0.2, soft: 0.2, ragged: 0.04, opacity: 0.8}
       - *bib
       - *socks

@@ -23,27 +23,35 @@ outline:
   head:
     poll: [0.86, 1.085]
     length: 0.31
-    pitch_deg: -24
+    pitch_deg: -17
     sections:
-      - [-0.15, -0.100, -0.580, 0.240, 0.0]
-      - [0.08, 0.010, -0.690, 0.320, -0.08]
-      - [0.32, 0.040, -0.700, 0.345, -0.1]
-      - [0.55, 0.010, -0.650, 0.290, -0.05]
-      - [0.72, -0.080, -0.600, 0.195, -0.15]
-      - [0.86, -0.130, -0.570, 0.160, -0.2]
-      - [1.00, -0.170, -0.510, 0.130, -0.15]
+      - [-0.15, -0.120, -0.580, 0.240, 0.0]
+      - [0.08, 0.005, -0.700, 0.335, -0.08]
+      - [0.32, 0.045, -0.720, 0.370, -0.08]
+      - [0.52, 0.025, -0.680, 0.335, 0.0]
+      - [0.66, -0.040, -0.640, 0.255, 0.0]
+      - [0.78, -0.150, -0.640, 0.185, -0.15]
+      - [0.98, -0.270, -0.590, 0.135, -0.1]
     masses:
-      - {at: [0.88, 0.085, -0.365], radii: [0.115, 0.10, 0.09], blend: 0.03}  # whisker pad
-      - {at: [0.60, 0.140, -0.075], radii: [0.09, 0.09, 0.06], blend: 0.05}  # brow
-      - {at: [0.745, 0.200, -0.165], radii: [0.06, 0.06, 0.05], blend: 0.05, hollow: true}
+      - {at: [0.74, 0.0, -0.235], radii: [0.25, 0.088, 0.105], blend: 0.06}  # bridge of the nose
+      - {at: [0.955, 0.0, -0.285], radii: [0.06, 0.075, 0.055], blend: 0.03}  # nose
+      - {at: [0.895, 0.088, -0.415], radii: [0.115, 0.1, 0.085], blend: 0.025}  # whisker pad
+      - {at: [0.87, 0.0, -0.575], radii: [0.1, 0.1, 0.075], blend: 0.025}  # chin
+      - {at: [0.61, 0.15, -0.085], radii: [0.07, 0.1, 0.045], blend: 0.06}  # brow
     grooves:
-      - {line: [[0.60, -0.50], [0.82, -0.47], [1.02, -0.44]], width: 0.016, depth: 0.014}
-    eye: [0.70, 0.135, -0.14]
-    eye_size: 0.055
-    iris: "#a88a3c"
-    nostril: [1.0, 0.04, -0.265]
-    nostril_size: 0.024
-    mouth: [[0.60, -0.50], [0.82, -0.47], [1.04, -0.43]]
+      - {line: [[0.62, -0.54], [0.82, -0.52], [1.02, -0.49]], width: 0.014, depth: 0.012}
+    eye: [0.72, 0.17, -0.165]
+    eye_size: 0.052
+    iris: "#b88a34"
+    nostril: [1.02, 0.042, -0.295]
+    nostril_size: 0.018
+    mouth: [[0.62, -0.54], [0.82, -0.52], [1.0, -0.495]]
+    marks:
+      - {line: [[0.15, -0.225], [0.22, -0.215]], width: 0.035, colour: "#e8e0cc", opacity: 0.6, soft: 0.03, from_x: 0.6}  # under the eye
+      - {line: [[0.05, -0.44], [0.12, -0.44]], width: 0.11, colour: "#e8e0cc", opacity: 0.75, soft: 0.07, from_x: 0.86}  # lip
+      - {line: [[0.125, -0.18], [0.1, -0.235]], width: 0.022, colour: "#1c1612", opacity: 0.8, soft: 0.015}  # corner of the eye
+      - {line: [[0, -0.272], [0.062, -0.268], [0, -0.335], [0, -0.29]], width: 0.04, colour: "#442a26", from_x: 0.92}  # nose
+      - {line: [[0, -0.33], [0, -0.45], [0.06, -0.495]], width: 0.016, colour: "#161110", from_x: 0.88}  # cleft of the lip
   front_leg:
     sections:
       - [0.000, 0.525, 0.385, 0.052, 0.092]
@@ -83,7 +91,7 @@ outline:
     - {line: [[0.48, 0.96], [0.57, 0.86], [0.61, 0.74]], width: 0.02, depth: 0.006}
     - {line: [[-0.37, 0.92], [-0.39, 0.76], [-0.41, 0.60]], width: 0.028, depth: 0.01}
     - {line: [[-0.71, 0.47], [-0.745, 0.38], [-0.785, 0.32]], width: 0.012, depth: 0.008}
-  ears: {at: [0.14, 0.225, -0.10], length: 0.3, width: 0.27, pointing: [0, 0.45, 1], opening: [1, 0.45, 0], roundness: 0.7}
+  ears: {at: [0.2, 0.255, -0.13], length: 0.29, width: 0.3, pointing: [0, 0.65, 1], opening: [1, 0.35, 0], roundness: 0.8}
   tail:
     path: [[-0.71, 0.965, 0.040], [-0.83, 0.91, 0.038], [-0.97, 0.68, 0.035], [-1.12, 0.42, 0.035], [-1.32, 0.29, 0.037], [-1.52, 0.35, 0.033]]
 proportions: {head: 1.14, muzzle: 0.9, neck_length: 0.88, neck_thickness: 1.06, leg_length: 0.95}
@@ -109,10 +117,9 @@ coats:
 markings:
   - {where: top, colour: "#644428", reach: 0.05, soft: 0.4, opacity: [0.2, 0.6]}
   - {where: belly, colour: "#d8ccb4", reach: 0.22, soft: 0.3}
-  - {where: eye_rings, colour: "#d8ccb4", reach: 0.11, soft: 0.06, opacity: 0.7}
+  - {where: eye_rings, colour: "#d8ccb4", reach: 0.1, soft: 0.06, opacity: 0.5}
   - {where: nose, colour: "#30261e", reach: 0.25, soft: 0.08, opacity: 0.5}
-  - {where: chin, colour: "#e2dccc", reach: 0.45, soft: 0.2}
-  - {where: nose, colour: "#8a5a4c", reach: 0.075, soft: 0.02}
+  - {where: chin, colour: "#e2dccc", reach: 0.32, soft: 0.2}
   - {where: ears, colour: "#382e26", reach: -0.4, soft: 0.4}
   - {where: inner_ears, colour: "#d0c4b0", reach: 0.75, soft: 0.3}
   - {where: tail, colour: "#221c18", reach: 0.1, soft: 0.1}

@@ -2,7 +2,7 @@
 plan: dog
 outline:
   head: {iris: "#3c2414"}
-  tail: {bush: 0.014, hair_from: 0}
+  tail: {bush: 0.014}
 bodies:
   - name: village_dog
     share: 3
@@ -14,7 +14,7 @@ bodies:
     share: 3
     height: 0.58
     proportions: {width: 1.12, leg_length: 0.92, leg_thickness: 1.18, muzzle: 0.88, head: 1.06, ears: 1.1}
-    ears: &drop {pointing: [0.15, 0.62, -1], opening: [0.15, -1, -0.5]}
+    ears: &drop {at: [0.14, 0.235, -0.13], pointing: [0.2, 0.36, -1], opening: [0.1, -1, -0.3]}
     tail: [[-0.5, 0.915, 0.032], [-0.6, 0.89, 0.03], [-0.75, 0.8, 0.026], [-0.92, 0.76, 0.02], [-1.08, 0.82, 0.012]]
   - {name: shepherd, share: 2, height: 0.6, proportions: {length: 1.1, leg_length: 0.95, leg_thickness: 1.08, ears: 1.2, tail: 1.1}}
   - name: terrier

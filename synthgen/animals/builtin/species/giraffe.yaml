@@ -7,7 +7,7 @@ bodies:
 coats:
   - name: reticulated
     layers:
-      - {where: all, colour: ["#74421e", "#9a5e2c"]}
+      - {where: all, colour: ["#683e22", "#8c5a34"]}
       - &centres {where: spots, spacing: 0.07, colour: "#4a2a16", reach: 0.25, soft: 0.5, opacity: [0, 0.6]}
       - {where: network, spacing: 0.07, colour: ["#dccba8", "#ece2cc"], reach: [0.05, 0.08], soft: 0.02, ragged: 0.012}
       - &belly {where: belly, colour: "#e2d6bc", reach: 0.12, soft: 0.3, opacity: 0.8}

@@ -5,10 +5,12 @@ outline:
   ears: {length: 0.27, roundness: 1}
   head:
     masses:
-      - {at: [0.88, 0.090, -0.365], radii: [0.125, 0.11, 0.10], blend: 0.03}  # whisker pad
-      - {at: [0.60, 0.140, -0.075], radii: [0.09, 0.09, 0.06], blend: 0.05}  # brow
-      - {at: [0.745, 0.200, -0.165], radii: [0.06, 0.06, 0.05], blend: 0.05, hollow: true}
-      - {at: [0.20, 0.270, -0.500], radii: [0.14, 0.15, 0.24], blend: 0.05}  # ruff
+      - {at: [0.74, 0.0, -0.235], radii: [0.25, 0.088, 0.105], blend: 0.06}  # bridge of the nose
+      - {at: [0.955, 0.0, -0.285], radii: [0.06, 0.075, 0.055], blend: 0.03}  # nose
+      - {at: [0.895, 0.088, -0.415], radii: [0.115, 0.1, 0.085], blend: 0.025}  # whisker pad
+      - {at: [0.87, 0.0, -0.575], radii: [0.1, 0.1, 0.075], blend: 0.025}  # chin
+      - {at: [0.61, 0.15, -0.085], radii: [0.07, 0.1, 0.045], blend: 0.06}  # brow
+      - {at: [0.24, 0.29, -0.52], radii: [0.14, 0.15, 0.24], blend: 0.05}  # ruff
     eye_size: 0.045
 proportions: {width: 1.14, belly: 1.06, leg_length: 0.92, leg_thickness: 1.14, neck_thickness: 1.18, head: 1.28, muzzle: 0.92, tail: 0.92}
 
@@ -38,14 +40,13 @@ coats:
     layers:
       - {where: all, colour: ["#9e602e", "#be8a50"]}
       - {where: belly, colour: "#e2dccc", reach: [0.28, 0.38], soft: 0.25}
-      - {where: eye_rings, colour: "#e2dccc", reach: 0.15, soft: 0.06}
-      - {where: chin, colour: "#e2dccc", reach: 0.62, soft: 0.2}
+      - {where: eye_rings, colour: "#e2dccc", reach: 0.12, soft: 0.06}
+      - {where: chin, colour: "#e2dccc", reach: 0.5, soft: 0.2}
       - {where: tail, colour: "#dcd0b8", reach: 0.3, soft: 0.6}
       - {where: stripes, colour: ["#171413", "#261c16"], reach: [-0.72, -0.55], soft: 0.12, ragged: 0.06}
 markings:
-  - {where: nose, colour: "#b88450", reach: 0.3, soft: 0.1}
-  - {where: chin, colour: "#e2dccc", reach: 0.45, soft: 0.15}
-  - {where: nose, colour: "#a8685c", reach: 0.08, soft: 0.02}
+  - {where: nose, colour: "#b07c48", reach: 0.26, soft: 0.08}
+  - {where: chin, colour: "#e2dccc", reach: 0.32, soft: 0.15}
   - {where: ears, colour: "#1a1614", reach: -0.3, soft: 0.2}
   - {where: inner_ears, colour: "#d8ccb8", reach: 0.75, soft: 0.3}
   - {where: tail, colour: "#1a1614", reach: 0.06, soft: 0.02}

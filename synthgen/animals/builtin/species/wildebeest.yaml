@@ -64,7 +64,7 @@ outline:
   mane: {length: 0.075}
   tufts:
     - {part: neck, edge: bottom, along: [0.15, 1.15], length: 0.13}
-    - {part: trunk, edge: top, along: [0.08, 0.42], length: 0.05}
+    - {part: trunk, edge: top, along: [0.1, 0.52], length: 0.06}
 proportions: {length: 1.04, leg_length: 0.97, leg_thickness: 1.15, width: 1.04, head: 1.04, neck_length: 1, neck_thickness: 1}
 males: {neck_thickness: 1.1, width: 1.06, horns: 1.15}
 bodies:
@@ -75,10 +75,11 @@ coats:
   - name: slate
     layers:
       - {where: all, colour: ["#48464a", "#7c7064"]}
-      - {where: bars, spacing: 0.045, colour: "#221f1e", reach: 0.17, soft: 0.2, ragged: 0.05, opacity: 0.7, parts: [neck, body]}
+      - {where: bars, spacing: 0.045, colour: "#221f1e", reach: 0.17, soft: 0.2, ragged: 0.05, opacity: [0.3, 0.7], parts: [neck, body]}
       - {where: rump, colour: ["#504a48", "#746858"], reach: 0.5, soft: 0.25}
       - {where: legs, colour: "#6a543c", reach: 0.45, soft: 0.25}
-      - {where: tufts, colour: ["#171515", "#b8ac94"], parts: [neck, head]}
+      - {where: tufts, colour: "#171515"}
+      - {where: tufts, colour: "#b8ac94", chance: 0.4, parts: [neck, head]}
   - name: fawn
     share: 0
     layers: [{where: all, colour: ["#94744c", "#b09468"]}]

@@ -1,11 +1,11 @@
 # The grey wolf.
 plan: dog
 outline:
-  head: {iris: "#b08c34"}
-  ears: {length: 0.31, roundness: 0.25}
-  tail: {bush: 0.042, hair_from: 0}
+  head: {iris: "#94742c"}
+  ears: {length: 0.33, roundness: 0.15}
+  tail: {bush: 0.042}
   pelt: {kind: shaggy, depth: 0.022}
-proportions: {length: 1.04, neck_thickness: 1.1, neck_length: 0.92, leg_thickness: 1.05}
+proportions: {length: 1.04, neck_thickness: 1.1, neck_length: 0.92, leg_thickness: 1, head: 1.08, muzzle: 0.93}
 bodies:
   - {name: female, share: 3, height: 0.72}
   - {name: male, kind: male, share: 3, height: 0.8}
@@ -15,8 +15,8 @@ coats:
     share: 6
     layers:
       - {where: all, colour: ["#7c7264", "#a89478"]}
-      - {where: saddle, colour: "#3c3630", reach: 0.42, soft: 0.4, ragged: 0.06, opacity: 0.8}
-      - {where: grizzle, spacing: 0.01, colour: "#c8c0b0", reach: 0.33, opacity: 0.5, parts: [body, neck, tail]}
+      - {where: top, colour: "#443e38", reach: 0.3, soft: 0.5, ragged: 0.06, opacity: [0.5, 0.85]}
+      - {where: grizzle, spacing: 0.006, colour: "#c8c0b0", reach: 0.33, soft: 0.3, opacity: 0.5, parts: [body, neck, tail]}
       - {where: belly, colour: "#d4cab4", reach: 0.25, soft: 0.3}
       - {where: legs, colour: ["#a88c64", "#c8b898"], reach: 0.45, soft: 0.25}
       - {where: chin, colour: "#e0d8c8", reach: 0.55, soft: 0.2}
