@@ -3,6 +3,7 @@ import pytest
 import trimesh
 import yaml
 from click.testing import CliRunner
+from PIL import Image
 
 from synthgen.animals.bake import bake
 from synthgen.animals.builtin import builtin_species, load_species, paint_coat
@@ -22,6 +23,17 @@ def test_a_glb_holds_the_chosen_body_and_coat(tmp_path):
     coat = paint_coat(load_species(builtin_species()["zebra"]), 3, 4, 1024)
     assert np.array_equal(mesh.visual.material.baseColorTexture, coat[..., :3])
     assert 1.1 < mesh.extents[1] < 1.4
+
+
+def test_by_default_a_model_and_a_preview_sheet_are_written_and_neither_is_replaced(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "red.yaml").write_text('plan: cat\ncolours: {all: "#c01010"}')
+    assert run("red.yaml").exit_code == 0
+    red, green, _ = np.asarray(Image.open("red.sheet.png"), int).transpose(2, 0, 1)
+    assert 0.1 < (red > 2 * green).mean() < 0.5
+    (tmp_path / "red.glb").unlink()
+    assert "red.sheet.png exists" in run("red.yaml").output
+    assert not (tmp_path / "red.glb").exists()
 
 
 def test_an_fbx_holds_every_clip_and_the_chosen_coat(tmp_path):

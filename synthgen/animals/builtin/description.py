@@ -1,4 +1,4 @@
-"""A species file: the outline, proportions, coats and gaits of one kind of animal.
+"""A species file: the plan, outline, bodies and coats of one kind of animal.
 
 Lengths are shares of the height at the withers, with x forward, y to the animal's left and z up.
 """

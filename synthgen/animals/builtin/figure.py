@@ -25,7 +25,8 @@ from synthgen.core.arrays import Floats, Ints
 from synthgen.core.skeleton import LEGS
 
 TAIL_CLEARANCE = 0.12
-DENSITY_KG_M3 = 900  # of all that the outline holds, with lungs and hair
+DENSITY_KG_M3 = 900  # of all that the outline holds, with lungs and short hair
+PELT_COVER = 0.55  # its mean depth over the whole skin, as a share of its greatest
 
 
 @dataclass(frozen=True)
@@ -167,10 +168,15 @@ def measure(species: Species, figure: Figure, height_m: float) -> dict[str, floa
         return [points[vertices[first & (along == ring)]].mean(axis=0) for ring in np.unique(along[first])]
 
     skin = surface.triangles[surface.kinds[surface.triangles[:, 0]] == 0]
+    volume_m3 = abs(np.linalg.det(points[skin]).sum()) / 6
+    if pelt := species.outline.pelt:
+        sides = np.diff(points[skin], axis=1)
+        area_m2 = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1).sum() / 2
+        volume_m3 -= PELT_COVER * pelt.depth * height_m * area_m2
     return {
         "length": length_of([at[name] for name in ("nose", "skull", "back_front", "back_end", "tail_base")]),
         "tail": length_of(centre_line("tail")),
         "ear": length_of([at["left_ear_base"], at["left_ear_tip"]]),
         "horn": length_of(centre_line("horn")) if surface.of_kind("horn").any() else 0.0,
-        "weight_kg": float(abs(np.linalg.det(points[skin]).sum()) / 6 * DENSITY_KG_M3),
+        "weight_kg": float(volume_m3 * DENSITY_KG_M3),
     }

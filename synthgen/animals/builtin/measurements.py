@@ -13,7 +13,7 @@ LEVERS = {
     "tail": {"tail": 1.2},
     "ear": {"ears": 1.0},
     "horn": {"horns": 1.0},
-    "weight_kg": {"width": 0.7, "belly": 0.15, "leg_thickness": 0.3, "neck_thickness": 0.3},
+    "weight_kg": {"width": 0.3, "belly": 0.2, "leg_length": -0.2, "leg_thickness": 0.08, "neck_thickness": 0.15},
 }
 MAX_STEPS = 16
 TOLERANCE = 0.015

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from pydantic import Field
 
 from synthgen import schema
-from synthgen.animals.builtin.description import Leg, Outline, Species
+from synthgen.animals.builtin.description import LegOutline, Outline, Species
 from synthgen.animals.builtin.random_coats import random_coat
 from synthgen.animals.builtin.repertoire import plan_of
 from synthgen.animals.builtin.species_file import builtin_species, load_species
@@ -102,7 +102,7 @@ def _mix_rows(first: Any, second: Any, share: float, landmarks: tuple[Any, Any] 
     return _mix(ours, np.column_stack([np.interp(places, theirs[:, 0], column) for column in theirs.T]), share)
 
 
-def _mix_legs(first: Leg, second: Leg, share: float) -> dict[str, Any]:
+def _mix_legs(first: LegOutline, second: LegOutline, share: float) -> dict[str, Any]:
     # The joints below the elbow or the stifle, from the ground up.
     ours, theirs = (np.array(leg.joints)[:-5:-1, 1] for leg in (first, second))
     return {

@@ -48,12 +48,15 @@ def _resolved(path: Path) -> Any:
             base.pop("gaits", None)  # it moves as its plan does
     elif data.get("plan") is not None and (plan := named("plan", data["plan"], body_plans(), "body plan")) != path:
         base = _resolved(plan) | {"species": path.stem}
-    if "bodies" in data:
+    if data.keys() & {"bodies", "proportions", "measurements"}:
         base.pop("measurements", None)  # they were another animal's
     names = data.pop("parts", None) or []
     for name in names if isinstance(names, list) else [names]:
         part = named("parts", name, schema.read_yaml(FOLDER / "parts.yaml"), "part")
-        base = _merged(base, part) | {"markings": [*base.get("markings", []), *part.get("markings", [])]}
+        markings = base.get("markings", [])
+        painted = {mark["where"] for mark in markings}
+        markings += [mark for mark in part.get("markings", []) if mark["where"] not in painted]
+        base = _merged(base, part) | {"markings": markings}
     if "colours" in data and "coats" in data:
         raise UserError(f"{path}: `colours` is a short form of `coats`. Keep one of them.")
     return _with_colours(_merged(base, data), path)

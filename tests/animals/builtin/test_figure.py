@@ -1,7 +1,9 @@
 import numpy as np
+import pytest
 import trimesh
 
 from synthgen.animals.builtin import builtin_species, load_species
+from synthgen.animals.builtin.bones import PROBOSCIS
 from synthgen.animals.builtin.figure import build_figure
 from synthgen.animals.builtin.surface import MAX_TRIANGLES, surface_of
 from synthgen.core.skeleton import LEGS, ZEBRAPOSE
@@ -59,3 +61,43 @@ def test_only_the_stag_has_antlers_and_the_calf_is_leggier():
     tops = {name: figure.points[triangles[figure.drawn], 2].max() for name, figure in figures.items()}
     assert tops["stag"] > tops["hind"] + 0.4
     assert figures["calf"].belly_height > figures["hind"].belly_height + 0.02
+
+
+def built(name):
+    species = load_species(builtin_species()[name])
+    figures = {body.name: build_figure(species, index) for index, body in enumerate(species.bodies)}
+    return surface_of(species.outline), figures
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "wearers"),
+    [
+        ("lion", "ruff", {"male", "young_male"}),
+        ("elephant", "tusk", {"cow", "bull", "juvenile"}),
+        ("boar", "tusk", {"tusker"}),
+        ("impala", "horn", {"ram"}),
+        ("goat", "tuft", {"nanny", "billy"}),
+    ],
+)
+def test_a_part_is_drawn_only_on_the_bodies_that_have_it(name, kind, wearers):
+    surface, figures = built(name)
+    drawn = {body for body, figure in figures.items() if surface.of_kind(kind)[surface.triangles[figure.drawn]].any()}
+    assert drawn == wearers
+
+
+def test_the_trunk_follows_its_own_bones_and_carries_the_nose_but_not_the_tusks():
+    surface, figures = built("elephant")
+    for figure in figures.values():
+        trunk = figure.weights[:, figure.bones.indices(*PROBOSCIS)]
+        assert trunk[figure.keypoints["nose"], -1].min() > 0.9
+        assert not trunk[surface.of_kind("tusk", "ear") > 0].any()
+        assert not trunk[figure.keypoints["left_eye"]].any()
+        assert 0.02 < keypoints(figure)["nose"][2] < 0.25
+
+
+def test_the_hump_rises_over_the_withers_and_a_breed_carries_its_own_ears_and_tail():
+    assert keypoints(built("camel")[1]["cow"])["body_middle"][2] > 1.1
+    dogs = {name: keypoints(figure) for name, figure in built("dog")[1].items()}
+    rise = {name: at["left_ear_tip"][2] - at["left_ear_base"][2] for name, at in dogs.items()}
+    assert rise["retriever"] < -0.1 < 0.1 < rise["shepherd"]
+    assert dogs["shepherd"]["tail_end"][2] < 0.5 < 1 < dogs["village_dog"]["tail_end"][2]

@@ -82,6 +82,5 @@ bodies: [{name: adult, height: 0.75}]
 colours: {all: "#8a8078"}
 markings:
   - {where: nose, colour: ["#2a2424", "#5a4a48"], reach: 0.085, soft: 0.02}
-  - {where: tusks, colour: "#e0d6bc", reach: 1}
   - {where: hooves, colour: "#201d1b", soft: 0.006}
 fur: {grain: 0.13, mottle: 0.16, dirt: [0.05, 0.5], roughness: 0.9}

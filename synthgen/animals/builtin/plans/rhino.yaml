@@ -92,6 +92,5 @@ markings:
   - {where: tail, colour: "#24201d", reach: 0.18, soft: 0.1}
   - {where: ear_tips, colour: "#302a26", reach: 0.12, soft: 0.15, opacity: 0.7}
   - {where: horns, colour: ["#5c544c", "#a09078"], reach: 1}
-  - {where: tusks, colour: "#e0d6bc", reach: 1}
   - {where: hooves, colour: "#5c5448", soft: 0.02, opacity: 0.6}
 fur: {grain: 0.05, mottle: 0.14, dirt: [0.05, 0.6], roughness: 0.85}

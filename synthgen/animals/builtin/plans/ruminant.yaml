@@ -10,5 +10,4 @@ markings:
   - {where: nose, colour: "#181516", reach: 0.075, soft: 0.02}
   - {where: inner_ears, colour: "#d0c4b0", reach: 0.55, soft: 0.3}
   - {where: horns, colour: ["#2a2420", "#5a4c3e"], reach: 1}
-  - {where: tusks, colour: "#e0d6bc", reach: 1}
   - {where: hooves, colour: "#201d1b", soft: 0.006}

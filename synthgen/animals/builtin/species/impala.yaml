@@ -12,8 +12,8 @@ bodies:
   - {name: lamb, kind: young, share: 1.5, height: 0.55}
 colours:
   all: ["#b08858", "#c4a070"]
-  top: {colour: ["#845430", "#9c6638"], reach: 0.38, soft: 0.16}
-  legs: {colour: "#a88458", reach: 0.62, soft: 0.2}
+  top: {colour: "#9c6c40", reach: 0.3, soft: 0.5, opacity: 0.8}
+  saddle: {colour: ["#845430", "#9c6638"], reach: 0.52, soft: 0.16, ragged: 0}
   belly: {colour: "#e8e2d4", reach: 0.17, soft: 0.08}
   rump: {colour: "#e0d8c8", reach: 0.09}
   chin: "#e8e2d4"
