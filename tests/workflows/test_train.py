@@ -190,13 +190,14 @@ main(sys.argv[1:])
 """
 
 
-def test_two_processes_train_one_model(renders, tmp_path):
+def test_two_processes_train_one_model(tmp_path):
+    data = photos(tmp_path / "photos")
     (tmp_path / "show.py").write_text(SHOW_EACH_PROCESS)
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--standalone"]
-    command = [*launcher, "--local-addr=127.0.0.1", "show.py", "train", renders, "-o", "run", "--task=pose"]
+    command = [*launcher, "--local-addr=127.0.0.1", "show.py", "train", data, "-o", "run", "--task=pose"]
     options = ["--task=detector", "--model=survey", "--epochs=2", "--input-px=140", "--batch=2"]
     subprocess.run([*command, *options], check=True, timeout=600, cwd=tmp_path)
-    assert read_card(tmp_path / "run").models["pose"].samples_seen == 2 * 8  # epochs and animals
+    assert read_card(tmp_path / "run").models["pose"].samples_seen == 2 * 4  # epochs and animals
     # Each saw views of its own, so only shared gradients and BatchNorm statistics can leave them equal.
     for name in ("SurveyNetwork", "PoseNetwork"):
         first, second = (load_file(tmp_path / f"{name}-{rank}") for rank in (0, 1))

@@ -40,9 +40,10 @@ CALIBRATION_VIEWS = 16
 def train_on_pictures(job: TrainingJob, pictures: Pictures, stage: str = "") -> tuple[ModelCard, Network]:
     task, validation, notice = picture_tasks()[job.task], pictures.validation, job.callbacks.notice
     has_photos = validation is not None and not validation.rendered
-    scores_before, earlier_minutes = None, 0.0
+    scores_before, earlier_minutes, finder = None, 0.0, job.run_with("detector")
     if pictures.data and not job.init_model and (pictures.unlabelled or (has_photos and pictures.real)):
-        job = replace(job.shortened(1 - FIRST_STAGE_SHARE), init=(first := _first_stage(job, pictures)))
+        first = _first_stage(job, pictures)
+        job = replace(job.shortened(1 - FIRST_STAGE_SHARE), init=first)
         earlier_minutes = first.models[job.task].minutes
         scores_before = first.models[job.task].scores if has_photos else None
     elif validation and has_photos and job.init and job.init_model and is_main_process():
@@ -50,7 +51,7 @@ def train_on_pictures(job: TrainingJob, pictures: Pictures, stage: str = "") -> 
         scores_before = task_scores(job.init_model, validate(job.init.only(job.task), validation, notice))
     started = time.monotonic()
     if pictures.unlabelled and job.init:
-        labelled = pseudo_labelled(job.shortened(LABELLING_SHARE), job.init, pictures.unlabelled)
+        labelled = pseudo_labelled(job.shortened(LABELLING_SHARE), job.init, finder or job.init, pictures.unlabelled)
         job, pictures = job.shortened(1 - LABELLING_SHARE), replace(pictures, real=(*pictures.real, labelled))
 
     card, network = _untrained(job, pictures)

@@ -30,10 +30,12 @@ MIN_CONFIDENCE = 0.5
 STORED_COLUMNS = ("boxes_xywh", "species", "is_crowd", "keypoints", "viewpoints")
 
 
-def pseudo_labelled(job: TrainingJob, teacher: Run, photos: Sequence[Path]) -> LabelledData:
-    """As many of the photos as fit in the job's time. They are stored, so that a resumed run learns from the same."""
+def pseudo_labelled(job: TrainingJob, teacher: Run, finder: Run, photos: Sequence[Path]) -> LabelledData:
+    """As many of the photos as fit in the job's time. They are stored, so that a resumed run learns from the same.
+
+    `teacher` has a model for the job's task, and `finder` a detector.
+    """
     path = job.folder.work / f"{job.task}.labels"
-    finder = teacher if job.task == "detector" else job.run_with("detector") or teacher
     if is_main_process() and not _read(path):
         job.report(0.0, "labelling the unlabelled photos")
         images = _label(job, teacher, finder, photos)

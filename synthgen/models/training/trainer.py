@@ -56,7 +56,11 @@ class _Loss(nn.Module):
         self.network, self.is_encoded = network, is_encoded
 
     def forward(self, inputs: Tensor, targets: Targets) -> Tensor:
-        return self.network.loss(inputs if self.is_encoded else self.network.encode(inputs), targets)
+        loss = self.network.loss(inputs if self.is_encoded else self.network.encode(inputs), targets)
+        if process_count() > 1:
+            # It waits for a gradient of every weight, also of those that this batch does not reach.
+            loss = loss + 0 * sum(weight.sum() for weight in self.parameters() if weight.requires_grad)
+        return loss
 
 
 class Trainer:
@@ -64,10 +68,11 @@ class Trainer:
         self.network = network
         self.loss: nn.Module = _Loss(network, is_encoded)
         if process_count() > 1:
-            self.loss = DistributedDataParallel(self.loss, broadcast_buffers=False, find_unused_parameters=True)
+            self.loss = DistributedDataParallel(self.loss, forward_sync_buffers=False)
         self.weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
         frozen = {name for name, weight in network.named_parameters() if not weight.requires_grad}
         self.live = {name: tensor for name, tensor in network.state_dict().items() if name not in frozen}
+        # AveragedModel would also copy a frozen backbone and go through it at each step, which takes 40 times as long.
         self.averaged = {name: tensor.clone() for name, tensor in self.live.items()}
         self.best: dict[str, Tensor] = {}
         self.optimisers = _optimisers(network, learning_rate, pretrained)
