@@ -110,6 +110,7 @@ class CameraConfig(Schema):
     films_sequence: ClassVar[bool] = False  # then it decides where the animals are, so a config has only one
     takes_backdrop: ClassVar[bool] = True
     needs_pixels: ClassVar[bool] = True  # to know what hides an animal
+    needs_jpeg: ClassVar[bool] = False  # to carry tags
 
     views: Annotated[int, Field(ge=1, le=MAX_VIEWS)] = 2
     """Pictures a scene."""
@@ -266,6 +267,47 @@ class TrapCamera(CameraConfig):
         if self.edge_share + self.close_share > 1:
             raise ValueError("edge_share and close_share add up to more than 1.")
         return self
+
+
+class SurveyCamera(CameraConfig):
+    films_sequence = True
+    takes_backdrop = False
+    needs_jpeg = True
+
+    kind: Annotated[Literal["survey"], AnyCase] = "survey"
+    views: Annotated[int, Field(ge=1, le=MAX_VIEWS)] = 7
+    """Photos in a strip. They look straight down, and their files carry GPS and DJI's tags."""
+    strips: Annotated[int, Field(ge=1, le=MAX_VIEWS)] = 5
+    """Flown to and fro, round the centre of the world."""
+    altitude_m: Annotated[float, Field(ge=20, le=500)] = 40.0
+    """Above the ground at the centre. The drone flies level."""
+    fov_deg: Annotated[float, Field(ge=10, le=110)] = 70.0
+    """Horizontal field of view."""
+    overlap: Annotated[float, Field(ge=0, le=0.95)] = 0.7
+    """The share of a photo that the next one shows too."""
+    side_overlap: Annotated[float, Field(ge=0, le=0.95)] = 0.7
+    """The share of a strip that the next one shows too."""
+    speed_m_s: Annotated[float, Field(ge=1, le=60)] = 6.0
+    """Over the ground."""
+    jitter_deg: Annotated[float, Field(ge=0, le=10)] = 0.5
+    """How far the gimbal is from where its tags say."""
+    gps_error_m: Amount = 3.0
+    """The typical error of each photo's position. All photos share a second error as large."""
+    compass_error_deg: Amount = 3.0
+    """The typical error of a flight's headings."""
+    height_error_m: Annotated[float, Field(ge=0, le=5)] = 1.0
+    """The typical error of a flight's heights."""
+    latitude_deg: Annotated[float, Field(ge=-85, le=85)] = -33.0
+    """Each scene lies within 0.2 degrees of this."""
+    longitude_deg: Annotated[float, Field(ge=-180, le=180)] = -56.0
+    """Each scene lies within 0.2 degrees of this."""
+
+    @property
+    def pictures(self) -> int:
+        return self.views * self.strips
+
+    def most_poses(self, animals: int) -> int:
+        return self.pictures * animals
 
 
 def _camera_of_its_kind(value: Any) -> Any:
@@ -463,6 +505,8 @@ class Config(Schema):
         if not self.image.pixels and any(camera.needs_pixels for camera in self.cameras):
             kinds = _kinds_that(lambda camera: not camera.needs_pixels)
             raise ValueError(f"image.pixels: false needs {kinds} as the only camera, since no grass or tree is drawn.")
+        if self.image.format != "jpg" and any(camera.needs_jpeg for camera in self.cameras):
+            raise ValueError(f"a {_kinds_that(lambda camera: camera.needs_jpeg)} camera needs image.format: jpg.")
         return self
 
 

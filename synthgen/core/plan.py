@@ -161,6 +161,19 @@ class Burst:
 
 
 @dataclass(frozen=True)
+class Geotag:
+    """What a drone writes into a photo, errors included."""
+
+    origin_deg: tuple[float, float]  # the true longitude and latitude of the world's centre; X is east and Y north
+    time: str  # ISO 8601
+    longitude_deg: float
+    latitude_deg: float
+    height_above_takeoff_m: float
+    yaw_deg: float  # clockwise from north
+    focal_length_35mm: int
+
+
+@dataclass(frozen=True)
 class ThermalDisplay:
     seed: int
     palette: str
@@ -179,6 +192,7 @@ class View:
     burst: Burst | None = None
     flash: Flash | None = None
     info_bar: InfoBar | None = None
+    geotag: Geotag | None = None
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,7 @@ class FrameRecord(TypedDict):
     trap: NotRequired[int]
     burst: NotRequired[int]
     infrared: NotRequired[bool]
+    origin_deg: NotRequired[list[float]]  # in a survey: the longitude and latitude of the world's centre
     thermal_palette: NotRequired[str]
     camera: CameraRecord
     annotations: list[Annotation]

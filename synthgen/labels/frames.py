@@ -58,6 +58,8 @@ def label_frame(
         frame["ring_camera"] = view.ring_camera
     if view.burst:
         frame |= {"trap": view.burst.trap, "burst": view.burst.number}
+    if view.geotag:
+        frame["origin_deg"] = list(view.geotag.origin_deg)
     if view.flash:
         frame["infrared"] = True
     if plan.thermal:

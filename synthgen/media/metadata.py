@@ -70,6 +70,11 @@ def dji_fields(xmp: bytes) -> dict[str, str]:
     return {name.decode(): value.decode(errors="replace") for name, value in DJI_FIELD.findall(xmp) if value.strip()}
 
 
+def film_px_per_mm(size_px: tuple[int, int]) -> float:
+    """The 35 mm equivalent is defined on the diagonal, but a picture wider than 3:2 is a strip of the sensor."""
+    return max(math.hypot(*size_px) / FILM_DIAGONAL_MM, max(size_px) / FILM_WIDTH_MM)
+
+
 def _metadata(photo: ImageFile) -> tuple[Tags, bytes]:
     """The tags, and every block in which XMP may lie."""
     segments = [content for marker, content in getattr(photo, "applist", ()) if marker == "APP1"]
@@ -171,9 +176,7 @@ def _focal_length_px(tags: Tags, dji: Mapping[str, str], size_px: tuple[int, int
     if calibrated_px and centre_px:
         return _positive(round(calibrated_px * long_px / (2 * centre_px), 1))
     if film_mm := _positive(tags.get("FocalLengthIn35mmFilm")):
-        # It is defined on the diagonal, but a picture wider than 3:2 is a strip of the sensor.
-        px_per_mm = max(math.hypot(*size_px) / FILM_DIAGONAL_MM, long_px / FILM_WIDTH_MM)
-        return _positive(round(film_mm * px_per_mm, 1))
+        return _positive(round(film_mm * film_px_per_mm(size_px), 1))
     focal_mm, px_per_unit = _positive(tags.get("FocalLength")), _positive(tags.get("FocalPlaneXResolution"))
     unit_mm = MM_PER_RESOLUTION_UNIT.get(tags.get("FocalPlaneResolutionUnit", 2))
     if focal_mm and px_per_unit and unit_mm:

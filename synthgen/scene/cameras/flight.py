@@ -1,34 +1,23 @@
 """The `flight` camera: simulates the herds and the drone together, since each reacts to the other."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
-from scipy.cluster.vq import vq
 
-from synthgen.config import Config, FlightCamera
-from synthgen.core.arrays import Floats, Ints
+from synthgen.config import FlightCamera
+from synthgen.core.arrays import Floats
 from synthgen.core.camera import Camera, look_along
 from synthgen.core.draws import new_seed, pick, unit
-from synthgen.core.plan import Animal, Instant, Pose, View
+from synthgen.core.plan import Instant, View
 from synthgen.scene.cameras.draft import SceneDraft
 from synthgen.scene.cameras.routes import ROUTES, Mission
-from synthgen.scene.herds.agents import STATES, Agents, AgentTraits
-from synthgen.scene.herds.behaviours import states_of
-from synthgen.scene.herds.clearance import map_clearance
-from synthgen.scene.herds.gaits import GAIT_SPEEDS, Player
-from synthgen.scene.herds.placement import place_herds, tallest_m
-from synthgen.scene.herds.room import keep_out_discs
+from synthgen.scene.herds.moving import LONGEST_STEP_S, MovingHerds
 from synthgen.scene.imaging.lens import plan_lens
 from synthgen.scene.imaging.sensor import plan_exposure
-from synthgen.scene.library import Library
-from synthgen.scene.posed import body_of
 from synthgen.scene.world.props import Obstacles
 from synthgen.scene.world.terrain import Terrain
 
-LONGEST_STEP_S = 0.1
-GROUP_SIZE = 12
 FOLLOW_LAG_S = 1.0
 HEADROOM_M = 2.0
 
@@ -72,88 +61,19 @@ class Drone:
 
 
 def film(flight: FlightCamera, draft: SceneDraft) -> None:
-    config, library, rng = draft.config, draft.library, draft.streams.herds
+    config, rng = draft.config, draft.streams.herds
     terrain, obstacles = draft.terrain, draft.obstacles
-    animals, start = place_herds(config, library, draft.room(moving=True), rng)
-    players = [Player(body_of(animal, library), animal, config.herds[animal.herd].variation, rng) for animal in animals]
-    agents, followed = None, np.zeros(0, int)
-    if animals:
-        positions_m = np.array([pose.position_m for pose in start])
-        traits = _traits(config, library, animals, players, positions_m, rng)
-        discs_m = keep_out_discs(draft.ground, obstacles, tallest_m(config, library))
-        clearance = map_clearance(terrain, discs_m, config.world.radius_m)
-        agents = Agents(traits, positions_m, np.array([pose.heading_rad for pose in start]), clearance, rng)
-        followed = np.flatnonzero(traits.group == traits.group[0])
-
-    def herd_m() -> Floats:
-        return agents.positions_m[followed].mean(axis=0) if agents else np.zeros(2)
-
-    drone = Drone(flight, config.image.size, herd_m(), rng)
+    herds = MovingHerds(config, draft.library, draft.room(moving=True), rng)
+    drone = Drone(flight, config.image.size, herds.first_group_m, rng)
     exposure = plan_exposure(config.sensor, config.image.size[0], drone.range_m, False, rng)
     steps = int(np.ceil(1 / flight.fps / LONGEST_STEP_S))
     step_s = 1 / flight.fps / steps
-    camera = drone.fly(-step_s, step_s, herd_m(), terrain, obstacles)
+    camera = drone.fly(-step_s, step_s, herds.first_group_m, terrain, obstacles)
     for step in range((flight.views - 1) * steps + 1):
-        previous, camera = camera, drone.fly(step * step_s, step_s, herd_m(), terrain, obstacles)
-        if agents:
-            _advance(agents, players, step_s, camera.position_m, terrain)
+        previous, camera = camera, drone.fly(step * step_s, step_s, herds.first_group_m, terrain, obstacles)
+        herds.advance(step_s, camera.position_m)
         if step % steps == 0:
             lens = plan_lens(flight, previous, camera, step_s, drone.range_m)
             view = View(flight.kind, camera, replace(exposure, seed=new_seed(rng)), lens=lens, in_sequence=True)
-            poses = _poses(agents, players) if agents else ()
-            draft.instants.append(Instant(step // steps / flight.fps, poses, (view,)))
-    draft.animals, draft.poses = animals, draft.instants[0].poses
-
-
-def _advance(agents: Agents, players: Sequence[Player], step_s: float, drone_m: Floats, terrain: Terrain) -> None:
-    heights_m = terrain.height_at(agents.positions_m)
-    agents.step(step_s, drone_m, heights_m)
-    climbed_m = terrain.height_at(agents.positions_m) - heights_m
-    covered_m = np.sign(agents.speeds_m_s) * np.hypot(step_s * agents.speeds_m_s, climbed_m)
-    rows = zip(players, covered_m.tolist(), agents.speeds_m_s.tolist(), agents.states.tolist(), strict=True)
-    for player, covered, speed, state in rows:
-        player.advance(step_s, covered, speed, STATES[state])
-
-
-def _poses(agents: Agents, players: Sequence[Player]) -> tuple[Pose, ...]:
-    rows = np.column_stack([agents.positions_m, agents.headings_rad, agents.speeds_m_s, agents.curvatures_per_m])
-    return tuple(
-        player.pose((x, y), *rest) for player, (x, y, *rest) in zip(players, rows.round(4).tolist(), strict=True)
-    )
-
-
-def _traits(
-    config: Config,
-    library: Library,
-    animals: Sequence[Animal],
-    players: Sequence[Player],
-    positions_m: Floats,
-    rng: Generator,
-) -> AgentTraits:
-    count = len(animals)
-    herds = [config.herds[animal.herd] for animal in animals]
-    bodies = [body_of(animal, library) for animal in animals]
-    sizes = np.array([max(animal.scale) for animal in animals])
-    froude = np.array([0, 0, GAIT_SPEEDS["walk"], GAIT_SPEEDS["gallop"]]) * rng.uniform(0.85, 1.15, (count, 1))
-    froude = np.minimum(froude, [[player.top_speed] for player in players])
-    return AgentTraits(
-        group=_groups(np.array([animal.herd for animal in animals]), positions_m, rng),
-        height_m=sizes * [body.anatomy.height_m for body in bodies],
-        speeds_m_s=froude * [[player.unit_speed_m_s] for player in players],
-        acceleration_m_s2=rng.uniform(2, 4, count),
-        perception_m=rng.uniform(10, 20, count),
-        flees_within_m=rng.uniform(0.8, 1.2, count) * [herd.flees_within_m for herd in herds],
-        state_shares=np.array([[shares.get(state, 0) for state in STATES] for shares in map(states_of, bodies, herds)]),
-        disc_offsets_m=sizes[:, None] * [body.strides.disc_offsets_m for body in bodies],
-        disc_radius_m=sizes * [body.strides.disc_radius_m for body in bodies],
-    )
-
-
-def _groups(herds: Ints, positions_m: Floats, rng: Generator) -> Ints:
-    """Each animal joins the nearest leader of its own herd."""
-    leaders = np.zeros(len(herds), int)
-    for herd in np.unique(herds):
-        members = np.flatnonzero(herds == herd)
-        chosen = rng.choice(members, len(members) // GROUP_SIZE + 1, replace=False)
-        leaders[members] = chosen[vq(positions_m[members], positions_m[chosen])[0]]
-    return np.unique(leaders, return_inverse=True)[1]
+            draft.instants.append(Instant(step // steps / flight.fps, herds.poses(), (view,)))
+    draft.animals, draft.poses = herds.animals, draft.instants[0].poses

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from synthgen import config
-from synthgen.scene.cameras import aerial, flight, near, studio, trap
+from synthgen.scene.cameras import aerial, flight, near, studio, survey, trap
 from synthgen.scene.cameras.draft import SceneDraft
 
 KINDS: dict[type[config.CameraConfig], Callable[[Any, SceneDraft], None]] = {
@@ -13,4 +13,5 @@ KINDS: dict[type[config.CameraConfig], Callable[[Any, SceneDraft], None]] = {
     config.FlightCamera: flight.film,
     config.StudioCamera: studio.film,
     config.TrapCamera: trap.film,
+    config.SurveyCamera: survey.film,
 }

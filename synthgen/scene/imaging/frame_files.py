@@ -10,6 +10,7 @@ from synthgen.config import Config
 from synthgen.core.arrays import Floats
 from synthgen.core.plan import Plan, View
 from synthgen.scene.imaging import lens, sensor
+from synthgen.scene.imaging.geotags import with_geotag
 from synthgen.scene.imaging.info_bar import print_bar, without_hidden
 from synthgen.scene.imaging.infrared import lit_by_flash
 from synthgen.scene.imaging.passes import Passes
@@ -57,8 +58,9 @@ def frame_files(
     picture = _picture(library, plan, view, passes)
     if view.info_bar:
         print_bar(picture, view.info_bar)
+    suffix, content = sensor.encode(picture, config.image.format, view.exposure)
     files = {
-        "file_name": sensor.encode(picture, config.image.format, view.exposure),
+        "file_name": (suffix, with_geotag(content, view.geotag) if view.geotag else content),
         "mask_file": ("_mask.png", cv2.imencode(".png", passes.ids)[1].tobytes()),
     }
     if config.image.depth:
