@@ -9,7 +9,7 @@ from scipy.spatial import cKDTree
 from synthgen.animals.builtin.description import Outline
 from synthgen.animals.builtin.shape import ramp
 from synthgen.animals.builtin.surface import Surface, surface_of
-from synthgen.animals.builtin.texels import Texels
+from synthgen.animals.builtin.texels import Texels, kept_with_texels
 from synthgen.core.arrays import Floats, Ints
 
 LAYOUTS = 3  # individuals share a few layouts, since finding each texel's cell costs more than painting a coat
@@ -53,7 +53,7 @@ def _sites(outline: Outline, spacing: float, layout: int) -> tuple[Floats, Float
     return points[kept], normals[kept], spacings[kept]
 
 
-@lru_cache(maxsize=32)
+@kept_with_texels
 def cells_of(texels: Texels, spacing: float, layout: int) -> SkinCells:
     middles, normals, spacings = _sites(texels.outline, spacing, layout)
     distances, nearest = cKDTree(middles).query(texels.points.T, 2)

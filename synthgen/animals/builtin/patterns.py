@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from numpy.random import Generator
@@ -10,7 +9,7 @@ from numpy.random import Generator
 from synthgen.animals.builtin.cells import SkinCells, cells_of
 from synthgen.animals.builtin.noise import lattice_noise, smooth_noise
 from synthgen.animals.builtin.shape import profile, ramp, to_head, to_neck
-from synthgen.animals.builtin.texels import Texels
+from synthgen.animals.builtin.texels import Texels, kept_with_texels
 from synthgen.core.arrays import Floats
 
 # How far each texel is from the middle of a mark, and a texel's width, both as shares of the spacing.
@@ -92,7 +91,7 @@ def _streaks(texels: Texels, spacing: float, layout: int, rng: Generator) -> Mar
     return _lines(texels, [(from_spine / spacing, np.ones_like(z))], spacing, rng)
 
 
-@lru_cache(maxsize=24)
+@kept_with_texels
 def _creases(texels: Texels, spacing: float) -> Floats:
     """Where drawn-out noise passes through zero: rings on the legs and the face, and a crossed net on the trunk."""
     x, y, z = texels.points / spacing
@@ -109,7 +108,7 @@ def _wrinkles(texels: Texels, spacing: float, layout: int, rng: Generator) -> Ma
     return _creases(texels, spacing) + texels.spread(smoother), texels.footprint / spacing
 
 
-@lru_cache(maxsize=24)
+@kept_with_texels
 def _tips(texels: Texels, spacing: float) -> Floats:
     x, y, z = texels.points / spacing
     lie, across = 0.8 * x + 0.6 * z, 0.6 * x - 0.8 * z

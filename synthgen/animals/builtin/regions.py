@@ -1,7 +1,6 @@
 """What is the same in every coat of a species: its regions, shading, grain and face."""
 
 from collections.abc import Callable
-from functools import lru_cache
 
 import numpy as np
 from scipy.spatial import cKDTree
@@ -10,7 +9,7 @@ from synthgen.animals.builtin.description import Groove
 from synthgen.animals.builtin.noise import lattice_noise
 from synthgen.animals.builtin.part_description import FaceMark
 from synthgen.animals.builtin.shape import creases, profile, ramp, relief, to_head, to_neck
-from synthgen.animals.builtin.texels import Texels
+from synthgen.animals.builtin.texels import Texels, kept_with_texels
 from synthgen.core.arrays import Floats, Ints
 
 FAR = 9.0
@@ -185,7 +184,7 @@ def region(texels: Texels, name: str) -> Floats:
     return DISTANCES[name](texels).astype(np.float32)
 
 
-@lru_cache(maxsize=1024)
+@kept_with_texels
 def region_within(texels: Texels, name: str, limit: float) -> tuple[Ints | slice, Floats]:
     """The texels of a region that are nearer than `limit`, and their distances. Most regions are small."""
     distances = region(texels, name)
@@ -193,7 +192,7 @@ def region_within(texels: Texels, name: str, limit: float) -> tuple[Ints | slice
     return (slice(None), distances) if len(near) > len(distances) / 4 else (near, distances[near])
 
 
-@lru_cache(maxsize=64)
+@kept_with_texels
 def share_of_parts(texels: Texels, parts: tuple[str, ...]) -> Floats:
     """1 on the parts that a layer keeps to. Shoulders and haunches count as body."""
     s = texels.surface
@@ -204,7 +203,7 @@ def share_of_parts(texels: Texels, parts: tuple[str, ...]) -> Floats:
     return texels.spread(np.sum([shares[part] for part in set(parts)], axis=0)).clip(0, 1)
 
 
-@lru_cache(maxsize=24)
+@kept_with_texels
 def grain(texels: Texels) -> Floats:
     """Noise that is drawn out along the lie of the hair, and fades where a texel is too wide to show it."""
     x, y, z = texels.points
@@ -227,7 +226,7 @@ def grain(texels: Texels) -> Floats:
     return fur
 
 
-@lru_cache(maxsize=24)
+@kept_with_texels
 def shading(texels: Texels) -> Floats:
     """Darkening in creases, which the mesh is too coarse to cast."""
     outline, (x, y, z), (u, _, w) = texels.outline, texels.points, texels.on_head
@@ -245,7 +244,7 @@ def shading(texels: Texels) -> Floats:
     return shade.astype(np.float32)
 
 
-@lru_cache(maxsize=24)
+@kept_with_texels
 def face(texels: Texels) -> list[tuple[Ints, Floats, Floats]]:
     """Eyes, nostrils and mouth: for each stroke its texels, their opacity and its colour."""
     head = texels.outline.head

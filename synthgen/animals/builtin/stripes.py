@@ -15,7 +15,7 @@ from synthgen.animals.builtin.description import Outline
 from synthgen.animals.builtin.regions import region
 from synthgen.animals.builtin.shape import profile, ramp, to_head
 from synthgen.animals.builtin.surface import surface_of
-from synthgen.animals.builtin.texels import Texels
+from synthgen.animals.builtin.texels import Texels, kept_with_texels
 from synthgen.core.arrays import Floats
 
 
@@ -74,7 +74,7 @@ def _counts(outline: Outline, stripes: Stripes) -> tuple[Floats, Floats, Floats]
     return counts, share, frequency.clip(4, 70)
 
 
-@lru_cache(maxsize=24)
+@kept_with_texels
 def stripe_field(texels: Texels, stripes: Stripes) -> StripeField:
     counts, share, frequency = _counts(texels.outline, stripes)
     return StripeField(

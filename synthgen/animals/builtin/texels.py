@@ -1,7 +1,9 @@
 """Where on the body each texel of the atlas lies."""
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, wraps
+from typing import Any, TypeVar, cast
 
 import cv2
 import numpy as np
@@ -11,6 +13,9 @@ from synthgen.animals.builtin.description import Outline
 from synthgen.animals.builtin.shape import to_head
 from synthgen.animals.builtin.surface import Surface, surface_of
 from synthgen.core.arrays import Floats, Ints
+
+LARGE_PX = 1024
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +27,7 @@ class Texels:
     from_vertices: sparse.csr_array  # (N, V) barycentric weights
     nearest: Ints  # (size, size): the covered texel that each pixel shows, which pads the charts
     footprint: Floats  # (N,): a texel's width on the body
+    derived: dict[Any, Any] = field(default_factory=dict)
 
     def spread(self, per_vertex: Floats) -> Floats:
         return self.from_vertices @ per_vertex.astype(np.float32)
@@ -41,8 +47,25 @@ class Texels:
         return np.array(to_head(self.outline.head, x, np.abs(y), z), np.float32)
 
 
-@lru_cache(maxsize=24)
+def kept_with_texels(function: Function) -> Function:
+    """Caches a function of texels on them, so that its results are freed when they are."""
+
+    @wraps(function)
+    def cached(texels: Texels, *arguments: Any) -> Any:
+        key = (function, *arguments)
+        if key not in texels.derived:
+            texels.derived[key] = function(texels, *arguments)
+        return texels.derived[key]
+
+    return cast(Function, cached)
+
+
 def texels_of(outline: Outline, size_px: int) -> Texels:
+    """A large atlas holds about 100 MB with what is derived from it, so only a few of those are kept."""
+    return (_large_texels if size_px >= LARGE_PX else _small_texels)(outline, size_px)
+
+
+def _find_texels(outline: Outline, size_px: int) -> Texels:
     surface = surface_of(outline)
     corners = surface.uvs[surface.uv_triangles].astype(float) * size_px - 0.5
     edges = corners[:, 1:] - corners[:, :1]
@@ -79,3 +102,6 @@ def texels_of(outline: Outline, size_px: int) -> Texels:
         number[tuple(nearest)],
         footprints[triangles].clip(0.5 / size_px, 6 / size_px).astype(np.float32),
     )
+
+
+_large_texels, _small_texels = lru_cache(maxsize=5)(_find_texels), lru_cache(maxsize=36)(_find_texels)

@@ -1,3 +1,4 @@
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -114,3 +115,12 @@ def test_face_marks_lie_on_both_sides_of_the_face_alone(zebra, mark):
     painted = marked - bare > 0.3
     assert texels.spread(texels.surface.parts[:, 2])[painted].min() > 0.4
     assert 0.35 < (texels.points[1, painted] > 0).mean() < 0.65
+
+
+def test_what_a_coat_derives_from_its_atlas_is_freed_with_it(zebra):
+    species = black_on_white(zebra, where="spots", reach=0.25, spacing=0.1)
+    paint_coat(species, 0, 0, 129)
+    atlas = weakref.ref(texels_of(zebra.outline, 129))
+    for size_px in range(8, 48):
+        texels_of(zebra.outline, size_px)
+    assert atlas() is None
