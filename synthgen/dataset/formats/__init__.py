@@ -7,6 +7,8 @@ from functools import cache, partial
 from itertools import compress
 from pathlib import Path
 
+import numpy as np
+
 from synthgen.core.errors import UserError
 from synthgen.core.files import cache_dir
 from synthgen.core.spelling import normalise_name
@@ -70,7 +72,8 @@ def read_data(
     if format_ is None or format_.read is None:
         titles = ", ".join(dict.fromkeys(format_.title for format_ in FORMATS.values()))
         raise UserError(f"{path}: there are no labels here. Expected one of: {titles}.")
-    data = format_.stream(path) if streamed and format_.stream else format_.read(path)
+    with np.errstate(over="ignore", invalid="ignore"):  # an absurd number is refused once the labels are whole
+        data = format_.stream(path) if streamed and format_.stream else format_.read(path)
     if not data.images:
         raise UserError(" ".join([f"{path} has no images.", *data.notes]))
     if not format_.stream:

@@ -122,9 +122,15 @@ def _join(category: Category, known: dict[str, Category], file: Path) -> int | s
 
 
 def _with_poses(boxes: list[Mark], poses: list[Mark]) -> list[Mark]:
-    posed = [pose for pose in poses if pose.keypoints is not None and (pose.keypoints[:, 2] > 0).any()]
-    bare = [replace(mark, keypoints=None) for mark in boxes]
-    return with_poses_in_boxes(bare + [replace(pose, box_xywh=None) for pose in posed])
+    """A pose that repeats a box is that animal's. CVAT's have the hull of their points instead."""
+    marks = [replace(mark, keypoints=None) for mark in boxes]
+    by_box = {tuple(mark.box_xywh): mark for mark in marks if mark.box_xywh}
+    for pose in poses:
+        if twin := by_box.pop(tuple(pose.box_xywh or ()), None):
+            twin.keypoints = pose.keypoints
+        elif pose.keypoints is not None and (pose.keypoints[:, 2] > 0).any():
+            marks.append(replace(pose, box_xywh=None))
+    return with_poses_in_boxes(marks)
 
 
 def write_coco(data: LabelledData, folder: Path, summary: ExportSummary) -> None:

@@ -135,7 +135,7 @@ def parse_coco(
 
     used_ids = {annotation["category_id"] for annotation in coco.annotations}
     marks: dict[int | str, list[Mark]] = defaultdict(list)
-    unboxed = defaultdict(list)
+    unboxed: dict[int | str, list[Mark]] = defaultdict(list)
     for index, annotation in enumerate(coco.annotations):
         image_id, category_id = annotation["image_id"], annotation["category_id"]
         try:
@@ -321,7 +321,7 @@ def coco_annotations(animals: Detections, category_ids: Mapping[str, int | str])
     """Labels, with all of their keypoints. The caller fills in `id` and `image_id`."""
     annotations = []
     for row, (box, points) in enumerate(zip(animals.boxes_xywh.tolist(), animals.keypoints.tolist(), strict=True)):
-        fields = {"id": None, "image_id": None, "category_id": category_ids[animals.species[row]]}
+        fields: Json = {"id": None, "image_id": None, "category_id": category_ids[animals.species[row]]}
         fields |= {
             "iscrowd": int(animals.is_crowd[row]),
             "bbox": [int(side) if side.is_integer() else side for side in box],
@@ -357,7 +357,7 @@ def coco_results(
     for row, species in enumerate(found.species):
         if species not in ids:
             continue
-        result = {"image_id": image_id, "category_id": ids[species]}
+        result: Json = {"image_id": image_id, "category_id": ids[species]}
         result |= {"bbox": found.boxes_xywh[row].tolist(), "score": float(found.scores[row])}
         if found.keypoints.shape[1]:
             result["keypoints"] = found.keypoints[row, columns[species]].ravel().tolist()

@@ -19,7 +19,7 @@ from synthgen.dataset.formats.files import (
     split_of_folder,
 )
 from synthgen.dataset.formats.parsing import holds, read_json, reading
-from synthgen.dataset.formats.shapes import Shape, drawn_data
+from synthgen.dataset.formats.shapes import Drawing, Shape, drawn_data
 from synthgen.dataset.formats.writing import safe_stem
 from synthgen.dataset.labels import LabelledData, LabelledImage
 from synthgen.dataset.masks import mask_of_patch, mask_of_polygons
@@ -40,7 +40,7 @@ class _Shape(_Model):
     mask: str | None = None
 
 
-class _Drawing(_Model):
+class _LabelFile(_Model):
     shapes: list[_Shape]
     name: str = Field(alias="imagePath")
     content: str | None = Field(None, alias="imageData")
@@ -62,9 +62,9 @@ def read_labelme(path: Path) -> LabelledData:
     # Every JSON file beside a picture of its name counts, so that a damaged one is not passed over.
     recognised = set(_label_files(path))
     files = [path] if path.is_file() else files_in(path, "*.json", "*/*.json")
-    drawings, left_out = [], Counter[str]()
+    drawings, left_out = list[Drawing](), Counter[str]()
     for file in (file for file in files if file in recognised or is_file(picture_of(file, "", disk))):
-        drawing = validate(_Drawing, read_json(file), file)
+        drawing = validate(_LabelFile, read_json(file), file)
         picture = picture_of(file, drawing.name, disk)
         with reading(file):
             if drawing.content and not is_file(picture):

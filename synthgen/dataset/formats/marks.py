@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -32,6 +32,7 @@ HULL_TOLERANCE_PX = 0.51  # tools round
 PLACEHOLDER_PX = 2.0  # the side of the box that stands for a point
 MAX_KEYPOINTS = 1000
 MAX_COORDINATE_PX = 1e7
+MAX_PAIRINGS = 25_000_000  # of one image's poses with its boxes
 MAX_TRACK_ID = 2**31 - 1
 KNOWN_SIGMAS: dict[str | None, float] = dict(zip(ZEBRAPOSE.names, ZEBRAPOSE.sigmas, strict=True))
 
@@ -88,7 +89,7 @@ def labelled_data(
 
     kinds = [["box" if rendered else _geometry_of(mark) for mark in marks] for _, marks in marked]
     counts = Counter(kind for image_kinds in kinds for kind in image_kinds)
-    geometry: Any = max(("box", "point", "none"), key=counts.__getitem__)
+    geometry: Geometry = max(get_args(Geometry), key=counts.__getitem__)
     if geometry == "box" and counts["point"] > counts["box"] / 2:
         geometry = "point"  # a box has a centre, so no image is lost this way
 
@@ -136,14 +137,17 @@ def with_poses_in_boxes(marks: list[Mark]) -> list[Mark]:
     boxes = [mark for mark in marks if mark.box_xywh is not None and mark.keypoints is None and not mark.is_crowd]
     if not poses or not boxes:
         return marks
+    if len(poses) * len(boxes) > MAX_PAIRINGS:
+        raise UserError(f"one image has {len(poses):,} poses apart from its {len(boxes):,} boxes. Cut it into parts.")
     xywh = np.array([mark.box_xywh for mark in boxes], float)
+    species = np.array([str(mark.category_id) for mark in boxes])
     low, high = xywh[:, :2], xywh[:, :2] + xywh[:, 2:]
     fits = np.zeros((len(poses), len(boxes)))
     for fit, pose in zip(fits, poses, strict=True):
         points = _labelled_points(pose)
         inside = ((points[:, None] >= low) & (points[:, None] <= high)).all(axis=2).mean(axis=0)
         gap = np.abs(points.min(axis=0) - low).sum(axis=1) + np.abs(points.max(axis=0) - high).sum(axis=1)
-        same_species = np.array([mark.category_id == pose.category_id for mark in boxes])
+        same_species = species == str(pose.category_id)
         fit[:] = np.where((inside >= 0.5) & same_species, inside + 1 / (1 + gap / (xywh[:, 2:].sum(axis=1) + 1)), 0)
     placed = set()
     for row, column in zip(*linear_sum_assignment(fits, maximize=True), strict=True):
@@ -217,6 +221,8 @@ def _respelled(categories: Sequence[Category], source: Path) -> list[Category]:
     spellings: dict[str, str] = {}
     respelled = []
     for category in categories:
+        if "\0" in category.name:
+            raise UserError(f"{source}: the name {category.name[:60]!r} has a zero byte. Is the file damaged?")
         own = category.skeleton
         new = {name: spellings.setdefault(normalise_name(name), name) for name in own.names}
         for name, count in Counter(map(normalise_name, own.names)).items():

@@ -26,6 +26,7 @@ INFO_FILE = "seqinfo.ini"
 TRUTH_FILE = "gt/gt.txt"
 SPECIES_FILE = "gt/species.json"  # ours: each track's species
 CLASSES_FILE = "gt/labels.txt"  # CVAT's: each class's name
+UNSTATED = (1.0, 1.0, -1.0)  # whether a row is considered, its class and its visibility
 
 
 def is_mot(path: Path) -> bool:
@@ -38,7 +39,7 @@ def _sequence_folders(folder: Path) -> list[Path]:
 
 def read_mot(folder: Path) -> LabelledData:
     marked: list[MarkedImage] = []
-    attributes = {}
+    attributes: dict[str, float] = {}
     for sequence in _sequence_folders(folder):
         facts = _facts(sequence / INFO_FILE)
         photos = files_under(sequence / facts.get("imdir", "img1"), PHOTO_SUFFIXES)
@@ -83,7 +84,7 @@ def _marks(sequence: Path) -> dict[int, list[Mark]]:
             frame, track, left, top, width, height, *rest = (number(cell) for cell in row if cell)
             if min(width, height) < 0 or frame < 1:
                 raise ValueError("expected a frame from 1, and a box's left, top, width and height")
-        considered, kind, visible = (*rest[:3], *(1, 1, -1)[len(rest) :])
+        considered, kind, visible = [*rest, *UNSTATED[len(rest) :]][:3]
         name = species.get(int(track)) or classes.get(int(kind), ANY_SPECIES).strip()
         # Pixels count from 1 here.
         mark = Mark(name, [left - 1, top - 1, width, height], track=int(track) if track >= 0 else None)

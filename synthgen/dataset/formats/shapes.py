@@ -26,7 +26,7 @@ from synthgen.dataset.masks import as_text
 
 VISIBLE = 2  # COCO's flag
 
-Pose = dict[str, tuple[float, float, int]]
+Pose = dict[str, tuple[float, ...]]  # x, y and visibility
 
 
 @dataclass

@@ -10,6 +10,7 @@ import numpy as np
 
 from synthgen.core.detections import ANY_SPECIES
 from synthgen.core.errors import UserError
+from synthgen.core.skeleton import Skeleton
 from synthgen.dataset.formats.files import Disk, cached_picture, files_in, only_one, size_or_unknown, usual_folders
 from synthgen.dataset.formats.marks import Mark, MarkedImage, labelled_data, numbered_categories, skeleton_of
 from synthgen.dataset.formats.parsing import reading
@@ -30,7 +31,8 @@ def read_sleap(path: Path) -> LabelledData:
     if len(set(splits) - {None}) < len(files):
         only_one(files, path)
     marked: list[MarkedImage] = []
-    skeletons, predicted = {}, 0
+    skeletons: dict[str, Skeleton] = {}
+    predicted = 0
     for file, split in zip(files, splits, strict=True):
         labels = _load(file)
         species = {id(skeleton): ANY_SPECIES for skeleton in labels.skeletons}
@@ -101,7 +103,7 @@ def _pictures(video: Any, indices: list[int], file: Path) -> list[Path]:
         raise UserError(
             f"{file}: its video {video.filename} is missing. Put it beside this file, or export a labels package."
         ) from None
-    pictures = []
+    pictures: list[Path] = []
     for index in indices:
         try:
             if not pictures:

@@ -35,10 +35,10 @@ class _Description(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
 
     names: Annotated[dict[int, str], Numbered] = {}
-    nc: int = Field(0, le=MAX_CLASSES)
+    nc: int = Field(default=0, le=MAX_CLASSES)
     path: str | None = None
     train: Places = []
-    val: Places = Field([], validation_alias=AliasChoices("val", "validation", "valid"))
+    val: Places = Field(default=[], validation_alias=AliasChoices("val", "validation", "valid"))
     test: Places = []
     kpt_shape: tuple[Annotated[int, Field(ge=1, le=MAX_KEYPOINTS)], Annotated[int, Field(ge=2, le=3)]] | None = None
     kpt_names: dict[int | str, list[str]] = {}
@@ -79,9 +79,9 @@ def read_yolo(path: Path) -> LabelledData:
     if splits and not any(map(is_file, label_files)):
         raise UserError(f"{file}: no image has a label file, such as {label_files[0]}.")
     marked = []
-    for number, ((photo, split), label_file) in enumerate(zip(splits.items(), label_files, strict=True), 1):
+    for number, (photo, label_file) in enumerate(zip(splits, label_files, strict=True), 1):
         name = (photo.relative_to(root) if photo.is_relative_to(root) else photo).as_posix()
-        image = LabelledImage(number, name, photo, size_or_unknown(photo), split=split)
+        image = LabelledImage(number, name, photo, size_or_unknown(photo), split=splits[photo])
         marked.append((image, _marks(label_file, image.size_px, described) if is_file(label_file) else []))
     categories = [Category(number, name, _skeleton(described, number)) for number, name in described.names.items()]
     data = replace(labelled_data(file, categories, marked), notes=tuple(notes))
