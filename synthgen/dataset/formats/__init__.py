@@ -3,24 +3,21 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
 from synthgen.core.errors import UserError
-from synthgen.core.files import cache_dir
 from synthgen.core.spelling import normalise_name
 from synthgen.dataset.formats import coco, cvat, dlc, labelme, mot, point_table, rendered, sleap, viewpoints, voc, yolo
-from synthgen.dataset.formats.files import FRAMES_CACHE, is_file
+from synthgen.dataset.formats.files import is_file, outside_notes
 from synthgen.dataset.formats.marks import KNOWN_SIGMAS
 from synthgen.dataset.formats.writing import ExportSummary
 from synthgen.dataset.labels import Category, LabelledData
 from synthgen.dataset.naming import NameMap, mirror_pairs, read_name_map
 from synthgen.schema import suggestion
-
-MAX_NAMED_FOLDERS = 5
 
 
 @dataclass(frozen=True)
@@ -77,7 +74,8 @@ def read_data(
     if not data.images:
         raise UserError(" ".join([f"{path} has no images.", *data.notes]))
     if not format_.stream:
-        data = _with_outside_folders_named(_without_missing_pictures(data), path)
+        data = _without_missing_pictures(data)
+        data = replace(data, notes=(*data.notes, *outside_notes(path, (image.path for image in data.images))))
     if keypoint_map:
         names = read_name_map(keypoint_map)
         data = replace(data, names=names, categories=tuple(_mapped(category, names) for category in data.categories))
@@ -122,22 +120,6 @@ def _without_missing_pictures(data: LabelledData) -> LabelledData:
     missing = f"{present.count(False):,} of {len(present):,} images"
     note = f"{data.source}: {missing} are missing and left out, such as {example}."
     return replace(data, images=list(compress(data.images, present)), notes=(*data.notes, note))
-
-
-def _with_outside_folders_named(data: LabelledData, path: Path) -> LabelledData:
-    """A label file from someone else can name any photo on this machine, which an export would then copy."""
-    root = (path if path.is_dir() else path.parent).resolve()
-    own = [root.parent if root.name.lower() in ("annotations", "labels") else root, cache_dir(FRAMES_CACHE).resolve()]
-    resolved = cache(Path.resolve)
-    folders = {
-        resolved(image.path).parent if image.path.is_symlink() else resolved(image.path.parent) for image in data.images
-    }
-    outside = sorted(str(folder) for folder in folders if not any(map(folder.is_relative_to, own)))
-    if not outside:
-        return data
-    more = f" and {len(outside) - MAX_NAMED_FOLDERS:,} more" if len(outside) > MAX_NAMED_FOLDERS else ""
-    note = f"{data.source} reads images from outside its own folder: {', '.join(outside[:MAX_NAMED_FOLDERS])}{more}"
-    return replace(data, notes=(*data.notes, note))
 
 
 def _mapped(category: Category, names: NameMap) -> Category:

@@ -229,6 +229,8 @@ def _outside_mark(annotation: Json, size_px: tuple[int, int]) -> Mark:
     for key in ("area", "visible_fraction", "elevation_deg"):
         if not isinstance(mark.attributes.get(key), int | float):
             mark.attributes.pop(key, None)
+    if not mark.attributes.get("area"):
+        mark.attributes.pop("area", None)
     if isinstance(cvat := mark.attributes.get("attributes"), dict) and "occluded" in cvat:
         mark.is_crowd = mark.is_crowd and not mark.mask  # CVAT calls whatever is drawn with its brush a crowd
         if mark.track is None and isinstance(cvat.get("track_id"), int):

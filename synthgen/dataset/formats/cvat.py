@@ -18,9 +18,9 @@ from synthgen.core.records import Rle
 from synthgen.core.spelling import normalise_name
 from synthgen.dataset.formats.coco_labels import NO_ANIMAL, Json, coco_annotations, coco_categories, coco_image_record
 from synthgen.dataset.formats.files import Disk, files_in, only_one, size_or_unknown, usual_folders
-from synthgen.dataset.formats.marks import turned_box
+from synthgen.dataset.formats.marks import HIDDEN, VISIBLE, turned_box
 from synthgen.dataset.formats.parsing import holds, number, read_xml, reading
-from synthgen.dataset.formats.shapes import VISIBLE, Pose, Shape, drawn_data
+from synthgen.dataset.formats.shapes import Pose, Shape, drawn_data
 from synthgen.dataset.formats.writing import class_names, points_in_frame, save_image
 from synthgen.dataset.labels import LabelledData, LabelledImage
 from synthgen.dataset.masks import mask_of_patch, mask_of_polygons
@@ -31,7 +31,6 @@ from synthgen.media.photos import PHOTO_SUFFIXES
 ARCHIVE = "cvat.zip"
 INFO = {"description": "Model-labelled by synthgen, to be corrected"}
 MIN_VISIBLE_CONFIDENCE = 0.2
-HIDDEN = 1  # COCO's flag
 MIN_POSE_SHARE = 0.6  # of a label's point shapes that have one length, if they are poses and not herds
 MAX_MASK_PX = 200_000_000
 FRAME_NAME = re.compile(r"frame_(\d{1,9})")

@@ -19,7 +19,7 @@ from synthgen.core.detections import ANY_SPECIES
 from synthgen.core.errors import UserError
 from synthgen.core.spelling import normalise_name
 from synthgen.dataset.formats.files import Disk, files_in, is_file, is_folder, size_or_unknown
-from synthgen.dataset.formats.marks import Mark, labelled_data, skeleton_of
+from synthgen.dataset.formats.marks import VISIBLE, Mark, labelled_data, skeleton_of
 from synthgen.dataset.formats.parsing import holds, number, read_table, reading
 from synthgen.dataset.formats.writing import ExportSummary, points_in_frame, save_image, sequences
 from synthgen.dataset.labels import UNKNOWN_SIZE, Category, LabelledData, LabelledImage
@@ -60,7 +60,9 @@ def is_dlc(path: Path) -> bool:
         return (path / FRAMES_FOLDER).is_dir() or bool(_loose_tables(path))
     if path.name == CONFIG_FILE:
         return (path.parent / FRAMES_FOLDER).is_dir() or holds(path, b"bodyparts")
-    return path.suffix.lower() == ".h5" or (path.suffix.lower() == ".csv" and holds(path, b"bodyparts", b"coords"))
+    if path.suffix.lower() == ".csv":
+        return path.name.startswith("CollectedData_") or holds(path, b"bodyparts", b"coords")
+    return path.suffix.lower() == ".h5"
 
 
 def _loose_tables(folder: Path) -> list[Path]:
@@ -198,7 +200,7 @@ def _poses(table: _Table, names: list[str], wanted: list[str]) -> Floats:
         if who in individuals and part in parts and axis in ("x", "y"):
             places[:, individuals[who], parts[part], "xy".index(axis)] = values
     labelled = np.isfinite(places).all(axis=-1, keepdims=True)
-    return np.where(labelled, np.concatenate([places, np.full(labelled.shape, 2.0)], axis=-1), 0)
+    return np.where(labelled, np.concatenate([places, np.full(labelled.shape, VISIBLE)], axis=-1), 0)
 
 
 def _picture(frame: str, folder: Path, disk: Disk) -> Path:

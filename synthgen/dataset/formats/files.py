@@ -15,6 +15,7 @@ from synthgen.media.photos import PHOTO_SUFFIXES, UnreadablePhoto, photo_size
 
 FRAMES_CACHE = "frames"
 SAMPLED_NAMES = (20, 2000)  # more, if none of the first sample is found
+MAX_NAMED_FOLDERS = 5
 MAX_DROPPED_FOLDERS = 16
 
 
@@ -30,6 +31,12 @@ def only_one(paths: Sequence[Path], folder: Path) -> Path:
         names = " and ".join(path.relative_to(folder).as_posix() for path in paths[:2])
         raise UserError(f"{folder} holds several sets of labels, such as {names}. Give the file that you mean.")
     return paths[0]
+
+
+def splits_of_files(files: Sequence[Path], folder: Path) -> dict[Path, str | None]:
+    """A folder may hold one label file, or one for each split."""
+    splits = {file: split_named(file.name) for file in files}
+    return splits if len(set(splits.values()) - {None}) == len(files) > 1 else {only_one(files, folder): None}
 
 
 def size_or_unknown(path: Path) -> tuple[int, int]:
@@ -86,8 +93,9 @@ class Disk:
                     break
             if rule:
                 return [self.path(rule[0], name.split("/", rule[1])[-1]) for name in names]
+        example = " ".join(names[0][:200].splitlines())
         raise UserError(
-            f"{source}: its images, such as {names[0][:200]}, are not in {source.absolute().parent} "
+            f"{source}: its images, such as {example}, are not in {source.absolute().parent} "
             "or an `images` folder there."
         )
 
@@ -118,6 +126,18 @@ def picture_of(label_file: Path, name: str, disk: Disk) -> Path:
 
 def split_of_folder(label_file: Path, root: Path) -> str | None:
     return split_named(" ".join(label_file.relative_to(root).parts[:-1]))
+
+
+def outside_notes(labels: Path, pictures: Iterable[Path]) -> list[str]:
+    """A label file from someone else can name any photo on this machine, which an export would then copy."""
+    root = (labels if labels.is_dir() else labels.parent).resolve()
+    own = [root.parent if root.name.lower() in ("annotations", "labels") else root, cache_dir(FRAMES_CACHE).resolve()]
+    resolved = cache(Path.resolve)
+    folders = {resolved(picture).parent if picture.is_symlink() else resolved(picture.parent) for picture in pictures}
+    outside = sorted(str(folder) for folder in folders if not any(map(folder.is_relative_to, own)))
+    more = f" and {len(outside) - MAX_NAMED_FOLDERS:,} more" if len(outside) > MAX_NAMED_FOLDERS else ""
+    named = ", ".join(outside[:MAX_NAMED_FOLDERS]) + more
+    return [f"{labels} reads images from outside its own folder: {named}"] if outside else []
 
 
 def cached_picture(content: bytes, name: str) -> Path:

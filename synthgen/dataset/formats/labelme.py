@@ -3,12 +3,14 @@
 import base64
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from synthgen.core.spelling import normalise_name
 from synthgen.dataset.formats.files import (
     Disk,
     cached_picture,
@@ -73,12 +75,12 @@ def read_labelme(path: Path) -> LabelledData:
             shapes = [shape for drawn in drawing.shapes for shape in _shapes(drawn, size_px, left_out)]
         name = (file.parent.relative_to(root) / picture.name).as_posix()
         image = LabelledImage(len(drawings) + 1, name, picture, size_px, split=split_of_folder(file, root))
-        drawings.append((image, shapes))
+        drawings.append((replace(image, has_unmarked_animals=bool(drawing.shapes) and not shapes), shapes))
     return drawn_data(path, drawings, left_out=left_out)
 
 
 def _shapes(drawn: _Shape, size_px: tuple[int, int], left_out: Counter[str]) -> Iterator[Shape]:
-    kind, points = drawn.shape_type or "polygon", np.array(drawn.points)
+    kind, points = normalise_name(drawn.shape_type or "polygon"), np.array(drawn.points)
     shape = Shape("area", drawn.label.strip(), points, group=drawn.group_id, is_crowd=drawn.label == IGNORED_LABEL)
     if kind in ("point", "points"):
         yield from (Shape("point", shape.label, point[None], group=shape.group) for point in points)

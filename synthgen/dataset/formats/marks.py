@@ -26,6 +26,7 @@ from synthgen.dataset.labels import (
 )
 from synthgen.dataset.naming import NameMap, mirror_pairs
 
+HIDDEN, VISIBLE = 1, 2  # COCO's flags of a labelled point
 POINTS_MARGIN = 0.08  # how far a body reaches beyond its points, as a share of their longer extent
 MIN_MARGIN_PX = 4
 HULL_TOLERANCE_PX = 0.51  # tools round
@@ -187,6 +188,8 @@ def _geometry_of(mark: Mark) -> Geometry:
         return "box"
     # CVAT and SLEAP fill in the hull of the points, which no body fits. CVAT's may include the unlabelled ones.
     x, y, width, height = mark.box_xywh
+    if not min(width, height):
+        return "none"
     for points in (labelled, mark.keypoints[:, :2]):
         hull = np.concatenate([points.min(axis=0), points.max(axis=0)])
         if np.abs(hull - (x, y, x + width, y + height)).max() <= HULL_TOLERANCE_PX:

@@ -79,9 +79,11 @@ def _marks(sequence: Path) -> dict[int, list[Mark]]:
     marks = defaultdict(list)
     for line, row in read_table(sequence / TRUTH_FILE):
         with reading(f"{sequence / TRUTH_FILE}, line {line}"):
+            while not row[-1]:
+                row.pop()
             if len(row) < 6:
                 raise ValueError(f"expected frame, id, left, top, width and height, found {len(row)} cells")
-            frame, track, left, top, width, height, *rest = (number(cell) for cell in row if cell)
+            frame, track, left, top, width, height, *rest = map(number, row[:9])
             if min(width, height) < 0 or frame < 1:
                 raise ValueError("expected a frame from 1, and a box's left, top, width and height")
         considered, kind, visible = [*rest, *UNSTATED[len(rest) :]][:3]

@@ -5,6 +5,7 @@ import io
 import json
 import math
 import mmap
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ from synthgen.core.errors import UserError
 from synthgen.core.spelling import normalise_name
 
 MAX_FILE_BYTES = 2_000_000_000
+DECIMAL_COMMA, DECIMAL_POINT = re.compile(r"-?\d+,\d+"), re.compile(r"-?\d+\.\d+")
+THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -67,7 +70,18 @@ def table_rows(text: str, path: Path) -> list[tuple[int, list[str]]]:
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error as error:
         raise UserError(f"{path}, line {reader.line_num}: this is not valid CSV: {error}.") from None
+    _refuse_thousands(rows, delimiter, path)
     return [(line, row) for line, row in rows if any(row)]
+
+
+def _refuse_thousands(rows: list[tuple[int, list[str]]], delimiter: str, path: Path) -> None:
+    """`1,200` is a fraction only in a table that writes all of its fractions so."""
+    if not any(DECIMAL_COMMA.fullmatch(cell) for _, row in rows for cell in row if "," in cell):
+        return
+    if delimiter == "," or any(DECIMAL_POINT.fullmatch(cell) for _, row in rows for cell in row):
+        for line, cell in ((line, cell) for line, row in rows for cell in row if THOUSANDS.fullmatch(cell)):
+            if "," in cell or delimiter != ",":
+                raise UserError(f"{path}, line {line}: {cell} may have a thousands separator. Save it without them.")
 
 
 def read_records(path: Path, columns: Sequence[str], hint: str = "") -> list[tuple[int, dict[str, str]]]:

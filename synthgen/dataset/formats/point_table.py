@@ -7,11 +7,11 @@ from pathlib import Path
 from synthgen.core.detections import ANY_SPECIES
 from synthgen.core.errors import UserError
 from synthgen.core.spelling import normalise_name
-from synthgen.dataset.formats.files import Disk, files_in, only_one, size_or_unknown, usual_folders
+from synthgen.dataset.formats.files import Disk, files_in, size_or_unknown, splits_of_files, usual_folders
 from synthgen.dataset.formats.marks import Mark, MarkedImage, labelled_data, numbered_categories
 from synthgen.dataset.formats.parsing import number, read_records, reading, table_rows
 from synthgen.dataset.labels import LabelledData, LabelledImage
-from synthgen.dataset.naming import split_in_cell, split_named
+from synthgen.dataset.naming import split_in_cell
 
 IMAGE_COLUMNS = ("images", "image", "image_path", "file_name", "filename", "file")
 PLACE_COLUMNS = (("x_min", "y_min", "x_max", "y_max"), ("xmin", "ymin", "xmax", "ymax"), ("x", "y"))
@@ -46,11 +46,8 @@ def _columns(file: Path) -> tuple[str, ...]:
 
 def read_point_table(path: Path) -> LabelledData:
     files = _tables(path)
-    splits = [split_named(file.stem) if len(files) > 1 else None for file in files]
-    if len(set(splits) - {None}) < len(files):
-        only_one(files, path)
     marked: list[MarkedImage] = []
-    for file, split in zip(files, splits, strict=True):
+    for file, split in splits_of_files(files, path).items():
         for image, marks in _read_table(file):
             marked.append((replace(image, id=len(marked) + 1, split=image.split or split), marks))
     animals = [mark for _, marks in marked for mark in marks]

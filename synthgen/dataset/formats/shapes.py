@@ -13,6 +13,7 @@ from synthgen.core.arrays import Floats
 from synthgen.core.detections import ANY_SPECIES
 from synthgen.core.records import Rle
 from synthgen.dataset.formats.marks import (
+    VISIBLE,
     Mark,
     box_of_corners,
     labelled_data,
@@ -23,8 +24,6 @@ from synthgen.dataset.formats.marks import (
 from synthgen.dataset.formats.parsing import reading
 from synthgen.dataset.labels import LabelledData, LabelledImage
 from synthgen.dataset.masks import as_text
-
-VISIBLE = 2  # COCO's flag
 
 Pose = dict[str, tuple[float, ...]]  # x, y and visibility
 

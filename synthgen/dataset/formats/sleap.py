@@ -1,6 +1,8 @@
 """SLEAP's .slp files, through sleap-io, with their frames inside them, in videos or in image files."""
 
+import errno
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,13 +13,19 @@ import numpy as np
 from synthgen.core.detections import ANY_SPECIES
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import Skeleton
-from synthgen.dataset.formats.files import Disk, cached_picture, files_in, only_one, size_or_unknown, usual_folders
-from synthgen.dataset.formats.marks import Mark, MarkedImage, labelled_data, numbered_categories, skeleton_of
+from synthgen.dataset.formats.files import (
+    Disk,
+    cached_picture,
+    files_in,
+    outside_notes,
+    size_or_unknown,
+    splits_of_files,
+    usual_folders,
+)
+from synthgen.dataset.formats.marks import VISIBLE, Mark, MarkedImage, labelled_data, numbered_categories, skeleton_of
 from synthgen.dataset.formats.parsing import reading
-from synthgen.dataset.formats.shapes import VISIBLE
 from synthgen.dataset.formats.writing import safe_stem
 from synthgen.dataset.labels import LabelledData, LabelledImage
-from synthgen.dataset.naming import split_named
 
 
 def is_sleap(path: Path) -> bool:
@@ -26,47 +34,23 @@ def is_sleap(path: Path) -> bool:
 
 def read_sleap(path: Path) -> LabelledData:
     """What SLEAP trains on: the instances that a user made, and their visible points."""
-    files = files_in(path, "*.slp") if path.is_dir() else [path]
-    splits = [split_named(file.name) if len(files) > 1 else None for file in files]
-    if len(set(splits) - {None}) < len(files):
-        only_one(files, path)
     marked: list[MarkedImage] = []
     skeletons: dict[str, Skeleton] = {}
+    videos: list[Path] = []
     predicted = 0
-    for file, split in zip(files, splits, strict=True):
+    for file, split in splits_of_files(files_in(path, "*.slp") if path.is_dir() else [path], path).items():
         labels = _load(file)
-        species = {id(skeleton): ANY_SPECIES for skeleton in labels.skeletons}
-        if len(species) > 1:
-            species = {
-                id(skeleton): skeleton.name or f"skeleton {index}" for index, skeleton in enumerate(labels.skeletons)
-            }
-        for skeleton in labels.skeletons:
-            with reading(file):
-                own = skeleton_of(skeleton.node_names, skeleton.edge_names, flip_pairs=skeleton.symmetry_names)
-            if skeletons.setdefault(species[id(skeleton)], own).names != own.names:
-                raise UserError(f"{file}: two skeletons have one name and different points. Merge them in SLEAP.")
-        frames_of_video = defaultdict(list)
-        for frame in labels.labeled_frames:
-            predicted += len(frame.predicted_instances)
-            if frame.user_instances or frame.is_negative:
-                frames_of_video[id(frame.video)].append(frame)
-        for index, frames in enumerate(frames_of_video.values()):
-            frames.sort(key=lambda frame: frame.frame_idx)
-            video = frames[0].video
-            group = None if isinstance(video.filename, list) else f"{file.name} video {index}"
-            for frame, picture in zip(
-                frames, _pictures(video, [frame.frame_idx for frame in frames], file), strict=True
-            ):
-                image = LabelledImage(
-                    len(marked) + 1, picture.name, picture, size_or_unknown(picture), split=split, group=group
-                )
-                marks = [_mark(instance, species[id(instance.skeleton)]) for instance in frame.user_instances]
-                marked.append((image, [mark for mark in marks if mark.keypoints is not None]))
+        species = _species(labels, skeletons, file)
+        predicted += sum(len(frame.predicted_instances) for frame in labels.labeled_frames)
+        for frame, picture, group in _labelled_frames(labels, file, videos):
+            image = LabelledImage(len(marked) + 1, picture.name, picture, size_or_unknown(picture))
+            marks = [_mark(instance, species[id(instance.skeleton)]) for instance in frame.user_instances]
+            marked.append((replace(image, split=split, group=group), [mark for mark in marks if mark]))
     if predicted and not marked:
         raise UserError(f"{path} holds only SLEAP's predictions. Make those that are right into labels there.")
+    notes = [f"{path}: predicted instances left out: {predicted:,}"] if predicted else []
     data = labelled_data(path, numbered_categories(skeletons, marked, skeletons), marked)
-    notes = (f"{path}: predicted instances left out: {predicted:,}",) if predicted else ()
-    return replace(data, geometry="none", notes=notes)
+    return replace(data, geometry="none", notes=(*notes, *outside_notes(path, videos)))
 
 
 def _load(file: Path) -> Any:
@@ -81,38 +65,64 @@ def _load(file: Path) -> Any:
         raise UserError(f"{file}: this is damaged, or is not a SLEAP file.") from None
 
 
-def _mark(instance: Any, species: str) -> Mark:
+def _species(labels: Any, skeletons: dict[str, Skeleton], file: Path) -> dict[int, str]:
+    """A name for each of the file's skeletons, by its `id`, under which it is added to `skeletons`."""
+    species = {}
+    for index, theirs in enumerate(labels.skeletons):
+        name = ANY_SPECIES if len(labels.skeletons) == 1 else theirs.name or f"skeleton {index}"
+        with reading(file):
+            ours = skeleton_of(theirs.node_names, theirs.edge_names, flip_pairs=theirs.symmetry_names)
+        if skeletons.setdefault(name, ours).names != ours.names:
+            raise UserError(f"{file}: two skeletons have one name and different points. Merge them in SLEAP.")
+        species[id(theirs)] = name
+    return species
+
+
+def _mark(instance: Any, species: str) -> Mark | None:
     points = instance.numpy()
     shown = np.isfinite(points).all(axis=1)
-    keypoints = np.column_stack([points, np.where(shown, VISIBLE, 0)]) if shown.any() else None
-    return Mark(species, keypoints=keypoints, track=instance.track.name if instance.track else None)
+    keypoints = np.column_stack([points, np.where(shown, VISIBLE, 0)])
+    return Mark(species, keypoints=keypoints, track=instance.track and instance.track.name) if shown.any() else None
 
 
-def _pictures(video: Any, indices: list[int], file: Path) -> list[Path]:
-    """A file for each frame. Those of a video, or inside the labels, are written to the cache."""
+def _labelled_frames(labels: Any, file: Path, videos: list[Path]) -> Iterator[tuple[Any, Path, str | None]]:
+    """Each with its picture and its group. The videos that are opened are added to `videos`."""
+    frames_of_video = defaultdict(list)
+    for frame in sorted(labels.labeled_frames, key=lambda frame: frame.frame_idx):
+        if frame.user_instances or frame.is_negative:
+            frames_of_video[id(frame.video)].append(frame)
+    folders = [*usual_folders(file), file.parent / "videos"]
+    for number, video in enumerate(labels.videos):
+        if not (frames := frames_of_video[id(video)]):
+            continue
+        indices = [frame.frame_idx for frame in frames]
+        if isinstance(video.filename, list):
+            if indices[-1] >= len(video.filename):
+                raise UserError(f"{file}: frame {indices[-1]} is labelled, but there are {len(video.filename)} images.")
+            pictures, group = Disk().pictures([video.filename[index] for index in indices], folders, file), None
+        else:
+            try:
+                videos += Disk().pictures([video.filename], folders, file)
+            except UserError:
+                mend = "Put it beside this file, or export a labels package."
+                raise UserError(f"{file}: its video {video.filename} is missing. {mend}") from None
+            pictures, group = _extracted(videos[-1], video.backend_metadata, indices), f"{file.name} video {number}"
+        yield from ((frame, picture, group) for frame, picture in zip(frames, pictures, strict=True))
+
+
+def _extracted(path: Path, metadata: dict[str, Any], indices: list[int]) -> list[Path]:
+    """Frames of a video, or from inside the labels, as files in the cache. SLEAP's own reader numbers them."""
     import sleap_io
 
-    folders = [*usual_folders(file), file.parent / "videos"]
-    if isinstance(video.filename, list):
-        if indices[-1] >= len(video.filename):
-            raise UserError(f"{file}: frame {indices[-1]} is labelled, but there are {len(video.filename)} images.")
-        return Disk().pictures([video.filename[index] for index in indices], folders, file)
+    pictures, index = [], indices[0]
     try:
-        (path,) = Disk().pictures([video.filename], folders, file)
-    except UserError:
-        raise UserError(
-            f"{file}: its video {video.filename} is missing. Put it beside this file, or export a labels package."
-        ) from None
-    pictures: list[Path] = []
-    for index in indices:
-        try:
-            if not pictures:
-                dataset = video.backend_metadata.get("dataset")
-                opened = sleap_io.Video.from_filename(str(path), dataset=dataset, grayscale=False)
-                opened = opened.crop(tuple(crop)) if (crop := video.backend_metadata.get("crop")) else opened
-            pixels = opened[index]
-            png = cv2.imencode(".png", pixels[..., ::-1])[1].tobytes()
-        except Exception:  # as above
-            raise UserError(f"{path}: frame {index} cannot be read.") from None
-        pictures.append(cached_picture(png, f"{safe_stem(path.name)}_{index:06d}.png"))
+        video = sleap_io.Video.from_filename(str(path), dataset=metadata.get("dataset"), grayscale=False)
+        video = video.crop(tuple(metadata["crop"])) if metadata.get("crop") else video
+        for index in indices:
+            png = cv2.imencode(".png", video[index][..., ::-1])[1].tobytes()
+            pictures.append(cached_picture(png, f"{safe_stem(path.name)}_{index:06d}.png"))
+    except Exception as error:  # as above
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            raise
+        raise UserError(f"{path}: frame {index} cannot be read.") from None
     return pictures

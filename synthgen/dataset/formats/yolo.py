@@ -13,7 +13,7 @@ from synthgen.core.detections import Detections
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import ZEBRAPOSE, Skeleton
 from synthgen.dataset.formats.files import Disk, files_in, is_file, is_folder, only_one, size_or_unknown
-from synthgen.dataset.formats.marks import MAX_KEYPOINTS, Mark, box_of_corners, labelled_data, skeleton_of
+from synthgen.dataset.formats.marks import MAX_KEYPOINTS, VISIBLE, Mark, box_of_corners, labelled_data, skeleton_of
 from synthgen.dataset.formats.parsing import holds, read_text
 from synthgen.dataset.formats.writing import ExportSummary, class_names, corners_in_frame, points_in_frame, save_image
 from synthgen.dataset.labels import NO_SKELETON, SPLITS, Category, LabelledData, LabelledImage
@@ -159,7 +159,9 @@ def _mark(row: tuple[float, ...], size_px: tuple[int, int], described: _Descript
         mark.box_xywh = [round(share * side, 3) for share, side in zip(box, size_px * 2, strict=True)]
         if shape and len(values) > 4:
             points = np.reshape(values[4:], shape)
-            flags = points[:, 2] if shape[1] == 3 else np.where((points >= 0).all(axis=1) & points.any(axis=1), 2, 0)
+            flags = (
+                points[:, 2] if shape[1] == 3 else np.where((points >= 0).all(axis=1) & points.any(axis=1), VISIBLE, 0)
+            )
             _check_shares(points[flags > 0, :2].ravel().tolist(), "keypoints")
             mark.keypoints = np.column_stack([(points[:, :2] * size_px).round(3), np.ceil(flags)])
     elif not shape and len(values) >= 6 and len(values) % 2 == 0:

@@ -26,7 +26,8 @@ def test_a_table_of_boxes_for_each_split(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("row", "message"), [("a.jpg,10,,1", "a number as y"), ("a.jpg,10,5,20,1", "expected 4 cells")]
+    ("row", "message"),
+    [("a.jpg,10,,1", "a number as y"), ("a.jpg,10,5,20,1", "expected 4 cells"), ('a.jpg,"1,200",5,1', "thousands")],
 )
 def test_a_broken_row_is_named(tmp_path, row, message):
     with pytest.raises(UserError, match=f"line 2: .*{message}"):
