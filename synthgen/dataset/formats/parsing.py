@@ -21,6 +21,7 @@ from synthgen.core.errors import UserError
 from synthgen.core.spelling import normalise_name
 
 MAX_FILE_BYTES = 2_000_000_000
+DELIMITERS = ";\t|,"  # commas come last, because a file with semicolons may have decimal commas on every line
 DECIMAL_COMMA, DECIMAL_POINT = re.compile(r"-?\d+,\d+"), re.compile(r"-?\d+\.\d+")
 THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
@@ -58,13 +59,9 @@ def read_xml(path: Path) -> Element:
 
 def read_table(path: Path) -> list[tuple[int, list[str]]]:
     """The rows of a CSV file that hold anything, each with its line number. Cells are trimmed."""
-    return table_rows(read_text(path), path)
-
-
-def table_rows(text: str, path: Path) -> list[tuple[int, list[str]]]:
+    text = read_text(path)
     lines = text[:1_000_000].splitlines()[:50]
-    # Commas come last, because files with semicolons may have decimal commas on every line.
-    delimiter = max(";\t|,", key=lambda mark: sum(mark in line for line in lines))
+    delimiter = max(DELIMITERS, key=lambda mark: sum(mark in line for line in lines))
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     try:
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]

@@ -1,15 +1,15 @@
 """A table with a row for each animal, as HerdNet's: `images, x, y, labels`, or a box's edges in place of the point."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from synthgen.core.detections import ANY_SPECIES
-from synthgen.core.errors import UserError
 from synthgen.core.spelling import normalise_name
 from synthgen.dataset.formats.files import Disk, files_in, size_or_unknown, splits_of_files, usual_folders
 from synthgen.dataset.formats.marks import Mark, MarkedImage, labelled_data, numbered_categories
-from synthgen.dataset.formats.parsing import number, read_records, reading, table_rows
+from synthgen.dataset.formats.parsing import DELIMITERS, number, read_records, reading
 from synthgen.dataset.labels import LabelledData, LabelledImage
 from synthgen.dataset.naming import split_in_cell
 
@@ -32,12 +32,8 @@ def _columns(file: Path) -> tuple[str, ...]:
     """The names of the image's column and of the place's, if the file starts as such a table."""
     with file.open("rb") as stream:
         start = stream.read(HEADER_BYTES)
-    try:
-        rows = table_rows(start.decode(json.detect_encoding(start), errors="replace"), file)
-    except UserError:
-        return ()
-    for _, row in rows[:20]:
-        names = set(map(normalise_name, row))
+    for line in start.decode(json.detect_encoding(start), errors="replace").splitlines():
+        names = {normalise_name(cell.strip(' "')) for cell in re.split(f"[{DELIMITERS}]", line)}
         for image in (name for name in IMAGE_COLUMNS if name in names):
             for places in (places for places in PLACE_COLUMNS if names.issuperset(places)):
                 return image, *places
