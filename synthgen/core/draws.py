@@ -16,6 +16,10 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
     return float(low if low == high else np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
+def log_uniforms(rng: Generator, ends: tuple[float, float], shape: tuple[int, ...]) -> Floats:
+    return ends[0] * (ends[1] / ends[0]) ** rng.random(shape)
+
+
 def pick(rng: Generator, options: Sequence[T], weights: Sequence[float] | Floats | None = None) -> T:
     return options[int(rng.choice(len(options), p=None if weights is None else np.divide(weights, np.sum(weights))))]
 

@@ -161,7 +161,7 @@ def test_five_labels_are_learned_from_a_folder_per_class(tmp_path):
     found = synthgen.ViewpointClassifier(tmp_path / "run")(
         [tmp_path / "crops/upfront/0.png", Image.new("RGB", (50, 50))]
     )
-    assert [one.name for one in found] == ["upfront", "back"] and min(one.confidence for one in found) > 0.6
+    assert [view.name for view in found] == ["upfront", "back"] and min(view.confidence for view in found) > 0.6
 
 
 def test_an_ultralytics_detector_is_behind_the_same_calls(renders, tmp_path):

@@ -183,9 +183,9 @@ class Lifter:
         # Poses and turns are averaged apart: joints that face two ways would average to a flattened animal.
         sums, totals = np.zeros((count, POINTS + 3, 3)), np.zeros((count, 1, 1))
         for frames in np.array_split(windows, len(windows) // WINDOWS_AT_ONCE + 1):
-            plain = points_px[frames]
+            unmirrored = points_px[frames]
             both = (
-                torch.from_numpy(np.concatenate([plain, plain[:, :, flip] * [-1, 1, 1]]))
+                torch.from_numpy(np.concatenate([unmirrored, unmirrored[:, :, flip] * [-1, 1, 1]]))
                 .float()
                 .to(self.network.device)
             )
@@ -193,7 +193,7 @@ class Lifter:
             answers, mirrored = np.split(torch.cat([_unit_sized(pose), turn], dim=2).cpu().numpy(), 2)
             mirrored = np.concatenate([mirrored[:, :, flip], mirrored[:, :, POINTS:] * [[-1], [1], [1]]], axis=2)
             # A window in which the animal is hardly seen yields to its neighbours.
-            shares = weights * ((plain[..., 2] >= MIN_CONFIDENCE).mean(axis=(1, 2)) + 1e-3)[:, None, None, None]
+            shares = weights * ((unmirrored[..., 2] >= MIN_CONFIDENCE).mean(axis=(1, 2)) + 1e-3)[:, None, None, None]
             np.add.at(sums, frames, shares * (answers + mirrored * [1, -1, 1]))
             np.add.at(totals, frames, shares)
         joints, cam_from_body = (sums / totals)[:, :POINTS], nearest_rotations(sums[:, POINTS:])

@@ -12,6 +12,7 @@ from numpy.random import Generator
 
 from synthgen.core.arrays import Bools, Floats, Ints, load_arrays
 from synthgen.core.detections import Detections
+from synthgen.core.draws import log_uniforms
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import ZEBRAPOSE
 from synthgen.core.stick_figure import POINTS
@@ -91,7 +92,7 @@ class PoseErrors:
         # A network would learn a few hundred errors by heart, so each is turned and scaled a little.
         changes = np.exp(rng.normal(0, 0.2, (count, 1, POINTS)) + 1j * rng.normal(0, 0.35, (count, 1, POINTS)))
         if harder:
-            changes *= np.exp(rng.uniform(*np.log(GAINS), (count, 1, 1)))
+            changes *= log_uniforms(rng, GAINS, (count, 1, 1))
         offsets = (errors.offsets[rows] @ [1, 1j]) * changes
         offsets = np.stack([offsets.real, offsets.imag], axis=-1) + 0.008 * rng.standard_normal(poses.shape)
         found_px = np.where(errors.swapped[rows][..., None], true_px[:, :, FLIP], true_px) + offsets * spreads_px
@@ -144,7 +145,7 @@ def measure_errors(
         (image.path, image.animals[row])
         for data in sources
         for image in data.images
-        for row in np.flatnonzero(_in_full_view(image.animals))
+        for row in np.flatnonzero(_in_full_view(image.animals)).tolist()
     ]
     if len(animals) < MIN_ANIMALS:
         return None

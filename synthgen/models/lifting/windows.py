@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from synthgen.core.arrays import Floats, Ints
+from synthgen.core.draws import log_uniforms
 from synthgen.core.skeleton import LEGS, ZEBRAPOSE
 from synthgen.core.stick_figure import ON_THE_WAY, POINTS, ROOT, headings_rad, size_of, sticks_of, turned
 from synthgen.dataset.takes import Take
@@ -54,7 +55,7 @@ class Motions:
         joints -= joints.mean(axis=2, keepdims=True)
         cam_from_body = _cameras(count, frames, rng)
         joints_cam = joints @ cam_from_body.swapaxes(-1, -2)
-        distances = np.exp(rng.uniform(*np.log(DISTANCES), (count, 1, 1, 1)))
+        distances = log_uniforms(rng, DISTANCES, (count, 1, 1, 1))
         approach = 1 + rng.normal(0, 0.04, (count, 1, 1, 1)) * np.linspace(-1, 1, frames)[:, None, None]
         points = joints_cam[..., :2] / np.maximum(joints_cam[..., 2:] + distances * approach, 1)
         return points, joints.astype(np.float32), cam_from_body.astype(np.float32)
@@ -62,7 +63,7 @@ class Motions:
     def _played(self, count: int, frames: int, rng: Generator) -> Floats:
         takes = rng.integers(len(self.firsts), size=count)
         last = self.counts[takes] - 1
-        steps = self.frames_per_s[takes] / np.exp(rng.uniform(*np.log(FRAME_RATES), (count,)))
+        steps = self.frames_per_s[takes] / log_uniforms(rng, FRAME_RATES, (count,))
         # A take that is too short for the window plays on backwards.
         starts = rng.random(count) * np.maximum(last - steps * (frames - 1), 0)
         played = (starts[:, None] + steps[:, None] * np.arange(frames)) % np.maximum(2 * last[:, None], 1e-9)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from synthgen.core.detections import Detections
 from synthgen.dataset.labels import LabelledData, LabelledImage
 from synthgen.evaluation.matching import Comparison, compare
 from synthgen.evaluation.resampling import Scores
@@ -25,7 +26,7 @@ ANIMALS_PER_RENDER = 4
 def validate(run: Run, data: LabelledData, warn: Callable[[str], None], seconds: float = math.inf) -> Comparison:
     """For a run of one model. All photos are looked at, and as many renders as fit in `seconds`."""
     labels, deadline = LabelMap.between(run, data), time.monotonic() + seconds
-    found = {}
+    found: dict[int, tuple[LabelledImage, Detections]] = {}
     for index in np.random.default_rng(0).permutation(len(data.images)).tolist():
         is_late = time.monotonic() > deadline and len(found) >= MIN_RENDERS
         if data.rendered and (is_late or len(found) == MAX_RENDERS):

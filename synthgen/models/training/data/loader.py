@@ -44,7 +44,7 @@ class ViewLoader:
                 self._batches,
                 batch_size=None,
                 sampler=count(first, self.size),
-                collate_fn=_collated,  # type: ignore[arg-type]
+                collate_fn=_collated,
                 num_workers=self._workers,
                 worker_init_fn=lambda _: cv2.setNumThreads(0),
                 multiprocessing_context="fork" if self._workers else None,

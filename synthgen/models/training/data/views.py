@@ -42,7 +42,8 @@ class Sampling:
 
 class Views:
     def __init__(self, sampling: Sampling, card: ModelCard, seed: int, warn: Callable[[str], None]) -> None:
-        self.sampling, self.card, self.seed, self.warn = sampling, card, seed, warn
+        self.card: ModelCard = card
+        self.sampling, self.seed, self.warn = sampling, seed, warn
         self.photos = list(dict.fromkeys(subject.photo for subject in sampling.subjects))
         self._cumulative = np.cumsum(sampling.weights) / (sampling.weights.sum() or 1)
         self._oversampled: Sequence[Subject] = ()
@@ -71,7 +72,7 @@ class Views:
         raise UserError(f"Hardly any of the training photos can be read, such as {subject.photo.path}.")
 
     def subject_at(self, quantile: float) -> Subject:
-        return self.sampling.subjects[np.searchsorted(self._cumulative[:-1], quantile)]
+        return self.sampling.subjects[int(np.searchsorted(self._cumulative[:-1], quantile))]
 
     def oversample(self, subjects: Sequence[Subject], weights: Floats) -> None:
         """Give a share of the views to these."""
