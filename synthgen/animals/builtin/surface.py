@@ -14,9 +14,11 @@ from synthgen.animals.builtin.trimmings import trimmings
 from synthgen.animals.builtin.tubes import KINDS
 from synthgen.core.arrays import Floats, Ints, load_arrays, save_arrays
 from synthgen.core.cache import cached
+from synthgen.core.errors import UserError
 from synthgen.core.files import code_hash, fingerprint
 
 MAX_TRIANGLES = 8000
+MIN_SKIN_TRIANGLES = 1500
 SURFACE_MODULES = ("surface", "shape", "trimmings", "hair", "tubes")
 
 
@@ -68,8 +70,14 @@ def surface_of(outline: Outline) -> Surface:
 
 def build_surface(outline: Outline) -> Surface:
     pieces = trimmings(outline, Proportions())
+    skin_budget = MAX_TRIANGLES - sum(len(piece.triangles) for piece in pieces)
+    if skin_budget < MIN_SKIN_TRIANGLES:
+        raise UserError(
+            f"outline: horns and hair take {MAX_TRIANGLES - skin_budget:,} of the {MAX_TRIANGLES:,} triangles, and "
+            "leave too few for the skin. Give fewer horns, or fewer rows for each."
+        )
     volume = shape.sculpt(outline)
-    skin, skin_triangles = shape.mesh_skin(outline, volume, MAX_TRIANGLES - sum(len(p.triangles) for p in pieces))
+    skin, skin_triangles = shape.mesh_skin(outline, volume, skin_budget)
     blank = np.zeros(len(skin))
     columns: list[tuple[np.ndarray, ...]] = [(skin, skin_triangles, blank, blank, blank, skin)]
     count = len(skin)

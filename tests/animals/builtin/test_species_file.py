@@ -81,6 +81,7 @@ def test_new_proportions_are_not_undone_by_inherited_measurements(tmp_path):
         ("plan: cat\nmeasurements: {length: 120}", "measurements.length"),
         ("plan: cat\nmeasurements: {length: 9}", "no nearer to 9"),
         ("plan: cat\nmeasurements: {horn: 0.3}", "has no horns"),
+        (f"plan: cat\noutline: {{horns: {[[[0, 0.1, row / 10, 0.1] for row in range(12)]] * 12}}}", "fewer horns"),
     ],
 )
 def test_a_bad_short_form_gets_a_message_that_names_the_cause(tmp_path, text, message):
