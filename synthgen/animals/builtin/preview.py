@@ -101,7 +101,7 @@ def in_a_row(specimens: Sequence[Specimen]) -> list[Specimen]:
     for animal in specimens:
         x = animal.drawn_m[:, 0]
         row.append(replace(animal, points_m=np.add(animal.points_m, [start_m - x.min(), 0, 0])))
-        start_m += 1.05 * np.ptp(x)
+        start_m += 1.05 * float(np.ptp(x))
     return row
 
 

@@ -208,8 +208,8 @@ def part_distance(outline: Outline, part: str, x: Any, y: Any, z: Any) -> Floats
         head = outline.head
         u, v, w = to_head(head, x, y, z)
         skull = _loft(head.sections, u, v, w, (0.16, 0.11), 2.5) + relief(head.grooves, u, w)
-        skull = _with_masses(skull, head.masses, u, v, w) * head.length
-        return _union(skull, to_proboscis(outline, x, y, z)[1], 0.04) if outline.proboscis else skull
+        distance = _with_masses(skull, head.masses, u, v, w) * head.length
+        return _union(distance, to_proboscis(outline, x, y, z)[1], 0.04) if outline.proboscis else distance
     return _leg(getattr(outline, part).sections, x, y, z)
 
 
