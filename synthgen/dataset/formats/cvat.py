@@ -164,7 +164,7 @@ def _shapes(
     elif element.tag == "points" and label not in pose_lengths:
         yield from (replace(shape, kind="point", corners_px=point[None]) for point in _points(element))
     elif element.tag == "points" and len(points := _points(element)) == pose_lengths[label]:
-        pose = {f"point_{index}": (x, y, VISIBLE) for index, (x, y) in enumerate(points.tolist())}
+        pose: Pose = {f"point_{index}": (x, y, VISIBLE) for index, (x, y) in enumerate(points.tolist())}
         yield replace(shape, kind="pose", pose=pose)
     elif element.tag == "points":
         left_out[f"poses of {label} that have not {pose_lengths[label]} points"] += 1
