@@ -23,7 +23,7 @@ from synthgen.core.animal import BASIC_ROLES, basic_role
 from synthgen.core.plan import Plan
 from synthgen.core.skeleton import LEGS, POINT
 from synthgen.scene.herds.behaviours import Activity, ways_to
-from synthgen.scene.herds.placement import draw_individual
+from synthgen.scene.herds.placement import draw_animal, draw_pose
 from synthgen.scene.herds.room import MAX_SLOPE
 from synthgen.scene.library import Library, load_library
 from synthgen.scene.planner import plan_scene
@@ -115,7 +115,8 @@ def measurements(animal: str, poses: int, blender: BlenderProcess) -> Iterator[t
         for clip in body.baked.clips:
             alone = replace(stock, bodies=(body,), activities=(tuple(ways_to(body, clip.name)),))
             for step in range(poses):
-                individual, pose = draw_individual(0, still.herds[0], alone, dict.fromkeys(BASIC_ROLES, 1.0), rng)
+                individual = draw_animal(0, still.herds[0], alone, rng)
+                pose = draw_pose(individual, still.herds[0], alone, dict.fromkeys(BASIC_ROLES, 1.0), rng)
                 place_m = next(p for p in rng.uniform(-25, 25, (999, 2)) if terrain.slope_at(p) < MAX_SLOPE)
                 pose = replace(pose, position_m=tuple(place_m), heading_rad=rng.uniform(0, 7), phase=step / poses)
                 yield f"{body.name} {clip.name}", measure_pose(pose_animal(body, individual, pose, terrain), terrain)
