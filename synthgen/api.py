@@ -51,6 +51,7 @@ class Run(models.Run):
         animal_px: float | None = None,
         threshold: float | None = None,
         every: int = 1,
+        event_gap_s: float | None = None,
         keypoint_map: PathLike | None = None,
         overlays: bool = True,
         overwrite: bool = False,

@@ -42,7 +42,22 @@ def print_predictions(found: "Predictions") -> None:
         click.echo(f"  {name}: {spread if found.images > 1 else count.sightings}")
     if not seen:
         click.echo("  no animal")
+    if found.undrawn:
+        notice(f"No overlay, as they could not be read again: {len(found.undrawn):,}, such as {min(found.undrawn)}.")
+    _print_review(found)
     _print_ending(found, "predict")
+
+
+def _print_review(found: "Predictions") -> None:
+    if found.reviewed:
+        use = (
+            f"`synthgen train --real {found.folder / 'labels'}` learns from those"
+            if found.checked
+            else "Only those can train a detector: press C on a photo in review.html"
+        )
+        click.echo(f"Images with corrections: {found.reviewed:,}; checked whole: {found.checked:,}. {use}.")
+    if found.reviewed_but_gone:
+        click.echo(f"Corrections kept for images that are no longer in the input: {found.reviewed_but_gone:,}.")
 
 
 def print_tracks(counts: "TrackCounts") -> None:
@@ -60,4 +75,4 @@ def _print_ending(results: "Predictions | TrackCounts", command: str) -> None:
         mend = f"`synthgen {command}` with this --threshold adds them, and detects nothing again"
         click.echo(f"Newly counted boxes with no pose or viewpoint: {results.without_pose:,}. {mend}.")
     names = [path.name + ("/" if path.is_dir() else "") for path in sorted(results.folder.glob("[!.]*"))]
-    click.echo(f"In {results.folder}: {', '.join(names[:10])}")
+    click.echo(f"In {results.folder}: {', '.join(names[:15])}")

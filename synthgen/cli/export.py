@@ -16,9 +16,9 @@ class FormatChoice(click.Choice):
 
     @property
     def choices(self) -> tuple[str, ...]:  # type: ignore[override]
-        from synthgen.dataset.formats import EXPORT_FORMATS
+        from synthgen.workflows.export import ALL_FORMATS
 
-        return EXPORT_FORMATS
+        return ALL_FORMATS
 
 
 @click.command("export")
@@ -52,7 +52,8 @@ class FormatChoice(click.Choice):
 def command(output: Path, **options: Any) -> None:
     """Write DATA, with its images, in another tool's format.
 
-    DATA is a rendered dataset, or labelled images in any format that synthgen reads.
+    DATA is a rendered dataset, labelled images in any format that synthgen reads, or what `predict`, `track` or
+    `survey` wrote.
     """
     from synthgen.workflows.export import export
 

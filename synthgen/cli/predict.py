@@ -20,6 +20,9 @@ PATH = click.Path(path_type=Path)
 @click.option("--animal-px", type=float, help="A typical animal's length in INPUT. [default: search all sizes]")
 @click.option("--threshold", type=float, help="The score from which an animal is counted. [default: the run's]")
 @click.option("--every", type=int, default=1, help="Look at every Nth frame of a video.")
+@click.option(
+    "--event-gap", "event_gap_s", type=float, metavar="SECONDS", help="A longer pause starts a new event. [default: 60]"
+)
 @click.option("--keypoint-map", type=PATH, help="A YAML file of `their_name: our_name`, for labelled INPUT.")
 @click.option("--overlays/--no-overlays", default=True, help="Draw the animals on a copy of each image.")
 @click.option("--overwrite", is_flag=True, help="Replace the results of another run or input in the folder.")

@@ -26,6 +26,7 @@ STORE_FOLDER = "detections"
 INDEX_FILE = f"{STORE_FOLDER}/index.json"
 FRAMES_PER_PIECE = 10
 KEY_LENGTH = 24
+EVENT_GAP_S = 60.0  # a longer pause between a camera trap's photos starts a new event
 PIECE_NAME = re.compile(rf"([0-9a-f]{{{KEY_LENGTH}}})-(\d+)\.json")
 # What the models that look at a crop add to its box.
 CROP_COLUMNS = ("keypoints", "viewpoints", "viewpoint_scores", "viewpoint_probabilities", "azimuths_deg", "attributes")
@@ -67,6 +68,7 @@ class Index:
     overlays: bool
     flanks: bool = False
     unread: tuple[str, ...] = ()  # files that were passed over, each with the cause
+    event_gap_s: float = EVENT_GAP_S
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,8 @@ class StoredFrame:
         if not known.any():
             return animals
         columns = {name: getattr(self.crops, name)[rows[known]] for name in CROP_COLUMNS}
+        pairs = zip(animals.attributes[known], columns["attributes"], strict=True)
+        columns["attributes"] = [own | (added or {}) if own else added for own, added in pairs]
         return animals.with_rows(known, animals[known].with_columns(**columns))
 
 

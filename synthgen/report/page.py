@@ -1,4 +1,4 @@
-"""What the HTML pages share: templates, charts and inline pictures. A page is one file, with no script."""
+"""What the HTML pages share: templates, charts and inline pictures. A page is one file."""
 
 import base64
 from collections.abc import Mapping, Sequence
@@ -84,5 +84,5 @@ def write_page(path: Path, template: str, **content: Any) -> Path:
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     with atomic_write(path) as partial:
-        partial.write_text(templates.get_template(template).render(content), encoding="utf-8")
+        templates.get_template(template).stream(content).dump(str(partial), "utf-8")
     return path

@@ -1,14 +1,17 @@
-"""`synthgen export`: any DATA, written for another tool."""
+"""`synthgen export`: any DATA, or stored detections, written for another tool."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from synthgen.core.errors import UserError
 from synthgen.core.files import PathLike
 from synthgen.core.output import claim, refuse_other_content
 from synthgen.dataset.crops import MIN_BOX_AREA_PX, image_and_crops
+from synthgen.dataset.detection_store import INDEX_FILE, read_index
 from synthgen.dataset.exporting import (
     each_image,
     ready_to_write,
@@ -20,7 +23,10 @@ from synthgen.dataset.formats import EXPORT_FORMATS, FORMATS, read_data
 from synthgen.dataset.formats.writing import ExportSummary
 from synthgen.dataset.labels import LabelledData, LabelledImage, StreamedImages
 from synthgen.schema import suggestion
+from synthgen.workflows.results.exports import export_megadetector, results_as_data
 
+MEGADETECTOR = "megadetector"  # of scored detections, where the others are of labels
+ALL_FORMATS = tuple(sorted((*EXPORT_FORMATS, MEGADETECTOR)))
 KEYPOINT_SETS = ("all", "ap10k")
 
 
@@ -36,36 +42,50 @@ def export(
     drop_self_occluded: bool = False,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> ExportSummary:
-    """Write labelled data, with its images, in another tool's format. The options are those of `synthgen export`."""
+    """Write labelled data or stored detections in another tool's format. The options are those of `synthgen export`."""
     path, output, format, keypoints = Path(data), Path(output), format.lower(), keypoints.lower()
     crop_scale = crop_scale or crop_min_area is not None
+    if format == MEGADETECTOR:
+        if keypoints != "all" or crop_scale or min_size or drop_self_occluded:
+            raise UserError("--format megadetector takes no other option than -o.")
+        return export_megadetector(path, read_index(path), output)
     _check_options(format, keypoints, crop_scale, drop_self_occluded)
     if path.resolve().is_relative_to(output.resolve()):
         raise UserError(f"{output} holds the data that is being exported. Choose a new or empty folder with -o.")
     refuse_other_content(output, "export")
 
-    source = read_data(path, streamed=True)
-    summary = ExportSummary(notes=[*source.notes, *_check_labels(source, format, min_size)])
-    labelled = _reported(ready_to_write(source), len(source.images), on_progress)
-    if drop_self_occluded:
-        labelled = without_self_occluded_points(labelled)
-    if keypoints == "ap10k":
-        labelled = with_ap10k_points(labelled)
-    if crop_scale:
-        min_area_px = MIN_BOX_AREA_PX if crop_min_area is None else crop_min_area
-        labelled = each_image(labelled, partial(image_and_crops, min_box_area_px=min_area_px))
-    if min_size:
-        labelled = without_specks(labelled, min_size, summary)
+    with _source(path, format) as source:
+        summary = ExportSummary(notes=[*source.notes, *_check_labels(source, format, min_size)])
+        labelled = _reported(ready_to_write(source), len(source.images), on_progress)
+        if drop_self_occluded:
+            labelled = without_self_occluded_points(labelled)
+        if keypoints == "ap10k":
+            labelled = with_ap10k_points(labelled)
+        if crop_scale:
+            min_area_px = MIN_BOX_AREA_PX if crop_min_area is None else crop_min_area
+            labelled = each_image(labelled, partial(image_and_crops, min_box_area_px=min_area_px))
+        if min_size:
+            labelled = without_specks(labelled, min_size, summary)
 
-    with claim(output, "export", exclusive=True) as claimed:
-        claimed.refuse_losses()
-        with claimed.replacing() as folder:
-            _write(labelled, format, folder, summary)
+        with claim(output, "export", exclusive=True) as claimed:
+            claimed.refuse_losses()
+            with claimed.replacing() as folder:
+                _write(labelled, format, folder, summary)
     return summary
 
 
+@contextmanager
+def _source(path: Path, format: str) -> Iterator[LabelledData]:
+    if not (path / INDEX_FILE).is_file():
+        yield read_data(path, streamed=True)
+        return
+    with TemporaryDirectory() as scratch:
+        # Only COCO can say of an image that it may have more animals than boxes.
+        yield results_as_data(path, read_index(path), Path(scratch), marks_unchecked=format == "coco")
+
+
 def _check_options(format: str, keypoints: str, crop_scale: bool, drop_self_occluded: bool) -> None:
-    for what, value, choices in (("format", format, EXPORT_FORMATS), ("set of keypoints", keypoints, KEYPOINT_SETS)):
+    for what, value, choices in (("format", format, ALL_FORMATS), ("set of keypoints", keypoints, KEYPOINT_SETS)):
         if value not in choices:
             raise UserError(f'"{value}" is not a {what} to export. {suggestion(value, choices)}')
     if crop_scale and not FORMATS[format].takes_crops:

@@ -1,12 +1,14 @@
 """`synthgen predict`: COCO results, overlays and counts for photos, videos or labelled data."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from synthgen.core.errors import UserError
 from synthgen.core.files import PathLike
-from synthgen.dataset.detection_store import DetectionStore, Index, estimated_pieces
+from synthgen.dataset.detection_store import EVENT_GAP_S, DetectionStore, Index, estimated_pieces
 from synthgen.dataset.formats import check_map_is_used, is_data, read_data
 from synthgen.dataset.labels import NO_SKELETON, Category, LabelledData
+from synthgen.dataset.review import reviewed_threshold
 from synthgen.jobs.shards import WHOLE_JOB, Shard, parse_shard
 from synthgen.models.label_map import LabelMap
 from synthgen.models.run import Run
@@ -36,6 +38,7 @@ def predict(
     animal_px: float | None = None,
     threshold: float | None = None,
     every: int = 1,
+    event_gap_s: float | None = None,
     keypoint_map: PathLike | None = None,
     overlays: bool = True,
     overwrite: bool = False,
@@ -47,16 +50,18 @@ def predict(
     on_notice: OnNotice = log_notice,
 ) -> Predictions:
     """A file that cannot be read is named and gets no row, since a count of 0 would be wrong."""
-    check_options(threshold=threshold, animal_px=animal_px, every=every, workers=workers)
+    check_options(threshold=threshold, animal_px=animal_px, every=every, event_gap=event_gap_s, workers=workers)
     source, shard = Path(source), parse_shard(shard)
     if given_boxes and boxes_only:
         raise UserError("With both --given-boxes and --boxes-only there is nothing to predict. Leave one out.")
     data = _labels_in(source, given_boxes, Path(keypoint_map) if keypoint_map else None)
+    if threshold is None:
+        threshold = reviewed_threshold(Path(output), run.folder)
     threshold = run.threshold if threshold is None else threshold
     crop_tasks = () if boxes_only else run.crop_tasks
     job = DetectionJob(animal_px, crop_tasks, threshold, given_boxes, labels=data and data.with_images([]))
     load_networks(run, job)
-    index = _index(run, job, source, data, every, overlays)
+    index = replace(_index(run, job, source, data, every, overlays), event_gap_s=event_gap_s or EVENT_GAP_S)
     for line in (*(data.notes if data else ()), *(f"{line} It is left out." for line in index.unread)):
         on_notice(line)
 

@@ -1,4 +1,4 @@
-"""`synthgen recount`: the results of `predict` or `track` at another threshold, from their stored detections."""
+"""`synthgen recount`: results at another threshold, or with a review's corrections, from their stored detections."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,10 +6,11 @@ from pathlib import Path
 from synthgen.core.errors import UserError
 from synthgen.core.files import PathLike
 from synthgen.core.output import claim
-from synthgen.dataset.detection_store import DetectionStore, Index, Source, read_index
-from synthgen.workflows.results.folder import OnProgress, Steps, check_options
+from synthgen.dataset.detection_store import Index, read_index
+from synthgen.dataset.review import Review, ReviewedStore, keep_review, read_review, refuse_other_detections
+from synthgen.workflows.results.folder import OnProgress, Steps, check_options, refuse_incomplete
 from synthgen.workflows.results.predictions import Predictions, write_predictions
-from synthgen.workflows.results.sources import footage_of, total_bytes
+from synthgen.workflows.results.sources import refuse_changed_input
 from synthgen.workflows.results.tracks import TrackCounts, write_tracks
 
 
@@ -17,26 +18,37 @@ def recount(
     folder: PathLike,
     threshold: float | None = None,
     *,
+    review: PathLike | None = None,
+    event_gap_s: float | None = None,
     overlays: bool | None = None,
     overwrite: bool = False,
     on_progress: OnProgress = lambda done, total: None,
 ) -> Predictions | TrackCounts:
-    """Rewrite what `predict` or `track` wrote in `folder`. Options that are left out stay as they were."""
-    check_options(threshold=threshold)
+    """Rewrite what `predict` or `track` wrote in `folder`. Options that are left out stay as they were.
+
+    `review` is a file that review.html saved. Its corrections and its threshold stay with the folder.
+    """
+    check_options(threshold=threshold, event_gap=event_gap_s)
     folder = Path(folder)
     with claim(folder, read_index(folder).command, overwrite=overwrite) as output:
         index = read_index(folder)  # again, now that no other command can change it
-        if not DetectionStore(folder).is_complete(index):
-            raise UserError(
-                f"{folder} lacks some detections. Run the same `synthgen {index.command}` again to finish them."
-            )
+        store = ReviewedStore.open(folder)
+        refuse_incomplete(store, index)
+        corrections = None if review is None else _checked_review(Path(review), store, index)
+        if corrections:
+            index = replace(index, threshold=corrections.threshold)
+        if event_gap_s is not None:
+            index = replace(index, event_gap_s=event_gap_s)
         if threshold is not None:
             index = replace(index, threshold=threshold)
         if overlays is not None:
             index = replace(index, overlays=overlays, flanks=index.flanks and overlays)
         if index.overlays or index.flanks:
-            _refuse_changed_input(index)
+            refuse_changed_input(
+                index, "so it cannot be drawn on. Put it back, or add --no-overlays to keep only the tables."
+            )
         output.refuse_losses()
+        keep_review(store, index, corrections)
         if index.command == "predict":
             return write_predictions(output, index, Steps(len(index.sources), on_progress))
         return write_tracks(
@@ -44,15 +56,9 @@ def recount(
         )
 
 
-def _refuse_changed_input(index: Index) -> None:
-    for source in index.sources:
-        if _bytes_now(source) != source.file_bytes:
-            raise UserError(
-                f"{source.path} has moved or changed, so it cannot be drawn on. "
-                "Put it back, or add --no-overlays to keep only the tables."
-            )
-
-
-def _bytes_now(source: Source) -> int:
-    path = Path(source.path)
-    return total_bytes(footage_of(source).files if path.is_dir() else [path])
+def _checked_review(path: Path, store: ReviewedStore, index: Index) -> Review:
+    if index.command == "track":
+        raise UserError(f"{store.results} holds tracks, which take no review. Give a folder that has a review.html.")
+    review = read_review(path)
+    refuse_other_detections(review, path, store, index)
+    return review

@@ -20,6 +20,7 @@ from synthgen.core.detections import Detections
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import VIEWPOINTS
 from synthgen.dataset.footage import Footage
+from synthgen.dataset.formats import read_data
 from synthgen.media.video import write_video
 from synthgen.models.run import Run
 from synthgen.workflows.train import train
@@ -27,6 +28,7 @@ from tests.folders import contents
 from tests.made_up_dataset import made_up_dataset
 from tests.made_up_footage import filmed, red_boxes
 from tests.ray_cluster import two_nodes
+from tests.stored_results import review_file
 
 
 @pytest.fixture(scope="module")
@@ -212,6 +214,31 @@ def test_recount_needs_no_run_and_gives_what_predict_would(run, photos, detectio
     assert recount(tmp_path / "out", "--threshold", 0.6, "--no-overlays").exit_code == 0
     assert zebras(tmp_path / "out") == [2] * 6 and not (tmp_path / "out/overlays").exists()
     assert "no stored detections" in recount(tmp_path / "moved").stderr
+
+
+def test_a_repeated_predict_keeps_a_review_and_its_threshold(run, photos, detections, tmp_path):
+    out = tmp_path / "out"
+    assert predict(run, photos, "-o", out, "--threshold", 0.4).exit_code == 0
+    decisions = {"0.jpg": (True, [("accepted", "zebra", 2), ("added", "ass", [0, 0, 50, 50])])}
+    assert recount(out, "--review", review_file(out, tmp_path / "review.json", decisions, 0.6)).exit_code == 0
+    assert zebras(out) == [1, 2, 2, 2, 2, 2]
+    before = contents(out)
+    result = predict(run, photos, "-o", out)
+    assert result.exit_code == 0 and "no pose" not in result.output and contents(out) == before
+
+    assert synthgen.export(out, "coco", tmp_path / "coco").animals == 12
+    (checked,) = (image for image in read_data(tmp_path / "coco").images if not image.has_unmarked_animals)
+    assert checked.animals.has_pose.tolist() == [True, False]
+    assert checked.animals.attribute("labelled_by") == ["review", "review"]
+
+
+def test_a_photo_that_goes_missing_costs_only_its_overlay(run, photos, detections, tmp_path):
+    def remove_one(done, total):
+        if done == 6:  # all are searched
+            (photos / "3.jpg").unlink()
+
+    found = synthgen.Run(run).predict(photos, tmp_path / "out", boxes_only=True, on_progress=remove_one)
+    assert (found.images, found.undrawn) == (6, ["3.jpg"]) and len(contents(tmp_path / "out/overlays")) == 5
 
 
 def test_finished_results_outlast_a_stop_a_refusal_and_a_full_disk(run, photos, detections, tmp_path, monkeypatch):

@@ -228,7 +228,12 @@ def write_for_correcting(data: LabelledData, folder: Path) -> list[str]:
 
 
 def _as_labels(image: LabelledImage) -> Detections:
-    """A doubtful point is marked hidden and not dropped, so that there is something to drag into place."""
-    points = points_in_frame(image.animals.keypoints, image.size_px)
-    points[..., 2] = np.select([points[..., 2] >= MIN_VISIBLE_CONFIDENCE, points[..., 2] > 0], [VISIBLE, HIDDEN])
+    points = with_visibility(image.animals.keypoints, image.size_px)
     return Detections.of(image.animals.boxes_xywh, species=image.animals.species, keypoints=points)
+
+
+def with_visibility(predicted: Floats, size_px: tuple[int, int]) -> Floats:
+    """A doubtful point is marked hidden and not dropped, so that there is something to drag into place."""
+    points = points_in_frame(predicted, size_px)
+    points[..., 2] = np.select([points[..., 2] >= MIN_VISIBLE_CONFIDENCE, points[..., 2] > 0], [VISIBLE, HIDDEN])
+    return points

@@ -59,6 +59,13 @@ def stated_info(output: OutputFolder) -> dict[str, Any]:
     return _info(output.path / MARKERS[output.command][0])
 
 
+def refuse_incomplete(store: DetectionStore, index: Index) -> None:
+    if not store.is_complete(index):
+        raise UserError(
+            f"{store.results} lacks some detections. Run the same `synthgen {index.command}` again to finish them."
+        )
+
+
 def tidy(output: OutputFolder, index: Index) -> None:
     DetectionStore(output.path).keep_only(index)
     shutil.rmtree(output.work, ignore_errors=True)

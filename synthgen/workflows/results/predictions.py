@@ -1,4 +1,4 @@
-"""The files of `synthgen predict`, from the store: counts, COCO results and overlays. No network is run."""
+"""The files of `synthgen predict`, from the store: tables, overlays and the review page. No network is run."""
 
 import shutil
 from collections.abc import Iterator
@@ -13,13 +13,17 @@ from synthgen.core.arrays import Pixels
 from synthgen.core.detections import MIN_POSED_PX, Detections
 from synthgen.core.files import fingerprint
 from synthgen.core.output import OutputFolder
-from synthgen.dataset.detection_store import DetectionStore, Index, Source, StoredFrame, write_index
+from synthgen.dataset.detection_store import Index, Source, StoredFrame, write_index
+from synthgen.dataset.events import Triggers, write_event_tables
 from synthgen.dataset.prediction_tables import SeenImage, write_prediction_tables
+from synthgen.dataset.review import LABELLED_BY, ReviewedStore
 from synthgen.jobs.pools import affordable_workers, core_count
-from synthgen.media.photos import read_photo
+from synthgen.media.photos import UnreadablePhoto, read_photo
 from synthgen.media.video import write_video
 from synthgen.report.overlay import draw_labels
+from synthgen.report.review_page import write_review_page
 from synthgen.workflows.results.folder import Steps, problems, tidy
+from synthgen.workflows.results.labels import LABELS_FOLDER, write_review_labels
 from synthgen.workflows.results.sources import footage_of
 
 OVERLAYS_FOLDER = "overlays"
@@ -47,19 +51,38 @@ class Predictions:
     species: dict[str, SpeciesCount] = field(default_factory=dict)
     unreadable: list[str] = field(default_factory=list)
     without_pose: int = 0  # counted animals that were under the threshold when the crops were predicted
+    undrawn: list[str] = field(default_factory=list)  # photos that could not be read again for their overlays
+    events: int = 0  # of camera traps, the empty ones too
+    reviewed: int = 0  # images that a person has decided anything about
+    checked: int = 0  # of those, the ones that were searched whole
+    reviewed_but_gone: int = 0  # images whose decisions are kept, but that are no longer in the input
 
 
 def write_predictions(output: OutputFolder, index: Index, on_source: Steps, finished: bool = True) -> Predictions:
-    store = DetectionStore(output.path)
+    store = ReviewedStore.open(output.path)
+    categories, triggers = store.categories(index), Triggers()
     summary = Predictions(output.path, index.threshold, finished)
-    summary.species = {category.name: SpeciesCount() for category in index.categories}
+    summary.species = {category.name: SpeciesCount() for category in categories}
     summary.unreadable = [*index.unread, *(line for source in index.sources for line in problems(store, source))]
     info = {"run": index.run, "input": index.input, "threshold": index.threshold, "finished": finished}
     with output.replacing() as staging:
         # Drawn outside the staging folder, so that a stopped command goes on where it was.
-        drawn = _draw_overlays(store, index, output.work, on_source) if index.overlays and finished else None
-        images = _seen_images(store, index, summary)
-        write_prediction_tables(staging, info, index.categories, index.skeleton, images, summary.unreadable)
+        drawn = (
+            _draw_overlays(store, index, output.work, on_source, summary.undrawn)
+            if index.overlays and finished
+            else None
+        )
+        images = _seen_images(store, index, summary, triggers)
+        write_prediction_tables(staging, info, categories, index.skeleton, images, summary.unreadable)
+        summary.reviewed_but_gone = max(
+            sum(not image.is_blank for image in store.reviews.values()) - summary.reviewed, 0
+        )
+        if index.command == "predict" and (events := triggers.events(index.event_gap_s)):
+            summary.events = len(events)
+            write_event_tables(staging, events)
+        if summary.reviewed:
+            write_review_labels(staging / LABELS_FOLDER, store, index)
+        write_review_page(staging, store, index, OVERLAYS_FOLDER)
         write_index(staging, index)
         if drawn and drawn.exists():
             drawn.rename(staging / OVERLAYS_FOLDER)
@@ -69,7 +92,7 @@ def write_predictions(output: OutputFolder, index: Index, on_source: Steps, fini
     return summary
 
 
-def _shown(frame: StoredFrame, index: Index) -> Detections:
+def shown_animals(frame: StoredFrame, index: Index) -> Detections:
     """Only counted animals have poses, whatever else is stored, so that results do not depend on earlier commands."""
     if not index.crop_tasks:
         return frame.animals
@@ -79,32 +102,37 @@ def _shown(frame: StoredFrame, index: Index) -> Detections:
     return frame.with_crops(animals, animals.scores >= index.threshold)
 
 
-def _seen_images(store: DetectionStore, index: Index, summary: Predictions) -> Iterator[SeenImage]:
-    """Counts into `summary` as it goes."""
+def _seen_images(store: ReviewedStore, index: Index, summary: Predictions, triggers: Triggers) -> Iterator[SeenImage]:
+    """Counts into `summary` and `triggers` as it goes."""
     for source in index.sources:
         for piece in store.pieces(source):
             for frame in piece.frames:
                 summary.images += 1
-                _count(frame, index, summary)
+                counted = frame.animals[frame.animals.scores >= index.threshold]
+                _count(frame, counted, index, summary)
+                triggers.add(source.name, piece.capture, counted.species.tolist())
+                if (review := store.review_of(source, piece, frame)) and not review.is_blank:
+                    summary.reviewed += 1
+                    summary.checked += review.checked
                 when = piece.capture if frame.index is None else {"frame": frame.index + 1, "time_s": frame.time_s}
                 image_id = summary.images if source.image_id is None else source.image_id
-                yield SeenImage(image_id, source.name, frame.size_px, when, _shown(frame, index))
+                yield SeenImage(image_id, source.name, frame.size_px, when, shown_animals(frame, index))
 
 
-def _count(frame: StoredFrame, index: Index, summary: Predictions) -> None:
-    counted = frame.animals[frame.animals.scores >= index.threshold]
+def _count(frame: StoredFrame, counted: Detections, index: Index, summary: Predictions) -> None:
     for name, species in summary.species.items():
         if here := int((counted.species == name).sum()):
             species.images += 1
             species.sightings += here
             species.most_at_once = max(species.most_at_once, here)
     if index.crop_tasks:
-        large = counted.boxes_xywh[counted.lengths_px >= MIN_POSED_PX]
+        is_models = np.array([who is None for who in counted.attribute(LABELLED_BY)], bool)
+        large = counted.boxes_xywh[is_models & (counted.lengths_px >= MIN_POSED_PX)]
         summary.without_pose += int((frame.crop_rows(large) < 0).sum())
 
 
-def _draw_overlays(store: DetectionStore, index: Index, work: Path, on_source: Steps) -> Path:
-    folder = work.absolute() / f"{OVERLAYS_FOLDER}-{fingerprint(ascii(index))[:16]}"
+def _draw_overlays(store: ReviewedStore, index: Index, work: Path, on_source: Steps, undrawn: list[str]) -> Path:
+    folder = work.absolute() / f"{OVERLAYS_FOLDER}-{fingerprint(ascii(index), ascii(store.reviews))[:16]}"
     scratch = work.absolute() / "drawing"  # a killed command's half-written files stay out of the overlays
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir()
@@ -118,7 +146,11 @@ def _draw_overlays(store: DetectionStore, index: Index, work: Path, on_source: S
             pairs = zip(frames, footage_of(source).frames(), strict=False)
             write_video(draft, (_drawn(seen.pixels, frame, index) for frame, seen in pairs), source.clip.frames_per_s)
         else:
-            picture = _drawn(read_photo(Path(source.path)), next(frames), index)
+            try:
+                picture = _drawn(read_photo(Path(source.path)), next(frames), index)
+            except (UnreadablePhoto, MemoryError):  # its detections are stored, so only the overlay is lost
+                undrawn.append(source.name)
+                return
             Image.fromarray(picture).save(draft, quality=JPEG_QUALITY)
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.replace(path)
@@ -138,5 +170,5 @@ def _draw_overlays(store: DetectionStore, index: Index, work: Path, on_source: S
 
 
 def _drawn(pixels: Pixels, frame: StoredFrame, index: Index) -> Pixels:
-    animals = _shown(frame, index)
+    animals = shown_animals(frame, index)
     return draw_labels(pixels, animals[animals.scores >= index.threshold], index.skeleton)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from synthgen.core.errors import UserError
 from synthgen.core.files import fingerprint
-from synthgen.dataset.detection_store import FORMAT_VERSION, KEY_LENGTH, Clip, Source
+from synthgen.dataset.detection_store import FORMAT_VERSION, KEY_LENGTH, Clip, Index, Source
 from synthgen.dataset.footage import Footage, open_footage
 from synthgen.dataset.labels import LabelledData
 from synthgen.media.folders import Media, find_media
@@ -63,6 +63,13 @@ def footage_source(footage: Footage, name: str, request: str, given_fps: float |
 def footage_of(source: Source) -> Footage:
     assert source.clip
     return open_footage(Path(source.path), source.clip.given_fps, source.clip.every)
+
+
+def refuse_changed_input(index: Index, consequence: str) -> None:
+    for source in index.sources:
+        path = Path(source.path)
+        if total_bytes(footage_of(source).files if path.is_dir() else [path]) != source.file_bytes:
+            raise UserError(f"{source.path} has moved or changed, {consequence}")
 
 
 def total_bytes(files: Iterable[Path]) -> int:

@@ -1,0 +1,79 @@
+"""Camera traps' events: the pictures that one visit of an animal sets off, and the tables of them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from synthgen.core.tables import csv_writer
+
+EVENTS_FILE, SPECIES_FILE = "events.csv", "events_by_species.csv"
+NO_ANIMAL = "empty"
+DRONE_TAGS = {"height_above_takeoff_m", "gimbal_pitch_deg"}
+
+
+@dataclass
+class Trigger:
+    """One photo or video."""
+
+    name: str
+    time: datetime | None
+    camera_serial: str
+    most_at_once: Counter[str] = field(default_factory=Counter)  # by species
+
+    @property
+    def folder(self) -> str:
+        return str(PurePosixPath(self.name).parent)
+
+
+class Triggers:
+    """Collects what the tables need, which is one line for a video of any length."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[str, Trigger] = {}
+
+    def add(self, name: str, capture: Mapping[str, Any], counted_species: Iterable[str]) -> None:
+        """A drone's photos follow each other closely but show other ground, so they make no events."""
+        if DRONE_TAGS & capture.keys():
+            return
+        time = datetime.fromisoformat(capture["time"]) if "time" in capture else None
+        trigger = self._by_name.setdefault(name, Trigger(name, time, capture.get("camera_serial", "")))
+        trigger.most_at_once |= Counter(counted_species)
+
+    def events(self, gap_s: float) -> list[list[Trigger]]:
+        """By folder, and then by time. A file with no time is an event by itself."""
+        cameras = defaultdict(list)
+        for trigger in self._by_name.values():
+            cameras[trigger.folder, trigger.camera_serial].append(trigger)
+        return [event for camera in sorted(cameras) for event in _split_at_gaps(cameras[camera], gap_s)]
+
+
+def write_event_tables(folder: Path, events: list[list[Trigger]]) -> None:
+    counts: dict[tuple[str, str], list[int]] = defaultdict(list)
+    with csv_writer(folder / EVENTS_FILE) as write_row:
+        write_row(("event", "folder", "species", "count", "start", "end", "files", "first_file", "fullest_file"))
+        for number, event in enumerate(events, 1):
+            first, last = event[0], event[-1]
+            start, end = (trigger.time and trigger.time.isoformat() for trigger in (first, last))
+            for species in sorted({name for trigger in event for name in trigger.most_at_once}) or [NO_ANIMAL]:
+                seen = [trigger.most_at_once[species] for trigger in event]
+                fullest = event[seen.index(max(seen))]
+                write_row((number, first.folder, species, max(seen), start, end, len(event), first.name, fullest.name))
+                counts[first.folder, species].append(max(seen))
+    with csv_writer(folder / SPECIES_FILE) as write_row:
+        write_row(("folder", "species", "events", "animals", "most_at_once"))
+        for place_and_species, in_events in sorted(counts.items()):
+            write_row((*place_and_species, len(in_events), sum(in_events), max(in_events)))
+
+
+def _split_at_gaps(triggers: list[Trigger], gap_s: float) -> Iterator[list[Trigger]]:
+    event: list[Trigger] = []
+    for trigger in sorted(triggers, key=lambda trigger: (trigger.time or datetime.max, trigger.name)):
+        before = event[-1].time if event else None
+        if event and not (before and trigger.time and (trigger.time - before).total_seconds() <= gap_s):
+            yield event
+            event = []
+        event.append(trigger)
+    yield event

@@ -1,0 +1,84 @@
+"""What `predict`, `track` or `survey` stored, as `synthgen export` takes it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from synthgen.core.errors import UserError
+from synthgen.core.output import claim
+from synthgen.dataset.detection_store import Index, Source, StoredFrame
+from synthgen.dataset.formats.cvat import with_visibility
+from synthgen.dataset.formats.writing import ExportSummary
+from synthgen.dataset.labels import LabelledData
+from synthgen.dataset.megadetector import write_megadetector
+from synthgen.dataset.review import ReviewedStore
+from synthgen.workflows.results.folder import refuse_incomplete
+from synthgen.workflows.results.labels import labelled_images
+from synthgen.workflows.results.predictions import shown_animals
+from synthgen.workflows.results.sources import refuse_changed_input
+from synthgen.workflows.results.tracks import linked_frames
+
+MEGADETECTOR_FILE = "megadetector.json"
+
+
+def export_megadetector(folder: Path, index: Index, output: Path) -> ExportSummary:
+    """`output` is a folder, or the name of a new JSON file."""
+    store, summary = _whole_store(folder, index), ExportSummary()
+    if any(source.clip and Path(source.path).is_dir() for source in index.sources):
+        raise UserError(f"{folder} holds tracks in a folder of frames. Give what `predict` writes for that folder.")
+    if output.suffix.lower() == ".json" and not output.is_dir():
+        if output.exists():
+            raise UserError(f"{output} exists, and was left as it is. Choose another name, or a folder.")
+        output.parent.mkdir(parents=True, exist_ok=True)
+        write_megadetector(store, index, output, summary)
+        return summary
+    with claim(output, "export", exclusive=True) as claimed, claimed.replacing() as staging:
+        write_megadetector(store, index, staging / MEGADETECTOR_FILE, summary)
+    return summary
+
+
+def results_as_data(folder: Path, index: Index, scratch: Path, marks_unchecked: bool) -> LabelledData:
+    """The counted animals. Of a video, the frames that show any are written to `scratch`."""
+    store = _whole_store(folder, index)
+    refuse_changed_input(index, "so it cannot be exported. Put it back.")
+    images = [
+        image
+        for number, source in enumerate(index.sources)
+        for image in labelled_images(source, _counted(store, source, index), scratch / str(number))
+    ]
+    if not images:
+        raise UserError(f"{folder} holds no animal to export.")
+    unchecked = sum(image.has_unmarked_animals for image in images)
+    note = f"{unchecked:,} of {len(images):,} images are model-labelled: nobody has checked them in review.html."
+    images = [
+        replace(image, id=number, has_unmarked_animals=image.has_unmarked_animals and marks_unchecked)
+        for number, image in enumerate(images, 1)
+    ]
+    categories = tuple(replace(category, skeleton=index.skeleton) for category in store.categories(index))
+    return LabelledData(folder, categories, images, notes=(note,) if unchecked else ())
+
+
+def _whole_store(folder: Path, index: Index) -> ReviewedStore:
+    store = ReviewedStore.open(folder)
+    refuse_incomplete(store, index)
+    return store
+
+
+def _counted(store: ReviewedStore, source: Source, index: Index) -> Iterator[tuple[StoredFrame, bool]]:
+    tracked = linked_frames(store, index) if index.command == "track" else None
+    for piece in store.pieces(source):
+        for frame in piece.frames:
+            if tracked:
+                linked = next(tracked)
+                animals = frame.with_crops(linked, np.ones(len(linked), bool))
+            else:
+                animals = shown_animals(frame, index)[frame.animals.scores >= index.threshold]
+            if not animals.keypoints.shape[1]:
+                animals = animals.with_columns(keypoints=np.zeros((len(animals), len(index.skeleton.names), 3)))
+            review = store.review_of(source, piece, frame)
+            is_checked = review is not None and review.checked
+            if len(animals) or is_checked or not source.clip:
+                points = with_visibility(animals.keypoints, frame.size_px)
+                yield replace(frame, animals=animals.with_columns(keypoints=points)), is_checked
