@@ -43,7 +43,8 @@ def follow() -> float | None:
     status = job.process.poll()
     with job.log.with_suffix(".jsonl").open("rb") as lines:
         lines.seek(max(0, lines.seek(0, 2) - 1_000_000))
-        whole = lines.read().split(b"\n")[:-1]
+        # A worker that is cancelled while it starts prints a traceback among the reports.
+        whole = [line for line in lines.read().split(b"\n")[:-1] if line.startswith(b"{")]
     job.progress = json.loads(whole[-1]) if whole else {}
     if status is not None:
         job.process = None
