@@ -1,6 +1,5 @@
 """COCO's images, annotations, categories and results, to and from our types. No file is touched here."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -322,14 +321,17 @@ def coco_categories(names: Sequence[str], skeleton: Skeleton) -> list[Json]:
 def coco_annotations(animals: Detections, category_ids: Mapping[str, int | str]) -> list[Json]:
     """Labels, with all of their keypoints. The caller fills in `id` and `image_id`."""
     annotations = []
-    for row, (box, points) in enumerate(zip(animals.boxes_xywh.tolist(), animals.keypoints.tolist(), strict=True)):
+    all_flags = np.ceil(animals.keypoints[..., 2]).astype(int).tolist()
+    for row, (box, flags) in enumerate(zip(animals.boxes_xywh.tolist(), all_flags, strict=True)):
+        keypoints = animals.keypoints[row].ravel().tolist()
+        keypoints[2::3] = flags
         fields: Json = {"id": None, "image_id": None, "category_id": category_ids[animals.species[row]]}
         fields |= {
             "iscrowd": int(animals.is_crowd[row]),
             "bbox": [int(side) if side.is_integer() else side for side in box],
             "area": box[2] * box[3],
-            "keypoints": [value for x, y, flag in points for value in (x, y, math.ceil(flag))],
-            "num_keypoints": sum(flag > 0 for _, _, flag in points),
+            "keypoints": keypoints,
+            "num_keypoints": len(flags) - flags.count(0),
         }
         optional = {
             "track_id": int(animals.track_ids[row]),

@@ -99,7 +99,8 @@ def labelled_data(
         keypoints = np.zeros((len(marks), len(skeleton.names), 3))
         for points, mark in zip(keypoints, marks, strict=True):
             if mark.keypoints is not None:
-                points[columns[mark.category_id]] = np.where(_is_labelled(mark.keypoints)[:, None], mark.keypoints, 0)
+                points[columns[mark.category_id]] = mark.keypoints
+        keypoints[~_is_labelled(keypoints)] = 0
         animals = Detections.of(
             [_box(mark, image.size_px) for mark in marks],
             species=[names[mark.category_id] for mark in marks],
@@ -172,7 +173,7 @@ def turned_box(box_xywh: Sequence[float], rotation_deg: float) -> list[float]:
 
 
 def _is_labelled(keypoints: Floats) -> Any:
-    return (keypoints[:, 2] > 0) & ~np.isnan(keypoints[:, :2]).any(axis=1)
+    return (keypoints[..., 2] > 0) & ~np.isnan(keypoints[..., :2]).any(axis=-1)
 
 
 def _labelled_points(mark: Mark) -> Floats:
