@@ -31,7 +31,9 @@ class ModelCard(Schema):
     task: TaskName
     categories: tuple[str, ...]
     model: Detector = "vit"
-    backbone: str | None = None
+    backbone: str | None = Field(default=None, pattern=r"^[\w.-]+$")
+    shares_backbone: bool = False
+    """Whether its backbone is frozen and stored once for the run, and not among its own weights."""
     input_px: int = Field(default=252, ge=28, le=4096)
     greyscale: bool = False
     keypoints: Skeleton = Skeleton((), ())
@@ -40,6 +42,10 @@ class ModelCard(Schema):
     five_labels: bool = False
     animal_px: tuple[float, float, float] = (16.0, 96.0, 336.0)
     """The small, typical and large animal that a detector saw, as its longer side in input pixels."""
+    has_scout: bool = False
+    """Whether a detector has a first stage, and scores presence, species and fit apart."""
+    scout_recall: float = 0.0
+    """The share of the small animals in its training pictures that its scout leads to."""
     threshold: float = 0.5
     """The score from which a detection is counted."""
     clips: tuple[str, ...] = ()
@@ -60,6 +66,8 @@ class ModelCard(Schema):
     """On the same photos, before it saw real data."""
     weights_sha256: str | None = None
     """Format version 1 has none."""
+    backbone_sha256: str | None = None
+    """Of the file of a shared backbone."""
     calibrated_on: Hashes = frozenset()
     """The pictures that chose its threshold."""
     trained_on: Hashes = frozenset()
@@ -80,6 +88,10 @@ class Card(Schema):
 
 def weights_file(run: Path, task: str) -> Path:
     return run / f"{task}.safetensors"
+
+
+def backbone_file(run: Path, card: ModelCard) -> Path:
+    return run / f"backbone-{card.backbone}.safetensors"
 
 
 def read_card(run: Path) -> Card:

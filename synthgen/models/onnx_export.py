@@ -12,6 +12,7 @@ from synthgen.core.arrays import Floats, Pixels
 from synthgen.core.errors import UserError
 from synthgen.core.files import atomic_write
 from synthgen.models.inference.warping import resized
+from synthgen.models.networks.shared_backbone import SharedBackbone
 from synthgen.models.run import Run
 
 # The largest difference that is allowed, as a share of each output's largest value.
@@ -22,6 +23,8 @@ def export_onnx(run: Run, task: str, picture: Pixels | None = None) -> tuple[Pat
     """Write RUN/<task>.onnx. Returns it, and its difference from torch on `picture`, by default a test pattern."""
     side_px, path = run.models[task].input_px, run.folder / f"{task}.onnx"
     network = Run(run.folder, "cpu").network(task)
+    if isinstance(network.backbone, SharedBackbone):
+        network.backbone = network.backbone.as_own()
     pattern = np.random.default_rng(0).integers(256, size=(9, 9, 3), dtype=np.uint8)
     pixels = torch.from_numpy(resized(pattern if picture is None else picture, side_px, side_px)[None])
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)

@@ -1,28 +1,27 @@
 """A trained run, ready to look at images."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Any, Self
 
-import cv2
 import numpy as np
 import torch
 from PIL import Image, ImageOps
-from torch import Tensor
 
 from synthgen.core.arrays import Floats, Pixels
-from synthgen.core.detections import ANY_SPECIES, MIN_POSED_PX, AnimalDict, Detections, xywh_from_corners
+from synthgen.core.detections import ANY_SPECIES, MIN_POSED_PX, AnimalDict, Detections
 from synthgen.core.errors import UserError
 from synthgen.core.files import fingerprint
 from synthgen.core.skeleton import Skeleton
+from synthgen.media.metadata import Capture, read_capture
 from synthgen.media.photos import read_photo
 from synthgen.models.card import ModelCard, read_card, weights_file
 from synthgen.models.device import mixed_precision, resolve_device
-from synthgen.models.inference.search import levels_for, search
-from synthgen.models.inference.warping import crop_from_image, greyed, resized, warped
+from synthgen.models.inference.detect import as_batch, detect, heat_map
+from synthgen.models.inference.scale import Hints
+from synthgen.models.inference.warping import crop_from_image, warped
 from synthgen.models.networks.build import load_network
-from synthgen.models.networks.detectors.vit import DetectorNetwork
 from synthgen.models.networks.layers import Network
 from synthgen.models.tasks.task import crop_tasks, picture_tasks
 
@@ -31,6 +30,9 @@ Picture = Pixels | Image.Image | Path | str
 CROP_BATCH = 4
 # Detections that score under this share of the threshold get only a box.
 POSED_SHARE = 0.5
+# Those that reach this share are looked for again in the next frame.
+FOLLOWED_SHARE = 0.6
+FRAMES_PER_FULL_SEARCH = 10
 
 
 def as_pixels(picture: Picture) -> Pixels:
@@ -41,6 +43,10 @@ def as_pixels(picture: Picture) -> Pixels:
     if picture.dtype != np.uint8 or picture.shape[2:] != (3,) or not picture.size:
         raise UserError(f"Expected RGB bytes (height, width, 3), found {picture.dtype} {picture.shape}.")
     return np.ascontiguousarray(picture)
+
+
+def _capture_of(picture: Picture) -> Capture:
+    return read_capture(Path(picture)) if isinstance(picture, str | Path) else Capture()
 
 
 class Run:
@@ -133,24 +139,38 @@ class Run:
         """
         image = as_pixels(picture)
         if boxes_xywh is None:
-            return self.predict_clear_crops(image, self.detect(image, animal_px, min_score)).to_dicts()
+            found = self.detect(image, animal_px, min_score, capture=_capture_of(picture))
+            return self.predict_clear_crops(image, found).to_dicts()
         species = self.categories[0] if len(self.categories) == 1 else ANY_SPECIES
         return self.predict_crops(image, Detections.of(boxes_xywh, species=species)).to_dicts()
 
-    @torch.no_grad()
-    def detect(self, picture: Picture, animal_px: float | None = None, min_score: float | None = None) -> Detections:
-        """Boxes, species and scores, the most confident first. `min_score` defaults to `threshold`."""
-        network, card = self.network("detector"), self.models["detector"]
+    def detect(
+        self,
+        picture: Picture,
+        animal_px: float | None = None,
+        min_score: float | None = None,
+        capture: Capture | None = None,
+        before: Detections | None = None,
+    ) -> Detections:
+        """Boxes, species and scores, the most confident first. `min_score` defaults to `threshold`.
 
-        def find(tile: Pixels) -> tuple[Floats, Floats]:
-            boxes, scores = network(self._tensor([tile], card))
-            return boxes[0].cpu().double().numpy(), scores[0].cpu().double().numpy()
-
-        with mixed_precision(self.device):
-            corners, scores = search(as_pixels(picture), find, card, network.stride_px, animal_px)
-        species = np.array(card.categories)[scores.argmax(axis=1)]
-        found = Detections.of(xywh_from_corners(corners).round(2), species=species, scores=scores.max(axis=1).round(4))
+        `capture` tells the flying height. It is read from a picture that is given as a path.
+        `before` is what a video's frame before gave.
+        """
+        image, before = as_pixels(picture), before or Detections.of()
+        followed = before[before.scores >= FOLLOWED_SHARE * self.threshold]
+        hints = Hints(animal_px, capture or _capture_of(picture), followed.corners_px)
+        found = detect(image, self.network("detector"), self.models["detector"], hints)
         return found[found.scores >= (self.threshold if min_score is None else min_score)]
+
+    def detect_in_frames(
+        self, frames: Iterable[Pixels], animal_px: float | None = None
+    ) -> Iterator[tuple[Pixels, Detections]]:
+        """Each frame of a video with its detections, down to low scores. The frame before guides the search."""
+        found = None
+        for index, pixels in enumerate(frames):
+            found = self.detect(pixels, animal_px, 0, before=found if index % FRAMES_PER_FULL_SEARCH else None)
+            yield pixels, found
 
     def predict_clear_crops(self, image: Pixels, animals: Detections, tasks: Sequence[str] | None = None) -> Detections:
         """As `predict_crops`, but detections that are too small or too doubtful keep only their box."""
@@ -168,40 +188,25 @@ class Run:
         batches = (animals[first : first + CROP_BATCH] for first in range(0, len(animals), CROP_BATCH))
         return Detections.concatenate([self._predict_batch(image, batch, chosen) for batch in batches])
 
-    @torch.no_grad()
     def heat_map(self, picture: Picture) -> Floats:
-        """How strongly the detector responds (H, W), from 0 to 1, at any of the zooms that it searches."""
-        image, network, card = as_pixels(picture), self.network("detector"), self.models["detector"]
-        size_px, heat = (image.shape[1], image.shape[0]), np.zeros(image.shape[:2], np.float32)
-        if not isinstance(network, DetectorNetwork):
-            found = self.detect(image, min_score=0)[::-1]  # these networks tell only their boxes
-            for (x, y, width, height), score in zip(
-                found.boxes_xywh.round().astype(int).tolist(), found.scores, strict=True
-            ):
-                cv2.ellipse(heat, (x + width // 2, y + height // 2), (width // 4, height // 4), 0, 0, 360, (score,), -1)
-            return heat
-        for level in levels_for(size_px, card, network.stride_px, None):
-            zoomed, level_heat = resized(image, *level.size_px), np.zeros(level.size_px[::-1], np.float32)
-            for left, top, right, bottom in level.tiles():
-                with mixed_precision(self.device):
-                    tile_heat = network.heat(self._tensor([zoomed[top:bottom, left:right]], card))[0].cpu().numpy()
-                level_heat[top:bottom, left:right] = np.maximum(level_heat[top:bottom, left:right], tile_heat)
-            heat = np.maximum(heat, cv2.resize(level_heat, size_px))
-        return heat
+        """How strongly the detector responds (H, W), from 0 to 1, at any zoom. It reads every pixel, slowly."""
+        return heat_map(as_pixels(picture), self.network("detector"), self.models["detector"])
 
     @torch.no_grad()
     def _predict_batch(self, image: Pixels, animals: Detections, tasks: Sequence[str]) -> Detections:
         features = {}
         for task in tasks:
             card, network, key = self.models[task], self.network(task), self._feature_key(task)
+            backbone = network.backbone
+            assert backbone
             transforms = [crop_from_image(box, card.input_px) for box in animals.corners_px]
             with mixed_precision(self.device):
                 if key not in features:
                     crops = [warped(image, transform, card.input_px) for transform in transforms]
                     if card.mirrors:
                         crops += [crop[:, ::-1] for crop in crops]
-                    features[key] = network.encode(self._tensor(crops, card))
-                outputs = network.decode(features[key])
+                    features[key] = backbone.raw_features(as_batch(crops, card, self.device))
+                outputs = network.decode(backbone.standardised(features[key]))
             animals = crop_tasks()[task].decode(animals, outputs, card, transforms)
         return animals
 
@@ -209,10 +214,6 @@ class Run:
         """Equal for models that read the same features, which are then computed once."""
         if task not in self._feature_keys:
             card, backbone = self.models[task], self.network(task).backbone
-            weights = backbone.fingerprint() if backbone else None
+            weights = backbone.raw_fingerprint() if backbone else None
             self._feature_keys[task] = card.input_px, card.greyscale, card.mirrors, weights
         return self._feature_keys[task]
-
-    def _tensor(self, images: Sequence[Pixels], card: ModelCard) -> Tensor:
-        pixels = np.stack([greyed(image) if card.greyscale else image for image in images])
-        return torch.from_numpy(pixels).to(self.device)

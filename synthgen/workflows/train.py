@@ -10,7 +10,7 @@ from pathlib import Path
 from synthgen.core.errors import UserError
 from synthgen.dataset.store import HEADER_FILE
 from synthgen.models.device import resolve_device
-from synthgen.models.networks.backbone import check_backbone
+from synthgen.models.networks.pretrained import check_backbone
 from synthgen.models.run import Run
 from synthgen.models.settings import DEFAULT_MINUTES, Detector, Settings
 from synthgen.models.tasks import TASK_NAMES, task_named

@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from synthgen.core.errors import UserError
 from synthgen.media.photos import UnreadablePhoto, read_photo
 from synthgen.models.card import ModelCard
-from synthgen.models.networks.backbone import Backbone
+from synthgen.models.networks.backbone import OwnBackbone
 from synthgen.models.networks.build import build_network
 from synthgen.models.networks.detectors.vit import REGION_CELLS, _resampled
 from synthgen.models.networks.layers import cell_centres
@@ -24,7 +23,7 @@ def test_every_detector_has_a_finite_loss_with_and_without_animals(model):
     if model not in ("vit", "survey"):
         pytest.importorskip("synthgen.models.networks.detectors.yolo", reason="needs the ultralytics extra")
     card = ModelCard(task="detector", model=model, backbone="dinov2-small", input_px=128, categories=("a", "b"))
-    network = build_network(card).train()
+    network = build_network(card.updated(has_scout=model == "vit")).train()
     side = 128 // network.stride_px * network.stride_px
     pixels = torch.randint(256, (2, side, side, 3), dtype=torch.uint8)
     for boxes in ([], [10, 20, 70, 90]):
@@ -71,17 +70,12 @@ def test_a_damaged_photo_is_still_named_once_ultralytics_is_loaded(tmp_path):
 
 @pytest.mark.parametrize(("name", "blocks"), [("efficientnet-b4", 2), ("resnet18", 1), ("vit_tiny_patch16_224", 2)])
 def test_other_backbones_give_one_grid_and_unfreeze_from_the_top(name, blocks):
-    backbone = Backbone(name, pretrained=False)
+    backbone = OwnBackbone(name)
     assert not backbone.learns
     backbone.unfreeze(blocks)
     features = backbone(torch.zeros(1, 64, 96, 3, dtype=torch.uint8))
     assert features.shape == (1, 4, 6, backbone.channels) and features.requires_grad
     assert not next(backbone.parameters()).requires_grad
-
-
-def test_a_card_cannot_name_something_to_fetch():
-    with pytest.raises(UserError, match="is not a backbone"):
-        Backbone("hf-hub:someone/model", pretrained=False)
 
 
 def test_keypoints_are_decoded_finer_than_a_cell():

@@ -6,7 +6,8 @@ import pytest
 from pycocotools import mask as rle
 
 from synthgen.models.card import ModelCard
-from synthgen.models.inference.search import levels_for, search
+from synthgen.models.inference import pyramid
+from synthgen.models.inference.pyramid import levels_for, search
 
 
 def card(animal_px):
@@ -58,3 +59,14 @@ def test_tiles_cover_any_image_in_whole_strides(size_px):
             covered[top:bottom, left:right] = True
         assert covered.all()
     assert search(np.zeros((*size_px[::-1], 3), np.uint8), find_shapes, card((14, 32, 90)), 14)[0].shape == (0, 4)
+
+
+def test_a_huge_enlargement_is_made_a_tile_at_a_time_and_looks_the_same(monkeypatch):
+    image = cv2.resize(np.random.default_rng(0).integers(256, size=(60, 80, 3), dtype=np.uint8), (640, 480))
+    level = levels_for((640, 480), card((14, 32, 90)), 14, 12)[-1]
+    from_whole = dict(level.cut(image))
+    monkeypatch.setattr(pyramid, "MAX_ENLARGED_PIXELS", 0)
+    monkeypatch.delattr(pyramid, "resized")
+    assert len(from_whole) > 4
+    for corners, tile in level.cut(image):
+        assert np.abs(tile.astype(int) - from_whole[corners]).max() <= 2

@@ -190,7 +190,7 @@ def filmed(motions, tmp_path, monkeypatch):
     video = tmp_path / "walk é.mp4"
     write_video(video, (np.full((120, 160, 3), 25 * frame, np.uint8) for frame in range(8)), FPS)
 
-    def detect(self, image, *_):
+    def detect(self, image, *_, **__):
         boxes = [[0, 0, 12, 9], [20, 10, 120, 100]][: 1 + (image.mean() > 12)]
         return [{"category": "zebra", "bbox": box, "score": 1.0} for box in boxes]
 

@@ -54,7 +54,7 @@ def scripted(data, monkeypatch):
     keypoints[0, ZEBRAPOSE.index("nose"), 0] += 0.07 * zebras.lengths_px[0]
     answers = zebras.with_columns(keypoints=keypoints, azimuths_deg=zebras.azimuths_deg + np.array([30, 6, 0]))
 
-    def detect(self, picture, animal_px=None, min_score=None):
+    def detect(self, picture, animal_px=None, min_score=None, **_):
         if picture[..., 0].max() < 128:
             return Detections.of([5, 5, 40, 20], species="zebra", scores=0.7)
         return Detections.of(zebras.boxes_xywh[:2], species="zebra", scores=[0.9, 0.4])

@@ -66,7 +66,8 @@ def photos(folder, species="Zebra", points=("Nose", "skull_top"), count=6):
 
 def test_a_run_holds_a_model_per_task_and_a_card(run, renders):
     names = {path.name for path in run.glob("[!.]*")}
-    assert names == {"card.json", "detector.safetensors", "pose.safetensors", "viewpoint.safetensors"}
+    files = ("backbone-dinov2-small", "detector", "pose", "viewpoint")
+    assert names == {"card.json", *(f"{name}.safetensors" for name in files)}
     detector = read_card(run).models["detector"]
     assert (detector.categories, detector.synthetic_only) == (("zebra", "horse"), True)
     assert (detector.request["data"][0]["images"], detector.request["epochs"]) == (4, 2)

@@ -173,7 +173,7 @@ def test_photos_that_an_earlier_run_learned_from_are_left_out_of_the_scores(trai
 
 
 def test_the_threshold_is_calibrated_and_its_scores_come_from_other_images(tmp_path, monkeypatch):
-    def detect(self, picture, animal_px=None, min_score=None):
+    def detect(self, picture, animal_px=None, min_score=None, **_):
         """Animals score 0.3 and logs 0.1, but for one faint animal."""
         return Detections.of(
             [BOX, [0, 45, 20, 12]], species="deer", scores=[0.12 if picture[0, 0, 0] == 9 else 0.3, 0.1]

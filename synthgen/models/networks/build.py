@@ -9,19 +9,22 @@ from torch import Tensor
 
 from synthgen.core.errors import UserError
 from synthgen.core.files import atomic_write
-from synthgen.models.card import ModelCard, weights_file
+from synthgen.models.card import ModelCard, backbone_file, weights_file
 from synthgen.models.networks.layers import Network
+from synthgen.models.networks.shared_backbone import pretrained
 from synthgen.models.tasks import task_named
 
 # For cards with no hash: no trained network ends in this many zero bytes, and a copy that was cut short often does.
 ZEROED_END = bytes(32)
 
 
-def build_network(card: ModelCard, pretrained: bool = False) -> Network:
-    return task_named(card.task).network(card, pretrained).eval()
+def build_network(card: ModelCard, is_pretrained: bool = False) -> Network:
+    return task_named(card.task).network(card, is_pretrained).eval()
 
 
 def load_network(run: Path, card: ModelCard) -> Network:
+    if card.shares_backbone and backbone_file(run, card).exists():
+        pretrained(str(card.backbone), lambda: _read_backbone(run, card))
     weights, network = read_weights(run, card), build_network(card)
     try:
         network.load_state_dict(weights)
@@ -41,8 +44,18 @@ def read_weights(run: Path, card: ModelCard) -> dict[str, Tensor]:
         raise _unusable(run, card) from None
 
 
+def _read_backbone(run: Path, card: ModelCard) -> dict[str, Tensor]:
+    content = backbone_file(run, card).read_bytes()
+    if _sha256(content) != card.backbone_sha256:
+        raise UserError(f"{backbone_file(run, card)} is damaged. Delete it, and Hugging Face's copy is used.")
+    return load(content)
+
+
 def save_weights(run: Path, card: ModelCard, network: Network) -> ModelCard:
     """Returns the card that vouches for them."""
+    if card.shares_backbone:
+        content = save_tensors(backbone_file(run, card), pretrained(str(card.backbone)).weights)
+        card = card.updated(backbone_sha256=_sha256(content))
     return card.updated(weights_sha256=_sha256(save_tensors(weights_file(run, card.task), network.state_dict())))
 
 

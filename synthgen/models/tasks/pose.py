@@ -11,8 +11,8 @@ from synthgen.dataset.labels import LabelledData
 from synthgen.dataset.naming import no_match
 from synthgen.models.card import ModelCard
 from synthgen.models.inference.warping import moved
-from synthgen.models.networks.backbone import Backbone
 from synthgen.models.networks.pose import CUT_OFF, IN_CROP, UNLABELLED, PoseNetwork, peaks_of_twins
+from synthgen.models.networks.shared_backbone import backbone_of
 from synthgen.models.run import Run
 from synthgen.models.tasks.task import PICTURE_OPTIONS, CropTask
 from synthgen.models.training.data.crops import Crop, crop_card, crop_sampling
@@ -90,7 +90,7 @@ TASK = CropTask(
     labels="keypoints",
     options=PICTURE_OPTIONS,
     time_share=1.0,
-    network=lambda card, pretrained: PoseNetwork(Backbone(str(card.backbone), pretrained), len(card.keypoints.names)),
+    network=lambda card, pretrained: PoseNetwork(backbone_of(card, pretrained), len(card.keypoints.names)),
     has_labels=lambda data: any(image.animals.has_pose.any() for image in data.images),
     select=_select,
     card=_card,

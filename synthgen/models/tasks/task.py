@@ -32,7 +32,7 @@ PICTURE_OPTIONS = COMMON_OPTIONS | {
 }
 
 
-def _card_of_views(job: TrainingJob, views: Views) -> ModelCard:
+def _card_of_views(job: TrainingJob, views: Views, network: Network) -> ModelCard:
     return views.card
 
 
@@ -64,7 +64,7 @@ class PictureTask(Task):
     """Adds what is its own to the card of the untrained model."""
     sampling: Callable[[Sequence[Photo], ModelCard], Sampling]
     """What its views are cut from, and how."""
-    prepare: Callable[[TrainingJob, Views], ModelCard] = _card_of_views
+    prepare: Callable[[TrainingJob, Views, Network], ModelCard] = _card_of_views
     """Its last step before training, which may look at the views or add to them."""
     scores: tuple[str, ...]
     calibrate: Callable[[ModelCard, Comparison], ModelCard] = lambda card, comparison: card

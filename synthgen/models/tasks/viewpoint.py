@@ -10,7 +10,7 @@ from synthgen.core.detections import Detections
 from synthgen.core.skeleton import VIEWPOINTS
 from synthgen.dataset.labels import LabelledData
 from synthgen.models.card import ModelCard
-from synthgen.models.networks.backbone import Backbone
+from synthgen.models.networks.shared_backbone import backbone_of
 from synthgen.models.networks.viewpoint import (
     FIVE_LABELS,
     MIRRORED_CLASSES,
@@ -75,7 +75,7 @@ TASK = CropTask(
     options=PICTURE_OPTIONS | {"five_labels"},
     time_share=0.15,  # it needs little, and reuses the pose model's features
     is_default=False,
-    network=lambda card, pretrained: ViewpointNetwork(Backbone(str(card.backbone), pretrained), card.five_labels),
+    network=lambda card, pretrained: ViewpointNetwork(backbone_of(card, pretrained), card.five_labels),
     has_labels=lambda data: any((image.animals.viewpoints != "").any() for image in data.images),
     select=select_pictures,
     card=_card,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from synthgen.core.arrays import Pixels
@@ -34,12 +34,13 @@ def track_footage(
     threshold: float | None = None,
     on_frame: Callable[[], None] = lambda: None,
 ) -> list[Detections]:
-    def detected(pixels: Pixels) -> tuple[Pixels, Detections]:
-        on_frame()
-        return pixels, run.detect(pixels, animal_px, min_score=0)
+    def pictures() -> Iterator[Pixels]:
+        for frame in footage.frames():
+            on_frame()
+            yield frame.pixels
 
     threshold = run.threshold if threshold is None else threshold
-    return track_frames((detected(frame.pixels) for frame in footage.frames()), footage.frames_per_s, threshold)
+    return track_frames(run.detect_in_frames(pictures(), animal_px), footage.frames_per_s, threshold)
 
 
 def predict_tracked_crops(

@@ -7,6 +7,7 @@ import torch
 
 from synthgen.core.errors import UserError
 from synthgen.models.card import ModelCard
+from synthgen.models.networks.backbone import OwnBackbone
 from synthgen.models.networks.build import build_network, inherit
 from synthgen.models.networks.layers import Network
 from synthgen.models.run import Run
@@ -60,7 +61,7 @@ def train_on_pictures(job: TrainingJob, pictures: Pictures, stage: str = "") -> 
         raise UserError(f"The training images have no labels for the {job.task} model. Add some, or lower --holdout.")
     _prepare_backbone(job, network, views)
     preparing = time.monotonic()
-    card = task.prepare(job, views)
+    card = task.prepare(job, views, network)
     searched_s = min(time.monotonic() - preparing, MAX_PREPARING_SHARE * job.seconds)
     validation_views = None
     if validation and job.settings.patience:
@@ -108,10 +109,15 @@ def _untrained(job: TrainingJob, pictures: Pictures) -> tuple[ModelCard, Network
         scored_on=None,
     )
     card = picture_tasks()[job.task].card(job, datasets, card)
+    earlier = job.init.network(job.task) if job.init and job.init_model else None
+    # A backbone that an earlier model holds as its own may have learned.
+    is_pretrained = old.shares_backbone if earlier else not settings.scratch
+    if card.backbone:
+        card = card.updated(shares_backbone=is_pretrained and not (settings.unfreeze or settings.scratch))
     torch.manual_seed(settings.seed)
-    network = build_network(card, pretrained=not (settings.scratch or job.init_model)).to(job.device)
-    if job.init and job.init_model:
-        inherit(network, job.init.network(job.task))
+    network = build_network(card, is_pretrained).to(job.device)
+    if earlier:
+        inherit(network, earlier)
     cells = max(round((settings.input_px or card.input_px) / network.stride_px), MIN_VIEW_CELLS)
     return card.updated(input_px=cells * network.stride_px), network
 
@@ -133,7 +139,8 @@ def _prepare_backbone(job: TrainingJob, network: Network, views: Views) -> None:
     if not job.init_model:
         pixels = torch.stack([torch.from_numpy(views[number]["pixels"]) for number in range(CALIBRATION_VIEWS)])
         network.backbone.calibrate(pixels.to(job.device))
-    network.backbone.unfreeze(job.settings.unfreeze)
+    if isinstance(network.backbone, OwnBackbone):
+        network.backbone.unfreeze(job.settings.unfreeze)
 
 
 def _usual_rate(job: TrainingJob, card: ModelCard, network: Network) -> float:

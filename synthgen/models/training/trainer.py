@@ -129,14 +129,16 @@ class Trainer:
                 }
         except (FileNotFoundError, SafetensorError):
             progress, tensors = Progress(), {}
+        if not all(f"live/{key}" in tensors for key in self.live):  # it is of an earlier design
+            progress, tensors = Progress(), {}
         barrier()  # before the main process saves again
         parts = {"averaged": self.averaged, "best": self.best} | self._optimiser_states()
         for name, tensor in tensors.items():
             part, key = name.split("/")
-            if part == "live":
-                self.live[key].copy_(tensor)
-            else:
+            if part != "live":
                 parts[part][key] = tensor
+            elif key in self.live:
+                self.live[key].copy_(tensor)
         return progress
 
     def _optimiser_states(self) -> dict[str, dict[str, Tensor]]:

@@ -104,7 +104,7 @@ class PieceMaker:
             given = self._label_map.predict_given(pixels, task.labelled.animals, tasks=())
             frame = StoredFrame(_size_px(pixels), given.with_columns(keypoints=None))
         else:
-            frame = StoredFrame(_size_px(pixels), self._detect(pixels))
+            frame = StoredFrame(_size_px(pixels), self._named(self.run.detect(pixels, self.job.animal_px, 0, capture)))
         known = {name: value for name, value in asdict(capture).items() if value is not None}
         return Piece((self._with_crops(frame, pixels, uncropped(frame, self.job)),), capture=known)
 
@@ -121,11 +121,14 @@ class PieceMaker:
         return Piece(tuple(cropped), is_last=len(own) == len(task.frames))
 
     def _detect_frames(self, own: Sequence[VideoFrame], following: Sequence[VideoFrame]) -> Sequence[StoredFrame]:
+        pictures = [seen.pixels for seen in own]
+        if self.job.with_motion:  # only frames that are tracked are known to be close in time
+            detected = [found for _, found in self.run.detect_in_frames(pictures, self.job.animal_px)]
+        else:
+            detected = [self.run.detect(pixels, self.job.animal_px, min_score=0) for pixels in pictures]
         frames = [
-            StoredFrame(
-                _size_px(seen.pixels), self._detect(seen.pixels), index=seen.index, time_s=round(seen.time_s, 3)
-            )
-            for seen in own
+            StoredFrame(_size_px(seen.pixels), self._named(found), index=seen.index, time_s=round(seen.time_s, 3))
+            for seen, found in zip(own, detected, strict=True)
         ]
         if not self.job.with_motion:
             return frames
@@ -138,8 +141,7 @@ class PieceMaker:
         motions += [camera(seen.pixels) for seen in following]
         return [replace(frame, next_motion=motion) for frame, motion in zip(frames, [*motions[1:], None], strict=False)]
 
-    def _detect(self, pixels: Pixels) -> Detections:
-        found = self.run.detect(pixels, self.job.animal_px, min_score=0)
+    def _named(self, found: Detections) -> Detections:
         return self._label_map.translate(found).with_columns(keypoints=None) if self._label_map else found
 
     def _with_crops(self, frame: StoredFrame, pixels: Pixels, animals: Detections) -> StoredFrame:

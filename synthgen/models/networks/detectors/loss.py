@@ -6,13 +6,17 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
-from torchvision.ops import box_iou, generalized_box_iou_loss
 
+from synthgen.models.networks.detectors.overlap import box_iou, generalised_iou_loss
 from synthgen.models.networks.layers import Targets
 
 # The bell of heat round an animal's middle, as a share of its box.
 BELL_SHARE = 0.16
+# A proposal that overlaps an animal by this much learns its box and its species.
 MATCH_OVERLAP = 0.4
+# A refined box shows no animal up to the first overlap with one, and wholly shows it from the second.
+PRESENT_OVERLAPS = (0.3, 0.6)
+REFINEMENT_WEIGHTS = {"presence": 2.0, "species": 0.5, "fit": 1.0, "box": 3.0}
 # Stands in where an image has fewer boxes than another. It is outside every image.
 FAR_AWAY = -1e4
 
@@ -26,7 +30,17 @@ class Cells(NamedTuple):
     largest_px: Tensor
 
 
+class Refined(NamedTuple):
+    """What the refiner says of each proposal (B, N, ...). All but the boxes are logits."""
+
+    boxes: Tensor
+    presence: Tensor
+    species: Tensor
+    fit: Tensor
+
+
 def proposal_loss(logits: Tensor, boxes: Tensor, cells: Cells, targets: Targets) -> Tensor:
+    """`logits` (B, N, categories) are for each species, or with one category for any."""
     wanted, weights = torch.zeros_like(logits), torch.ones_like(logits[..., :1])
     box_loss = 0 * boxes.sum()
     for index, target in enumerate(targets):
@@ -34,33 +48,39 @@ def proposal_loss(logits: Tensor, boxes: Tensor, cells: Cells, targets: Targets)
         if not len(target["boxes"]):
             continue
         heat, owner = _bells(cells, target["boxes"]).max(dim=0)
-        wanted[index].scatter_(1, target["classes"][owner, None], heat[:, None])
+        wanted[index].scatter_(1, target["classes"][owner, None].clamp(max=logits.shape[-1] - 1), heat[:, None])
         weights[index, heat > 0.1] = 1
         near = heat > 0.25
         # Every animal weighs the same, however many cells it covers.
         shares = heat[near] / torch.bincount(owner[near], heat[near])[owner[near]]
-        misfit = generalized_box_iou_loss(boxes[index, near], target["boxes"][owner[near]])
+        misfit = generalised_iou_loss(boxes[index, near], target["boxes"][owner[near]])
         box_loss = box_loss + (shares * misfit).sum()
     animals = max(sum(len(target["boxes"]) for target in targets), len(targets))
     return (0.5 * (_quality_focal(logits, wanted) * weights).sum() + 2 * box_loss) / animals
 
 
-def refinement_loss(logits: Tensor, refined: Tensor, proposed: Tensor, targets: Targets) -> Tensor:
-    """The score that is wanted is the overlap of the refined box with the truth, so that tight boxes rank first."""
+def refinement_loss(refined: Refined, proposed: Tensor, targets: Targets) -> Tensor:
+    """Species and fit are learned only where there is an animal, so that neither says whether there is one."""
     true_boxes, classes = _padded(targets, "boxes", FAR_AWAY), _padded(targets, "classes", 0)
-    overlap, owner = box_iou(proposed, true_boxes).max(dim=-1)
+    overlap, owner = box_iou(proposed, true_boxes).nan_to_num().max(dim=-1)
     matched = overlap > MATCH_OVERLAP
     truth = true_boxes.take_along_dim(owner[..., None], dim=1)
-    fit = box_iou(refined.detach(), true_boxes).nan_to_num().take_along_dim(owner[..., None], dim=2)
-    quality = ((fit - 0.3) / 0.6).clamp(0, 1) * matched[..., None]
-    wanted = torch.zeros_like(logits).scatter_(2, classes.gather(1, owner)[..., None], quality)
+    fit = box_iou(refined.boxes.detach(), true_boxes).nan_to_num().take_along_dim(owner[..., None], dim=2)[..., 0]
+    absent, present = PRESENT_OVERLAPS
+    presence = ((fit - absent) / (present - absent)).clamp(0, 1)
     middles = (proposed[..., :2] + proposed[..., 2:]) / 2
     counted = matched | ~_inside(middles, _padded(targets, "ignored", FAR_AWAY)).any(dim=-1)
-    score_loss = (
-        functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none").sum(dim=-1) * counted
-    ).mean()
-    box_loss = generalized_box_iou_loss(refined[matched], truth[matched], reduction="sum") / matched.sum().clamp(min=1)
-    return 2 * score_loss + 3 * box_loss
+    cross_entropy = functional.binary_cross_entropy_with_logits
+    of_matched = {
+        "species": functional.cross_entropy(
+            refined.species[matched], classes.gather(1, owner)[matched], reduction="sum"
+        ),
+        "fit": cross_entropy(refined.fit[matched], fit[matched], reduction="sum"),
+        "box": generalised_iou_loss(refined.boxes[matched], truth[matched]).sum(),
+    }
+    losses = {name: total / matched.sum().clamp(min=1) for name, total in of_matched.items()}
+    losses["presence"] = cross_entropy(refined.presence, presence, weight=counted.float())
+    return torch.stack([REFINEMENT_WEIGHTS[name] * loss for name, loss in losses.items()]).sum()
 
 
 def _bells(cells: Cells, boxes: Tensor) -> Tensor:

@@ -16,7 +16,7 @@ WIDTHS = (24, 48, 80, 112)
 CELLS_PER_BOX = 64
 
 
-class _Step(nn.Module):
+class ConvStep(nn.Module):
     def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
         super().__init__()
         self.conv, self.norm = Conv(inputs, outputs, stride), nn.BatchNorm2d(outputs)
@@ -34,11 +34,11 @@ class SurveyNetwork(Network):
     def __init__(self, categories: int) -> None:
         super().__init__()
         first, fine, middle, coarse = WIDTHS
-        self.fine = nn.Sequential(_Step(6, first, 2), _Step(first, fine, 2), _Step(fine, fine))
-        self.middle = nn.Sequential(_Step(fine, middle, 2), _Step(middle, middle))
-        self.coarse = nn.Sequential(_Step(middle, coarse, 2), _Step(coarse, coarse), nn.Linear(coarse, middle))
-        self.middle_again = nn.Sequential(_Step(middle, middle), nn.Linear(middle, fine))
-        self.fine_again = nn.Sequential(_Step(fine, fine), _Step(fine, fine))
+        self.fine = nn.Sequential(ConvStep(6, first, 2), ConvStep(first, fine, 2), ConvStep(fine, fine))
+        self.middle = nn.Sequential(ConvStep(fine, middle, 2), ConvStep(middle, middle))
+        self.coarse = nn.Sequential(ConvStep(middle, coarse, 2), ConvStep(coarse, coarse), nn.Linear(coarse, middle))
+        self.middle_again = nn.Sequential(ConvStep(middle, middle), nn.Linear(middle, fine))
+        self.fine_again = nn.Sequential(ConvStep(fine, fine), ConvStep(fine, fine))
         self.named_scores, self.reaches = score_layer(fine, categories), nn.Linear(fine, 4)
 
     def _dense(self, pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:

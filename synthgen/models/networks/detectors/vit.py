@@ -8,10 +8,11 @@ import math
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torchvision.ops import box_iou
 
 from synthgen.models.networks.backbone import Backbone
-from synthgen.models.networks.detectors.loss import Cells, proposal_loss, refinement_loss
+from synthgen.models.networks.detectors.loss import Cells, Refined, proposal_loss, refinement_loss
+from synthgen.models.networks.detectors.overlap import box_iou
+from synthgen.models.networks.detectors.scout import Scout
 from synthgen.models.networks.layers import (
     Conv,
     ConvBlock,
@@ -30,14 +31,23 @@ LEVELS = ((0.5, 0.0, 5.0), (1.0, 3.5, 13.0), (2.0, 9.0, math.inf))
 REGION_CELLS = 12
 REGION_MARGIN = 1.4
 PROPOSAL_OVERLAP = 0.7
-TRAINING_PROPOSALS, TRAINING_JITTERS = 14, 6
+REFINER_WIDTH, REFINER_PASSES = 256, 2
+# A picture has a proposal for this many tokens, and at least this many.
+TOKENS_PER_PROPOSAL, LEAST_PROPOSALS = 6, 8
+# A search does not refine proposals that score less: they are bare ground.
+LEAST_PROPOSAL_SCORE = 0.1
+# A search takes fewer repeats than training does: of cells whose boxes overlap by this much, only the best.
+PEAK_OVERLAP = 0.5
+TRAINING_CANDIDATES, TRAINING_PROPOSALS, TRAINING_JITTERS = 160, 14, 6
 
 
-class DetectorNetwork(Network):
+class PyramidNetwork(Network):
+    """As runs of format version 1 have it: with one score for each species, which also says how well the box fits."""
+
     backbone: Backbone
     output_names = ("boxes", "scores")
 
-    def __init__(self, backbone: Backbone, categories: int) -> None:
+    def __init__(self, backbone: Backbone, categories: int, proposal_categories: int) -> None:
         super().__init__()
         self.backbone, self.stride_px = backbone, backbone.stride_px
         self.intake = Projection(backbone.channels, WIDTH)
@@ -46,7 +56,7 @@ class DetectorNetwork(Network):
         self.fine = nn.Sequential(PixelShuffle(2 * WIDTH, FINE_WIDTH), ConvBlock(FINE_WIDTH))
         widths = (FINE_WIDTH, WIDTH, WIDTH)
         self.norms = nn.ModuleList(nn.LayerNorm(width) for width in widths)
-        self.named_scores = nn.ModuleList(score_layer(width, categories) for width in widths)
+        self.named_scores = nn.ModuleList(score_layer(width, proposal_categories) for width in widths)
         self.reaches = nn.ModuleList(nn.Linear(width, 4) for width in widths)
         self.refiner = Refiner(categories)
 
@@ -74,14 +84,22 @@ class DetectorNetwork(Network):
 
     def decode(self, encoded: Tensor) -> tuple[Tensor, ...]:
         """Corner boxes (B, N, 4) and scores (B, N, categories). An animal may have several boxes."""
+        boxes, logits, summaries = self._refined(encoded)
+        return boxes, (logits.sigmoid() * self.refiner.named_scores(summaries).float().sigmoid()).sqrt()
+
+    def _refined(self, encoded: Tensor, least_score: float | None = None) -> tuple[Tensor, Tensor, Tensor]:
+        """The best proposals' refined boxes, first logits and summaries."""
         levels = self._pyramid(encoded)
         logits, boxes, _ = self._dense(levels)
         tokens = encoded.shape[1] * encoded.shape[2]
-        chosen = _proposals(logits, boxes, tokens, max(tokens // 6, 8))[..., None]
-        boxes, logits = boxes.take_along_dim(chosen, dim=1), logits.take_along_dim(chosen, dim=1)
-        for _ in range(2):
-            boxes, second_logits = self.refiner(levels[0], boxes, self.stride_px / 2)
-        return boxes, (logits.sigmoid() * second_logits.sigmoid()).sqrt()
+        most = max(tokens // TOKENS_PER_PROPOSAL, LEAST_PROPOSALS)
+        chosen = (
+            _proposals(logits, boxes, tokens, most) if least_score is None else _peaks(logits, boxes, least_score, most)
+        )
+        boxes, logits = boxes.take_along_dim(chosen[..., None], dim=1), logits.take_along_dim(chosen[..., None], dim=1)
+        for _ in range(REFINER_PASSES):
+            boxes, summaries = self.refiner(levels[0], boxes, self.stride_px / 2)
+        return boxes, logits, summaries
 
     def heat(self, pixels: Tensor) -> Tensor:
         """How strongly each place (B, H, W) answers as the middle of an animal."""
@@ -89,35 +107,63 @@ class DetectorNetwork(Network):
         maps = [
             score(maps).float().amax(dim=-1)[:, None] for score, maps in zip(self.named_scores, levels, strict=True)
         ]
-        enlarged = [functional.interpolate(one.sigmoid(), pixels.shape[1:3], mode="bilinear") for one in maps]
+        enlarged = [functional.interpolate(level.sigmoid(), pixels.shape[1:3], mode="bilinear") for level in maps]
         return torch.cat(enlarged, dim=1).amax(dim=1)
+
+
+class DetectorNetwork(PyramidNetwork):
+    """Proposes animals of any species, and scores presence, species and fit apart. It carries its scout along."""
+
+    def __init__(self, backbone: Backbone, categories: int) -> None:
+        super().__init__(backbone, categories, proposal_categories=1)
+        self.presence_head, self.fit_head = score_layer(REFINER_WIDTH, 1), nn.Linear(REFINER_WIDTH, 1)
+        self.scout = Scout().requires_grad_(False)  # it learns by itself, from pixels
+
+    def _scored(self, boxes: Tensor, summaries: Tensor) -> Refined:
+        presence, fit = (head(summaries)[..., 0].float() for head in (self.presence_head, self.fit_head))
+        return Refined(boxes, presence, self.refiner.named_scores(summaries).float(), fit)
+
+    def sight(self, encoded: Tensor, least_score: float | None = LEAST_PROPOSAL_SCORE) -> tuple[Tensor, ...]:
+        """Corner boxes (B, N, 4), presence (B, N), species given presence (B, N, categories), and fit (B, N)."""
+        boxes, logits, summaries = self._refined(encoded, least_score)
+        refined = self._scored(boxes, summaries)
+        presence = (logits[..., 0].sigmoid() * refined.presence.sigmoid()).sqrt()
+        return boxes, presence, refined.species.softmax(dim=-1), refined.fit.sigmoid()
+
+    def decode(self, encoded: Tensor) -> tuple[Tensor, ...]:
+        """With shapes that do not depend on the picture. The species' scores add up to the presence."""
+        boxes, presence, species, _ = self.sight(encoded, least_score=None)
+        return boxes, presence[..., None] * species
 
     def loss(self, encoded: Tensor, targets: Targets) -> Tensor:
         levels = self._pyramid(encoded)
         logits, boxes, cells = self._dense(levels)
         with torch.no_grad():
-            chosen = _proposals(logits, boxes, min(160, logits.shape[1]), TRAINING_PROPOSALS)
+            chosen = _proposals(logits, boxes, min(TRAINING_CANDIDATES, logits.shape[1]), TRAINING_PROPOSALS)
             proposed = boxes.take_along_dim(chosen[..., None], dim=1)
             jittered = [_jittered(target["boxes"], spare) for target, spare in zip(targets, proposed, strict=True)]
             proposed = torch.cat([proposed, torch.stack(jittered)], dim=1)
-        refined, second_logits = self.refiner(levels[0], proposed, self.stride_px / 2)
-        return proposal_loss(logits, boxes, cells, targets) + refinement_loss(second_logits, refined, proposed, targets)
+        refined = self._scored(*self.refiner(levels[0], proposed, self.stride_px / 2))
+        return proposal_loss(logits, boxes, cells, targets) + refinement_loss(refined, proposed, targets)
 
 
 class Refiner(nn.Module):
-    """Resamples the surroundings of each box to one size, finds the animal's four edges there, and scores the fit."""
+    """Resamples the surroundings of each box to one size, and finds the animal's four edges there."""
 
     def __init__(self, categories: int) -> None:
         super().__init__()
         self.place = nn.Parameter(torch.zeros(REGION_CELLS, REGION_CELLS, FINE_WIDTH))
         self.look = nn.Sequential(Conv(FINE_WIDTH, FINE_WIDTH), nn.GELU())
-        self.whole = nn.Sequential(nn.Linear(FINE_WIDTH * (REGION_CELLS // 2) ** 2, 256), nn.LayerNorm(256), nn.GELU())
-        self.advise = nn.Linear(256, FINE_WIDTH)
+        self.whole = nn.Sequential(
+            nn.Linear(FINE_WIDTH * (REGION_CELLS // 2) ** 2, REFINER_WIDTH), nn.LayerNorm(REFINER_WIDTH), nn.GELU()
+        )
+        self.advise = nn.Linear(REFINER_WIDTH, FINE_WIDTH)
         self.edges = nn.Sequential(nn.Linear(FINE_WIDTH, FINE_WIDTH), nn.GELU(), nn.Linear(FINE_WIDTH, 4))
-        self.expected_edges = nn.Linear(256, 4 * REGION_CELLS)
-        self.named_scores = score_layer(256, categories)
+        self.expected_edges = nn.Linear(REFINER_WIDTH, 4 * REGION_CELLS)
+        self.named_scores = score_layer(REFINER_WIDTH, categories)
 
     def forward(self, maps: Tensor, boxes: Tensor, cell_px: float) -> tuple[Tensor, Tensor]:
+        """The refined boxes, and the summary (B, N, REFINER_WIDTH) of each region that its scores are read from."""
         centres, sizes = (boxes[..., :2] + boxes[..., 2:]) / 2, (boxes[..., 2:] - boxes[..., :2]).clamp(min=2)
         steps = ((torch.arange(REGION_CELLS, device=maps.device) + 0.5) / REGION_CELLS - 0.5) * REGION_MARGIN
         places_px = centres[..., None] + sizes[..., None] * steps  # (B, N, 2, cells)
@@ -131,7 +177,7 @@ class Refiner(nn.Module):
         prior = -0.5 * ((steps - steps.new_tensor([-0.5, -0.5, 0.5, 0.5])[:, None]) / 0.2) ** 2
         odds = odds + prior + self.expected_edges(whole).float().view(odds.shape)
         refined = (odds.softmax(dim=-1).unflatten(0, boxes.shape[:2]) * places_px.repeat(1, 1, 2, 1)).sum(dim=-1)
-        return refined, self.named_scores(whole).float().unflatten(0, boxes.shape[:2])
+        return refined, whole.unflatten(0, boxes.shape[:2])
 
 
 def _resampled(maps: Tensor, places: Tensor) -> Tensor:
@@ -158,6 +204,14 @@ def _proposals(logits: Tensor, boxes: Tensor, considered: int, kept: int) -> Ten
     boxes = boxes.take_along_dim(best[..., None], dim=1)
     repeated = box_iou(boxes, boxes).triu(diagonal=1).amax(dim=1) > PROPOSAL_OVERLAP
     return best.gather(1, (scores - 100.0 * repeated).topk(kept, dim=1).indices)
+
+
+def _peaks(logits: Tensor, boxes: Tensor, least_score: float, most: int) -> Tensor:
+    """As `_proposals`, for one picture, and only as many as may be animals."""
+    scores, best = logits[0, :, 0].sigmoid().sort(descending=True, stable=True)
+    best = best[: int((scores >= least_score).sum().clamp(1, TOKENS_PER_PROPOSAL * most))]
+    repeated = box_iou(boxes[0, best], boxes[0, best]).triu(diagonal=1).amax(dim=0) > PEAK_OVERLAP
+    return best[~repeated][None, :most]
 
 
 def _jittered(true_boxes: Tensor, spare: Tensor) -> Tensor:

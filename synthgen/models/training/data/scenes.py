@@ -1,6 +1,7 @@
 """A detector's views: any part of a photo, at any zoom, with the boxes of its animals."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 from numpy.random import Generator
@@ -8,7 +9,9 @@ from numpy.random import Generator
 from synthgen.core.arrays import Floats, Pixels
 from synthgen.core.draws import log_uniform
 from synthgen.models.card import ModelCard
-from synthgen.models.inference.warping import corners_of, moved, view_from_image, warped
+from synthgen.models.inference.boxes import lengths_px
+from synthgen.models.inference.looks import FIRST_LOOK, SECOND_LOOK
+from synthgen.models.inference.warping import FILL, corners_of, moved, view_from_image, warped
 from synthgen.models.training.data.augment import occluded
 from synthgen.models.training.data.outlines import bounds, covering_points, random_stretch, within
 from synthgen.models.training.data.samples import Photo
@@ -16,6 +19,9 @@ from synthgen.models.training.data.views import Sampling, Subject, View, Views
 
 SMALLEST_ANIMAL_PX = 9
 MAX_VIEWS_IN_A_ROW = 8
+# The share of the views that are mosaics of close looks, and of those looks, the share that follow a false lead.
+MOSAIC_SHARE, EMPTY_LOOK_SHARE = 0.25, 0.55
+FALSE_LEAD_PX = (12, 80)
 # An animal with less than this share in sight is neither a target nor background, unless it fills much of the view.
 SCRAP_SHARE, LARGE_SCRAP_SHARE = 0.2, 0.25
 
@@ -34,34 +40,71 @@ def animal_px(views: Views) -> tuple[float, float, float]:
     rng, sizes = np.random.default_rng(views.seed), []
     for quantile in rng.random(1000):
         photo = views.subject_at(quantile).photo
-        if (anchor := _anchor(photo, rng)) is not None:
+        if (anchor := draw_anchor(photo, rng)) is not None:
             sizes.append(photo.animals.lengths_px[anchor] * _zoom(photo, anchor, views.card, rng))
     small, typical, large = np.percentile(sizes or views.card.animal_px, [2, 50, 98]).round(1).tolist()
     return small, typical, large
 
 
 def cut_scene(image: Pixels, subject: Subject, card: ModelCard, rng: Generator) -> View:
+    if card.has_scout and rng.random() < MOSAIC_SHARE:
+        return _mosaic(image, subject.photo, card, rng)
     photo, side_px = subject.photo, card.input_px
-    anchor = _anchor(photo, rng)
+    anchor = draw_anchor(photo, rng)
     zoom = _zoom(photo, anchor, card, rng) * random_stretch(rng, 1.25)
-    half_px, size_px = side_px / 2 / zoom, np.array(photo.size_px)
+    half_px = side_px / 2 / zoom
     if subject.centre_px is not None:
         centre_px = subject.centre_px + rng.uniform(-0.5, 0.5, 2) * half_px
     elif anchor is None or rng.random() < card.traits.random_place_share:
-        centre_px = rng.uniform(0, size_px)
+        centre_px = rng.uniform(0, photo.size_px)
     else:
         centre_px = photo.animals.centres_px[anchor] + rng.uniform(-0.7, 0.7, 2) * half_px
-    centre_px = centre_px.clip(np.minimum(half_px, size_px - half_px), np.maximum(half_px, size_px - half_px))
     # Without a mask, a turned box is no longer tight.
     angle_rad = rng.normal(0, 0.08) if photo.rendered and rng.random() < 0.3 else 0.0
     if card.traits.turns_freely:
         angle_rad = rng.uniform(0, 2 * np.pi) if photo.rendered else np.pi / 2 * rng.integers(4)
-    transform = view_from_image(centre_px, zoom, side_px, angle_rad, mirrored=rng.random() < 0.5)
-    targets = _targets(photo, card, transform, zoom.mean(), is_turned=angle_rad != 0)
-    pixels, boxes = warped(image, transform, side_px), targets["boxes"]
+    view, _ = placed_view(image, photo, card, rng, centre_px, zoom, angle_rad)
+    boxes = view["boxes"]
     if len(boxes) and rng.random() < card.traits.occluded_share:
-        pixels = occluded(pixels, rng, 0.4 * float(np.median((boxes[:, 2:] - boxes[:, :2]).max(axis=1))))
-    return {"pixels": pixels} | targets
+        view["pixels"] = occluded(view["pixels"], rng, 0.4 * float(np.median(lengths_px(boxes))))
+    return view
+
+
+def placed_view(
+    image: Pixels,
+    photo: Photo,
+    card: ModelCard,
+    rng: Generator,
+    centre_px: Floats,
+    zoom: Floats,
+    angle_rad: float = 0.0,
+) -> tuple[View, Floats]:
+    """Moved into the photo as far as it will go, and perhaps mirrored. Returns its transform too."""
+    half_px, size_px = card.input_px / 2 / zoom, np.array(photo.size_px)
+    centre_px = centre_px.clip(np.minimum(half_px, size_px - half_px), np.maximum(half_px, size_px - half_px))
+    transform = view_from_image(centre_px, zoom, card.input_px, angle_rad, mirrored=rng.random() < 0.5)
+    targets = _targets(photo, card, transform, zoom.mean(), is_turned=angle_rad != 0)
+    return {"pixels": warped(image, transform, card.input_px)} | targets, transform
+
+
+def _mosaic(image: Pixels, photo: Photo, card: ModelCard, rng: Generator) -> View:
+    """Close looks side by side, as a search packs them."""
+    kind = FIRST_LOOK if rng.random() < 0.5 else SECOND_LOOK
+    across = max(card.input_px // kind.side_px, 1)
+    cell = card.updated(input_px=card.input_px // across)
+    pixels, targets = np.full((card.input_px, card.input_px, 3), FILL, np.uint8), []
+    for top, left in product(cell.input_px * np.arange(across), repeat=2):
+        anchor = draw_anchor(photo, rng)
+        if anchor is None or rng.random() < EMPTY_LOOK_SHARE:
+            centre_px, length_px = rng.uniform(0, photo.size_px), log_uniform(rng, *FALSE_LEAD_PX)
+        else:
+            length_px = photo.animals.lengths_px[anchor]
+            centre_px = photo.animals.centres_px[anchor] + rng.normal(0, 0.15, 2) * length_px
+        zoom = kind.zoom(length_px) * log_uniform(rng, 0.7, 1.4) * random_stretch(rng, 1.25)
+        view, _ = placed_view(image, photo, cell, rng, centre_px, zoom)
+        pixels[top : top + cell.input_px, left : left + cell.input_px] = view.pop("pixels")
+        targets.append(view | {key: view[key] + np.float32([left, top] * 2) for key in ("boxes", "ignored")})
+    return {"pixels": pixels} | {key: np.concatenate([part[key] for part in targets]) for key in targets[0]}
 
 
 def _targets(photo: Photo, card: ModelCard, transform: Floats, zoom: float, is_turned: bool) -> View:
@@ -92,7 +135,7 @@ def _targets(photo: Photo, card: ModelCard, transform: Floats, zoom: float, is_t
     }
 
 
-def _anchor(photo: Photo, rng: Generator) -> int | None:
+def draw_anchor(photo: Photo, rng: Generator) -> int | None:
     """The row of the animal that a view is made for. Large ones are fewer, so they are favoured."""
     weights = np.where(photo.animals.is_crowd, 0, photo.animals.lengths_px * photo.visible_fractions)
     return int(rng.choice(len(weights), p=weights / weights.sum())) if weights.sum() else None

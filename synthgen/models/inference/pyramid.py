@@ -1,29 +1,37 @@
-"""Searching an image of any size with a detector that saw small squares: which zooms, which tiles, and one answer."""
+"""Searching every pixel of an image at every zoom, for a detector that has no scout."""
 
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import product
 
+import cv2
 import numpy as np
 
 from synthgen.core.arrays import Floats, Pixels
 from synthgen.core.errors import UserError
 from synthgen.models.card import ModelCard
+from synthgen.models.inference.boxes import FULL_SAY, LEAST_TRUST, LOWEST_SCORE, clusters, lengths_px, trust
 from synthgen.models.inference.warping import resized
 
-LOWEST_SCORE = 0.02
 # Over the side of a training view: the whole image at its smallest, a tile, and a tile's overlap with the next.
 WHOLE_SHARE, TILE_SHARE, OVERLAP_SHARE = 4 / 3, 2.0, 0.4
 # A box this near to a tile's inner edge may be part of an animal, which the next tile sees whole.
 SEAM_PX = 4
-SAME_ANIMAL_OVERLAP = 0.55
 # Detectors whose typical animal is smaller than this were trained for surveys from the air.
 SURVEY_ANIMAL_PX = 64
 # A detector that knows one size of animal takes a second look at this zoom.
 SECOND_ZOOM = 1.2
 MAX_ZOOM = 8.0
-SURE_SCORE = 0.6
+CONFIDENT_SCORE = 0.6
+# The search ends early only after this many zooms, if every animal fills this share of a training view.
+CLOSE_UP_LEVELS, CLOSE_UP_SHARE = 3, 0.4
+# Of an overlap between tiles: the longest animal that fits in it however it is turned, and the part next to a seam
+# in which the other tile has the better view.
+FITTING_SHARE, SEAM_SHARE = 0.6, 0.4
+# A zoom with more pixels than this is made one tile at a time.
+MAX_ENLARGED_PIXELS = 100_000_000
+CUBIC_REACH_PX = 2
 
 # Corner boxes (N, 4) and scores (N, categories) in one tile.
 Find = Callable[[Pixels], tuple[Floats, Floats]]
@@ -41,6 +49,23 @@ class Level:
         for (top, bottom), (left, right) in product(self.spans[1].tolist(), self.spans[0].tolist()):
             yield left, top, right, bottom
 
+    def cut(self, image: Pixels) -> Iterator[tuple[tuple[int, ...], Pixels]]:
+        """Each tile's corners and pixels."""
+        fits = math.prod(self.size_px) <= max(MAX_ENLARGED_PIXELS, math.prod(image.shape[:2]))
+        zoomed = resized(image, *self.size_px) if fits else None
+        for corners in self.tiles():
+            left, top, right, bottom = corners
+            yield corners, self._enlarged(image, corners) if zoomed is None else zoomed[top:bottom, left:right]
+
+    def _enlarged(self, image: Pixels, corners: tuple[int, ...]) -> Pixels:
+        starts_px = (np.array(corners[:2]) + 0.5) / self.zoom - 0.5  # OpenCV's pixel centres are whole numbers
+        left, top = (starts_px - CUBIC_REACH_PX).clip(0).astype(int)
+        right, bottom = np.ceil(corners[2:] / self.zoom + CUBIC_REACH_PX).astype(int)
+        part_from_tile = np.column_stack([np.diag(1 / self.zoom), starts_px - (left, top)])
+        size_px, flags = (corners[2] - corners[0], corners[3] - corners[1]), cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+        part = image[top:bottom, left:right]
+        return np.asarray(cv2.warpAffine(part, part_from_tile, size_px, flags=flags, borderMode=cv2.BORDER_REPLICATE))
+
     def sees_whole(self, boxes: Floats) -> np.ndarray:
         """Whether some tile holds each box of the image clear of its seams."""
         fits = []
@@ -57,8 +82,7 @@ def levels_for(size_px: tuple[int, int], card: ModelCard, stride_px: int, animal
     view_px = max(card.input_px, card.traits.least_view_px)
     zoom = 1.0
     if animal_px:
-        # Small enough to fit between two seams, however it is turned.
-        zoom = min(card.animal_px[1], 0.6 * OVERLAP_SHARE * view_px) / animal_px
+        zoom = min(card.animal_px[1], FITTING_SHARE * OVERLAP_SHARE * view_px) / animal_px
         if zoom > MAX_ZOOM:
             raise UserError(
                 f"--animal-px is {animal_px:g}; this detector needs {animal_px * zoom / MAX_ZOOM:.0f} or more."
@@ -87,7 +111,7 @@ def search(
     for index, level in enumerate(levels):
         # Every other zoom is seen in a mirror. That costs nothing, and their errors then cancel more.
         found.append(_search_level(image, level, find if (len(levels) - index) % 2 else _in_mirror(find)))
-        if animal_px is None and len(found) >= 3 and _is_close_up(found, levels, card):
+        if animal_px is None and len(found) >= CLOSE_UP_LEVELS and _is_close_up(found, levels, card):
             break
     boxes, scores = _merged(found, levels, card)
     return boxes.clip(0, image.shape[1::-1] * 2), scores
@@ -114,16 +138,16 @@ def _clear_of_seams(spans: Floats, length_px: int) -> Floats:
 
 
 def _search_level(image: Pixels, level: Level, find: Find) -> tuple[Floats, Floats]:
-    zoomed, all_boxes, all_scores = resized(image, *level.size_px), [], []
-    for left, top, right, bottom in level.tiles():
-        boxes, scores = find(zoomed[top:bottom, left:right])
+    all_boxes, all_scores = [], []
+    for (left, top, right, bottom), tile in level.cut(image):
+        boxes, scores = find(tile)
         boxes = boxes.clip(0, (right - left, bottom - top) * 2) + np.array([left, top] * 2)
         kept = (scores.max(axis=1) >= LOWEST_SCORE) & (boxes[:, 2:] > boxes[:, :2]).all(axis=1)
         for axis, span in enumerate(((left, right), (top, bottom))):
             start, end = _clear_of_seams(np.array(span), level.size_px[axis])
             # Near a seam, the next tile has the better view. Only an animal too large for that one is kept here.
             middles = (boxes[:, axis] + boxes[:, axis + 2]) / 2
-            share = _overlap_px(level.spans[axis]) * 0.4
+            share = _overlap_px(level.spans[axis]) * SEAM_SHARE
             kept &= (start <= boxes[:, axis]) & (boxes[:, axis + 2] <= end)
             kept &= (start + share <= middles) & (middles <= end - share)
         all_boxes.append(boxes[kept] / np.tile(level.zoom, 2))
@@ -135,64 +159,37 @@ def _overlap_px(spans: Floats) -> float:
     return float(spans[0, 1] - spans[1, 0]) if len(spans) > 1 else 0.0
 
 
-def _longer_px(boxes: Floats) -> Floats:
-    return (boxes[:, 2:] - boxes[:, :2]).max(axis=1)
-
-
 def _is_close_up(found: list[tuple[Floats, Floats]], levels: list[Level], card: ModelCard) -> bool:
     """Whether there are animals, and the last zoom showed none that the one before could have missed."""
-    sure = [boxes[scores.max(axis=1) >= max(card.threshold, SURE_SCORE)] for boxes, scores in found]
-    last_px = _longer_px(sure[-1]) * levels[len(found) - 1].zoom.mean()
+    confident = [boxes[scores.max(axis=1) >= max(card.threshold, CONFIDENT_SCORE)] for boxes, scores in found]
+    last_px = lengths_px(confident[-1]) * levels[len(found) - 1].zoom.mean()
     is_survey = card.animal_px[1] < SURVEY_ANIMAL_PX
-    return not is_survey and len(sure[0]) > 0 and len(sure[1]) > 0 and bool((last_px > 0.4 * card.input_px).all())
-
-
-def _trust(boxes: Floats, level: Level, card: ModelCard) -> Floats:
-    """1 where the level shows a box at a size that the detector knows well, falling to 0 beyond those."""
-    small_px, typical_px, large_px = card.animal_px
-    knots = [0.6 * small_px, max(small_px, typical_px / 2.5), 0.85 * large_px, 1.6 * large_px]
-    return np.interp(_longer_px(boxes) * level.zoom.mean(), np.maximum.accumulate(knots), [0.02, 1, 1, 0.02])
+    return (
+        not is_survey
+        and len(confident[0]) > 0
+        and len(confident[1]) > 0
+        and bool((last_px > CLOSE_UP_SHARE * card.input_px).all())
+    )
 
 
 def _merged(found: list[tuple[Floats, Floats]], levels: list[Level], card: ModelCard) -> tuple[Floats, Floats]:
     """Boxes of one animal are averaged. Its score is the mean over the levels that were placed to see it."""
     levels = levels[: len(found)]
+    zooms = np.array([level.zoom.mean() for level in levels])
     boxes, scores = (np.concatenate(part) for part in zip(*found, strict=True))
-    level_of = np.concatenate([np.full(len(one), index) for index, (one, _) in enumerate(found)])
-    trust = np.concatenate([_trust(one, level, card) for (one, _), level in zip(found, levels, strict=True)])
-    strength = scores.max(axis=1) * trust
+    if not len(boxes):
+        return boxes, scores
+    level_of = np.repeat(np.arange(len(found)), [len(level_boxes) for level_boxes, _ in found])
     merged, votes = [], []
-    for members, overlaps in _clusters(boxes, strength):
-        weights = strength[members] ** 2 * overlaps**4
-        merged.append(weights @ boxes[members] / weights.sum())
+    for members, shares in clusters(boxes, scores.max(axis=1) * trust(lengths_px(boxes) * zooms[level_of], card)):
+        merged.append(shares @ boxes[members])
         votes.append(np.zeros((len(levels), scores.shape[1])))
         np.maximum.at(votes[-1], level_of[members], scores[members])
-    if not merged:
-        return boxes, scores
     boxes, votes_of = np.array(merged), np.array(votes)
-    says = np.column_stack([_trust(boxes, level, card) * level.sees_whole(boxes) for level in levels])
-    says = np.maximum(says, 0.02 * votes_of.any(axis=2))
-    scores = (says[..., None] * votes_of).sum(axis=1) / np.maximum(says.sum(axis=1), 0.3)[:, None]
+    is_placed = np.column_stack([level.sees_whole(boxes) for level in levels])
+    says = np.where(is_placed, trust(np.outer(lengths_px(boxes), zooms), card), 0)
+    says = np.where(votes_of.any(axis=2), np.maximum(says, LEAST_TRUST), says)
+    scores = (says[..., None] * votes_of).sum(axis=1) / np.maximum(says.sum(axis=1), FULL_SAY)[:, None]
     order = np.argsort(-scores.max(axis=1), kind="stable")
     order = order[scores[order].max(axis=1) >= LOWEST_SCORE]
     return boxes[order], scores[order]
-
-
-def _clusters(boxes: Floats, strength: Floats) -> Iterator[tuple[np.ndarray, Floats]]:
-    """Greedily, the strongest box that is left with those that overlap it, and by how much."""
-    free = np.ones(len(boxes), bool)
-    areas = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
-    # A box that overlaps another by half has its middle inside it, so a strip holds all candidates.
-    middles = (boxes[:, 0] + boxes[:, 2]) / 2
-    across = np.argsort(middles)
-    firsts, lasts = (np.searchsorted(middles[across], boxes[:, side]) for side in (0, 2))
-    for seed in np.argsort(-strength, kind="stable"):
-        if free[seed]:
-            near = across[firsts[seed] : lasts[seed]]
-            near = near[free[near]]
-            sides = np.minimum(boxes[near, 2:], boxes[seed, 2:]) - np.maximum(boxes[near, :2], boxes[seed, :2])
-            shared = sides.clip(0).prod(axis=1)
-            overlaps = shared / (areas[near] + areas[seed] - shared)
-            same = overlaps >= SAME_ANIMAL_OVERLAP
-            free[near[same]] = False
-            yield near[same], overlaps[same]

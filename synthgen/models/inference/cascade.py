@@ -1,0 +1,172 @@
+"""Searching a picture at a cost that follows its animals: one view of the whole, then close looks at leads."""
+
+import math
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+
+from synthgen.core.arrays import Floats, Pixels
+from synthgen.models.card import ModelCard
+from synthgen.models.inference.boxes import LOWEST_SCORE, centres_px, grown, lengths_px
+from synthgen.models.inference.leads import Propose, Queue, led_to, queues, scout_zooms
+from synthgen.models.inference.looks import (
+    FIRST_LOOK,
+    SECOND_LOOK,
+    CloseLook,
+    Find,
+    Look,
+    Sightings,
+    holds,
+    seen_in,
+    tiles,
+)
+from synthgen.models.inference.scale import Hints
+from synthgen.models.inference.verdict import verdict
+
+# Over the area of a training view: the whole picture, and the second view of its large animals.
+WHOLE_AREA, SECOND_AREA = 1.0, 0.7
+# The second view's margin, as a share of the longest animal, and its zoom at most, over the whole picture's.
+SECOND_MARGIN, MAX_SECOND_ZOOM = 0.12, 2.0
+# Over the side of a training view: a tile of a sweep, and its overlap with the next.
+TILE_SHARE, OVERLAP_SHARE = 2.0, 0.4
+# A look serves a lead if it holds it with this margin, at between these shares of the zoom of a look of its own.
+LEAD_MARGIN, SERVED_ZOOMS = 0.15, (0.7, 1.6)
+# A lead is a part of a counted animal if it is shorter, and has its middle within this share of its box.
+BODY_SHARE = 0.8
+# Of the threshold: a lead is borne out from this score, and an animal gets a second look from this one.
+BORNE_OUT_SHARE, SECOND_LOOK_SHARE = 0.8, 0.65
+# A small animal needs no second look if its score is this far from the threshold towards 1.
+CERTAIN_SHARE = 0.25
+# A scout is not relied on if it led to fewer of its training animals than this, nor in a picture where this many
+# animals, and most of them, were found without its help.
+LEAST_SCOUT_RECALL, LEAST_SURPRISES = 0.7, 3
+
+
+def search(picture: Pixels, find: Find, propose: Propose, card: ModelCard, stride_px: int, hints: Hints) -> Sightings:
+    """Each animal once, the surest first."""
+    state = _Search(picture, find, card, stride_px)
+    smallest_px, largest_px = hints.lengths_px(state.size_px)
+    # The whole view shows longer animals than this as well as a close look would.
+    small_px = FIRST_LOOK.animal_px / state.whole_zoom
+    if largest_px >= small_px:
+        state.plan(Look.of((0, 0, *state.size_px), state.whole_zoom, stride_px))
+        state.look()
+    if smallest_px < small_px:
+        zooms = scout_zooms(smallest_px, min(largest_px, small_px))
+        is_reliable = card.scout_recall >= LEAST_SCOUT_RECALL
+        if is_reliable:
+            leads = queues(picture, propose, zooms)
+            state.follow(leads)
+            is_reliable = not state.is_surprised(leads, small_px)
+        if not is_reliable:
+            state.sweep(zooms)
+    if len(hints.boxes_before):
+        state.follow([Queue(hints.boxes_before, patience=len(hints.boxes_before))])
+    state.look_again()
+    return state.animals
+
+
+class _Search:
+    """The looks at one picture so far, and the animals that they show."""
+
+    def __init__(self, picture: Pixels, find: Find, card: ModelCard, stride_px: int) -> None:
+        self.picture, self.find, self.card, self.stride_px = picture, find, card, stride_px
+        self.size_px = picture.shape[1], picture.shape[0]
+        self.whole_zoom = self._zoom_to_fill(WHOLE_AREA, self.size_px)
+        self.animals = Sightings(np.zeros((0, 4)), np.zeros(0), np.zeros((0, len(card.categories))), np.zeros(0))
+        self._looks: list[Look] = []  # those beyond the sightings are only planned
+        self._sightings: list[Sightings] = []
+        self._clear_windows, self._zooms = np.zeros((0, 4)), np.zeros(0)
+        self._cut_off: list[Floats] = []  # animals on the edges of looks
+
+    def plan(self, look: Look) -> None:
+        self._looks.append(look)
+        self._clear_windows = np.vstack([self._clear_windows, look.clear_window(self.size_px)])
+        self._zooms = np.append(self._zooms, look.zoom.mean())
+
+    def look(self) -> None:
+        """Take the planned looks, as many to a pass as fill a training view."""
+        planned = self._looks[len(self._sightings) :]
+        for size_px, group in groupby(planned, lambda look: look.size_px):
+            looks = list(group)
+            passes = math.ceil(len(looks) / max(self.card.input_px // max(size_px), 1) ** 2)
+            for index in range(passes):
+                self._take(looks[index * len(looks) // passes : (index + 1) * len(looks) // passes])
+        if planned:
+            self.animals = verdict(self._looks, self._sightings, self.card)
+
+    def follow(self, leads: Sequence[Queue]) -> None:
+        """Until every queue is given up. An animal that a look cut off is a lead too."""
+        while True:
+            known = self._scoring(BORNE_OUT_SHARE).boxes
+            for queue in leads:
+                for lead in queue.take(queue.owed(known), self._needs_look):
+                    self._plan_close(lead, FIRST_LOOK)
+            while self._cut_off:
+                lead = grown(self._cut_off.pop(), LEAD_MARGIN)
+                if not holds(lead, np.tile(centres_px(known), 2)).any() and self._needs_look(lead):
+                    self._plan_close(lead, FIRST_LOOK)
+            if len(self._looks) == len(self._sightings):
+                return
+            self.look()
+
+    def is_surprised(self, leads: Sequence[Queue], small_px: float) -> bool:
+        counted = self._scoring(1).boxes
+        is_led_to = led_to(counted[lengths_px(counted) < small_px], leads)
+        return (~is_led_to).sum() >= max(LEAST_SURPRISES, is_led_to.sum() + 1)
+
+    def sweep(self, zooms: Sequence[float]) -> None:
+        """Look at every pixel."""
+        tile_px, overlap_px = (round(share * self.card.input_px) for share in (TILE_SHARE, OVERLAP_SHARE))
+        for zoom in zooms:
+            if zoom > self.whole_zoom:
+                for look in tiles(self.size_px, zoom, tile_px, overlap_px, self.stride_px):
+                    self.plan(look)
+        self.look()
+
+    def look_again(self) -> None:
+        """In a mirror and at another zoom, so that the errors of the two looks cancel more."""
+        animals, threshold = self._scoring(SECOND_LOOK_SHARE), self.card.threshold
+        is_large = lengths_px(animals.boxes) * self.whole_zoom >= SECOND_LOOK.animal_px
+        if is_large.any():
+            self.plan(self._second_view(animals.boxes[is_large]))
+        is_doubtful = animals.presence < threshold + CERTAIN_SHARE * (1 - threshold)
+        for box in animals.boxes[is_doubtful & ~is_large]:
+            self._plan_close(box, SECOND_LOOK, mirrored=True)
+        self.look()
+
+    def _second_view(self, boxes: Floats) -> Look:
+        longest_px = lengths_px(boxes).max()
+        starts, ends = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
+        window = np.concatenate([starts - SECOND_MARGIN * longest_px, ends + SECOND_MARGIN * longest_px])
+        window = window.clip(0, self.size_px * 2).round()
+        zoom = min(self._zoom_to_fill(SECOND_AREA, window[2:] - window[:2]), MAX_SECOND_ZOOM * self.whole_zoom)
+        return Look.of(window, min(zoom, self.card.animal_px[2] / longest_px), self.stride_px, mirrored=True)
+
+    def _zoom_to_fill(self, area_share: float, size_px: Sequence[float] | Floats) -> float:
+        zoom = self.card.input_px * math.sqrt(area_share / math.prod(size_px))
+        return min(zoom, TILE_SHARE * self.card.input_px / max(size_px))
+
+    def _scoring(self, share_of_threshold: float) -> Sightings:
+        return self.animals.rows(self.animals.presence >= share_of_threshold * self.card.threshold)
+
+    def _plan_close(self, box: Floats, kind: CloseLook, mirrored: bool = False) -> None:
+        side_px = round(kind.side_px / self.stride_px) * self.stride_px
+        self.plan(Look.centred(centres_px(box), kind.zoom(float(lengths_px(box))), side_px, self.size_px, mirrored))
+
+    def _needs_look(self, lead: Floats) -> bool:
+        shares = self._zooms / FIRST_LOOK.zoom(float(lengths_px(lead)))
+        is_whole_view = np.isinf(self._clear_windows).all(axis=1)
+        serves = (shares >= SERVED_ZOOMS[0]) & ((shares <= SERVED_ZOOMS[1]) | is_whole_view)
+        if (serves & holds(self._clear_windows, grown(lead, LEAD_MARGIN))).any():
+            return False
+        counted = self._scoring(1).boxes
+        in_body = np.abs(centres_px(lead) - centres_px(counted)) < BODY_SHARE * (counted[:, 2:] - counted[:, :2]) / 2
+        return not (in_body.all(axis=1) & (lengths_px(lead) < lengths_px(counted))).any()
+
+    def _take(self, looks: Sequence[Look]) -> None:
+        for look, seen in zip(looks, seen_in(looks, self.picture, self.find), strict=True):
+            is_whole = holds(look.clear_window(self.size_px), seen.boxes)
+            self._sightings.append(seen.rows(is_whole & (seen.presence >= LOWEST_SCORE)))
+            self._cut_off.extend(seen.boxes[~is_whole & (seen.presence >= self.card.threshold)])

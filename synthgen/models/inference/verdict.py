@@ -1,0 +1,60 @@
+"""One answer for each animal, from all the looks that were placed to see it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from synthgen.core.arrays import Bools, Floats
+from synthgen.models.card import ModelCard
+from synthgen.models.inference.boxes import (
+    FULL_SAY,
+    LOWEST_SCORE,
+    SAME_ANIMAL_OVERLAP,
+    areas,
+    clusters,
+    lengths_px,
+    shared_areas,
+    trust,
+)
+from synthgen.models.inference.looks import Look, Sightings, holds
+
+# A box repeats a surer one if it is so much weaker, one of the two holds this share of the other, and their areas
+# differ by less than this. A calf in front of its mother is as sure as she is, and a far animal is far smaller.
+REPEAT_SCORE_SHARE, REPEAT_HELD_SHARE, REPEAT_AREA_RATIO = 0.5, 0.85, 8
+
+
+def verdict(looks: Sequence[Look], sightings: Sequence[Sightings], card: ModelCard) -> Sightings:
+    """The surest first. A look that held an animal's place and saw nothing there counts against it."""
+    seen = Sightings.joined(sightings)
+    look_of = np.repeat(np.arange(len(looks)), [len(part.boxes) for part in sightings])
+    zooms = np.array([look.zoom.mean() for look in looks])
+    windows = np.array([look.window for look in looks])
+    strength = seen.presence * seen.fit * trust(lengths_px(seen.boxes) * zooms[look_of], card)
+    animals = [seen.rows(np.arange(0))]
+    for members, shares in clusters(seen.boxes, strength):
+        box = shares @ seen.boxes[members]
+        votes = np.zeros(len(looks))
+        np.maximum.at(votes, look_of[members], seen.presence[members])
+        says = trust(lengths_px(box) * zooms, card) * ((votes > 0) | holds(windows, box))
+        presence = says @ votes / max(says.sum(), FULL_SAY)
+        weights = strength[members] / strength[members].sum()
+        columns = box, presence, weights @ seen.species[members], shares @ seen.fit[members]
+        animals.append(Sightings(*(np.array([column]) for column in columns)))
+    found = Sightings.joined(animals)
+    found = found.rows(np.argsort(-found.presence, kind="stable"))
+    found = found.rows(found.presence >= LOWEST_SCORE)
+    return found.rows(~_repeats(found.boxes, found.presence))
+
+
+def _repeats(boxes: Floats, scores: Floats) -> Bools:
+    """Of boxes with the surest first, those that show an animal again, or a part of it."""
+    repeats, sizes = np.zeros(len(boxes), bool), areas(boxes)
+    for index, box in enumerate(boxes):
+        if not repeats[index]:
+            later = slice(index + 1, None)
+            shared = shared_areas(boxes[later], box)
+            smaller, larger = np.minimum(sizes[later], sizes[index]), np.maximum(sizes[later], sizes[index])
+            nested = (shared >= REPEAT_HELD_SHARE * smaller) & (larger < REPEAT_AREA_RATIO * smaller)
+            repeats[later] |= nested & (scores[later] < REPEAT_SCORE_SHARE * scores[index])
+            repeats[later] |= shared >= SAME_ANIMAL_OVERLAP * (smaller + larger - shared)
+    return repeats
