@@ -48,6 +48,8 @@ def _resolved(path: Path) -> Any:
             base.pop("gaits", None)  # it moves as its plan does
     elif data.get("plan") is not None and (plan := named("plan", data["plan"], body_plans(), "body plan")) != path:
         base = _resolved(plan) | {"species": path.stem}
+    elif "outline" not in data:
+        raise UserError(f"{path}, plan: give a body plan. The choices are: {', '.join(body_plans())}.")
     if data.keys() & {"bodies", "proportions", "measurements"}:
         base.pop("measurements", None)  # they were another animal's
     names = data.pop("parts", None) or []

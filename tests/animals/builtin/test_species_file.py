@@ -72,6 +72,7 @@ def test_new_proportions_are_not_undone_by_inherited_measurements(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("bodies: [{name: cow, height: 1}]", "give a body plan"),
         ("plan: girafe", 'Did you mean "giraffe"'),
         ("plan: cat\nparts: [tusk]", 'Did you mean "tusks"'),
         ("plan: cat\ncolours: {belly: '#ffffff'}", "start with `all`"),

@@ -64,7 +64,7 @@ outline:
       - [0.650, -0.265, -0.680, 0.118, 0.134]
       - [0.800, -0.275, -0.655, 0.108, 0.112]
       - [0.950, -0.320, -0.550, 0.070, 0.070]
-    joints: [[-0.5, 0.78], [-0.385, 0.46], [-0.548, 0.14], [-0.52, 0.07], [-0.48, 0.036]]
+    joints: [[-0.5, 0.78], [-0.385, 0.46], [-0.548, 0.14], [-0.53, 0.085], [-0.5, 0.048]]
   withers_x: 0.27
   croup_x: -0.42
   hoof_height: 0.006
@@ -72,9 +72,9 @@ outline:
   ears: {at: [0.06, 0.26, -0.06], length: 0.27, width: 0.25, pointing: [0, 0.55, 1], opening: [1, 0.35, 0], roundness: 1}
   tail:
     path: [[-0.61, 0.82, 0.04], [-0.68, 0.79, 0.04], [-0.715, 0.74, 0.032], [-0.72, 0.69, 0.018]]
-proportions: {head: 1.14, muzzle: 0.88, neck_length: 0.85, neck_thickness: 1.08, leg_thickness: 1.08, length: 0.95, ears: 0.9}
+proportions: {head: 1.14, muzzle: 0.88, neck_length: 0.85, neck_thickness: 1.08, ears: 0.9}
 males: {width: 1.08, neck_thickness: 1.1, head: 1.05, leg_thickness: 1.06}
-young: {length: 0.8, belly: 0.9, width: 0.95, leg_length: 1.08, head: 1.22, muzzle: 0.75, ears: 1.3, neck_length: 0.85}
+young: {length: 0.84, belly: 0.9, width: 0.95, leg_length: 1.08, head: 1.22, muzzle: 0.75, ears: 1.3, neck_length: 0.85}
 bodies: [{name: adult, height: 0.95}]
 colours: {all: "#8a8078"}
 markings:
