@@ -27,7 +27,8 @@ function newCard(boxes) {
   const card = element("figure", "", { boxes, title: placeOf(boxes[0].image) });
   const caption = element("figcaption", "");
   caption.append(element("b", ""), element("span", ""), element("small", placeOf(boxes[0].image)));
-  card.append(element("canvas", "", { width: CROP_PX, height: CROP_PX }), caption);
+  const layer = (className) => element("canvas", "", { className, width: CROP_PX, height: CROP_PX });
+  card.append(layer("crop"), layer("outlines"), caption);
   card.ondblclick = () => photoView.open(boxes[0]);
   return card;
 }
@@ -35,6 +36,7 @@ function newCard(boxes) {
 function label(card) {
   const box = leadOf(card.boxes);
   const state = box.image.boxes.includes(box) ? stateOf(box) : "rejected";
+  outlineCrop(card.querySelector(".outlines"), card.boxes[0]);
   card.dataset.state = state;
   card.style.setProperty("--colour", COLOURS[state]);
   card.querySelector("b").textContent = box.verdict === "added" ? box.species : `${box.species} ${box.score.toFixed(2)}`;
@@ -47,7 +49,7 @@ async function paintCards(cards, isWanted) {
   for (const image of new Set(waiting.map((card) => card.boxes[0].image))) {
     if (!isWanted()) return;
     const bitmap = await pictureOf(image);
-    for (const card of waiting) if (bitmap && card.boxes[0].image === image) paintCrop(card.firstChild, bitmap, card.boxes[0].bbox);
+    for (const card of waiting) if (bitmap && card.boxes[0].image === image) paintCrop(card.firstChild, bitmap, card.boxes[0]);
   }
 }
 

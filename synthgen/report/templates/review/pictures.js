@@ -2,7 +2,8 @@
 
 const KEPT_PICTURES = 4;
 const CROP_PX = 240;
-const CROP_CONTEXT = 1.8;
+const CROP_CONTEXT = 2;
+const MIN_CROP_SIDE_PX = 64;
 const NO_PICTURE = "Some pictures cannot be shown. Put the photos back where they were, and run `synthgen recount DIR --overlays`.";
 const COLOURS = Object.fromEntries(
   ["counted", "accepted", "added", "rejected", "uncounted"].map((state) => [
@@ -56,15 +57,33 @@ async function videoFrame(address, time_s) {
   return createImageBitmap(video);
 }
 
-function paintCrop(canvas, bitmap, [x, y, width, height]) {
-  const pen = canvas.getContext("2d");
-  const side = Math.min(Math.max(width, height, 24) * CROP_CONTEXT, Math.max(bitmap.width, bitmap.height));
+// The left, top and side of the square that a box's crop shows.
+function cropWindow({ image, bbox: [x, y, width, height] }) {
+  const side = Math.min(Math.max(Math.max(width, height) * CROP_CONTEXT, MIN_CROP_SIDE_PX), Math.max(...image.size));
   const start = (centre, length) => (side > length ? (length - side) / 2 : Math.min(Math.max(centre - side / 2, 0), length - side));
-  const [left, top, zoom] = [start(x + width / 2, bitmap.width), start(y + height / 2, bitmap.height), CROP_PX / side];
+  return [start(x + width / 2, image.size[0]), start(y + height / 2, image.size[1]), side];
+}
+
+function paintCrop(canvas, bitmap, box) {
+  const pen = canvas.getContext("2d");
+  const [left, top, side] = cropWindow(box);
   pen.imageSmoothingQuality = "high";
   pen.drawImage(bitmap, left, top, side, side, 0, 0, CROP_PX, CROP_PX);
-  outline(pen, [(x - left) * zoom, (y - top) * zoom, width * zoom, height * zoom], "white", 1.5);
   canvas.dataset.painted = "true";
+}
+
+// With its counted neighbours, or two boxes on one animal would each look right.
+function outlineCrop(canvas, box) {
+  const pen = canvas.getContext("2d");
+  const [left, top, side] = cropWindow(box);
+  const inCrop = ([x, y, width, height]) => [x - left, y - top, width, height].map((value) => (value * CROP_PX) / side);
+  pen.clearRect(0, 0, CROP_PX, CROP_PX);
+  for (const other of box.image.boxes) {
+    if (other !== box && isCounted(other) && overlap(other.bbox, [left, top, side, side])) {
+      outline(pen, inCrop(other.bbox), COLOURS[stateOf(other)], 2);
+    }
+  }
+  outline(pen, inCrop(box.bbox), "white", 2.5);
 }
 
 // With a dark edge, so that it shows on snow and at night alike.
