@@ -8,6 +8,7 @@ from synthgen import __version__
 from synthgen.core.files import atomic_write
 from synthgen.dataset.detection_store import Index, Source, StoredFrame
 from synthgen.dataset.formats.writing import ExportSummary, corners_in_frame
+from synthgen.dataset.prediction_tables import JsonList
 from synthgen.dataset.review import ReviewedStore
 
 FORMAT_VERSION = "1.5"
@@ -35,24 +36,28 @@ def write_megadetector(store: ReviewedStore, index: Index, path: Path, summary: 
     with atomic_write(path) as partial, partial.open("w") as file:
         file.write(json.dumps(head)[:-1] + ', "images": [')
         for number, source in enumerate(index.sources):
-            record = _record(store, source, species_ids)
-            file.write(("\n" if number == 0 else ",\n") + json.dumps(record))
-            summary.images["unread" if "failure" in record else "read"] += 1
-            summary.animals += sum(found["conf"] >= index.threshold for found in record["detections"] or ())
+            file.write("\n" if number == 0 else ",\n")
+            indices = [frame.index for frame in store.frames(source)]
+            summary.images["read" if indices else "unread"] += 1
+            file.write(json.dumps(_record(source, indices))[:-1] + ', "detections": ')
+            if not indices:
+                file.write("null}")
+                continue
+            detections = JsonList(file)
+            for frame in store.frames(source):
+                when = {"frame_number": frame.index} if source.clip else {}
+                detections.extend([found | when for found in _detections(frame, species_ids)])
+                summary.animals += int((frame.animals.scores >= index.threshold).sum())
+            file.write("]}")
         file.write("\n]}\n")
 
 
-def _record(store: ReviewedStore, source: Source, species_ids: dict[str, str]) -> dict[str, Any]:
-    """A video is one record, whose detections name their frames, counted from 0."""
-    indices, detections = [], []
-    for frame in store.frames(source):
-        indices.append(frame.index)
-        when = {"frame_number": frame.index} if source.clip else {}
-        detections += [found | when for found in _detections(frame, species_ids)]
+def _record(source: Source, frame_indices: list[int | None]) -> dict[str, Any]:
+    """All but the detections. A video is one record, and its frames count from 0."""
     record: dict[str, Any] = {"file": source.name}
     if source.clip:
-        record |= {"frame_rate": source.clip.frames_per_s * source.clip.every, "frames_processed": indices}
-    return record | ({"detections": detections} if indices else {"detections": None, "failure": "image access failure"})
+        record |= {"frame_rate": source.clip.frames_per_s * source.clip.every, "frames_processed": frame_indices}
+    return record if frame_indices else record | {"failure": "image access failure"}
 
 
 def _detections(frame: StoredFrame, species_ids: dict[str, str]) -> list[dict[str, Any]]:

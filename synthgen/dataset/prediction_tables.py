@@ -51,7 +51,7 @@ def write_prediction_tables(
         csv_writer(folder / COUNTS_FILE) as write_count,
     ):
         images_file.write(json.dumps(head)[:-1] + ', "images": ')
-        image_list, result_list = _JsonList(images_file), _JsonList(results_file)
+        image_list, result_list = JsonList(images_file), JsonList(results_file)
         write_count(("image", "species", "count", *IMAGE_COLUMNS))
         for image in images:
             width, height = image.size_px
@@ -71,7 +71,9 @@ def _coco_category(category: Category) -> dict[str, Any]:
     return coco_categories([category.name], category.skeleton)[0] | {"id": category.id}
 
 
-class _JsonList:
+class JsonList:
+    """Written as it grows. The caller closes its bracket."""
+
     def __init__(self, file: IO[str]) -> None:
         self._file, self._separator = file, ""
         file.write("[")

@@ -10,6 +10,7 @@ from synthgen.cli import main
 from synthgen.core.detections import Detections
 from synthgen.core.skeleton import VIEWPOINTS
 from synthgen.dataset.footage import open_footage
+from synthgen.dataset.formats import read_data
 from synthgen.dataset.formats.rendered import assemble
 from synthgen.dataset.store import Dataset
 from synthgen.media.video import Video, write_video
@@ -79,6 +80,18 @@ def test_a_video_gives_tracks_tables_a_count_and_an_overlay(run, video, sharp_ey
     assert individuals == [(f"'{SPECIES}", "0.7", "8")] * 2
     assert json.loads((tmp_path / "summary.json").read_text())["individuals"] == {SPECIES: 2}
     assert [frame.pixels.shape for frame in Video.open(tmp_path / "tracks.mp4").frames()] == [(480, 640, 3)] * 8
+
+
+def test_tracks_are_exported_with_their_ids_and_poses(run, video, sharp_eyes, tmp_path):
+    assert synthgen("track", run, video, "-o", tmp_path / "out", "--no-video").exit_code == 0
+    for format in ("coco", "dlc", "megadetector"):
+        result = synthgen("export", tmp_path / "out", "--format", format, "-o", tmp_path / format)
+        assert result.exit_code == 0, result.output
+    frames = [image.animals for image in read_data(tmp_path / "coco").images]
+    assert [(animals.track_ids.tolist(), animals.has_pose.tolist()) for animals in frames] == [
+        ([1, 2], [True, False])
+    ] * 8
+    assert sum(image.animals.has_pose.sum() for image in read_data(tmp_path / "dlc").images) == 8
 
 
 def test_a_real_detector_looks_at_every_third_frame(run, video, tmp_path):
