@@ -18,6 +18,7 @@ from synthgen.workflows.evaluate import evaluate
 from synthgen.workflows.predict import predict
 from synthgen.workflows.results.folder import OnProgress
 from synthgen.workflows.results.predictions import Predictions
+from synthgen.workflows.survey import survey
 from synthgen.workflows.track import track
 
 Options = ParamSpec("Options")
@@ -75,6 +76,7 @@ class Run(models.Run):
 
     # These take a run first, so they serve as methods as they are.
     track = track
+    survey = survey
     evaluate = evaluate
 
 

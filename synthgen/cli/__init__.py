@@ -14,6 +14,7 @@ EXTRA_OF_MODULE = {
     **dict.fromkeys(("huggingface_hub", "trackforge", "motrics"), "train"),
     "ultralytics": "ultralytics",
     "ray": "ray",
+    "rasterio": "survey",
     "pandas": "dlc",
     "tables": "dlc",
 }

@@ -1,15 +1,19 @@
-"""What `predict`, `track` and `recount` print."""
+"""What `predict`, `track`, `survey` and `recount` print."""
 
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 if TYPE_CHECKING:
     from synthgen.workflows.results.predictions import Predictions
+    from synthgen.workflows.results.survey import Survey
     from synthgen.workflows.results.tracks import TrackCounts
+
+SHARD_DONE = "This shard is done. The last one to finish writes the results in {}."
 
 
 @contextmanager
@@ -31,7 +35,7 @@ def notice(message: str) -> None:
 def print_predictions(found: "Predictions") -> None:
     """Never a sum over images, which would count an animal once for each that shows it."""
     if not found.finished:
-        click.echo(f"This shard is done. The last one to finish writes the results in {found.folder}.")
+        click.echo(SHARD_DONE.format(found.folder))
         return
     unread = f"; not read: {len(found.unreadable)}, named in images.json" if found.unreadable else ""
     click.echo(f"Images: {found.images:,}{unread}. At a score of {found.threshold:.2f} or more:")
@@ -70,9 +74,33 @@ def print_tracks(counts: "TrackCounts") -> None:
     _print_ending(counts, "track")
 
 
+def print_survey(survey: "Survey") -> None:
+    if not survey.finished:
+        click.echo(SHARD_DONE.format(survey.folder))
+        return
+    unread = f"; left out: {len(survey.unreadable)}, named in summary.json" if survey.unreadable else ""
+    click.echo(f"Images: {survey.photos:,}, covering {100 * survey.area_km2:,.2f} ha{unread}.")
+    click.echo(f"Individuals, from {survey.sightings:,} sightings with a score of {survey.threshold:.2f} or more:")
+    for name, species in survey.species.items():
+        if species.individuals:
+            interval = "95% interval {:,g} to {:,g}".format(*species.density_interval_per_km2)
+            click.echo(f"  {name}: {species.individuals:,}, or {species.density_per_km2:,g} per km2 ({interval})")
+    if not survey.individuals:
+        click.echo("  no animal")
+    if survey.unconfirmed:
+        click.echo(f"Not counted, since most photos of their place show no animal: {survey.unconfirmed:,}.")
+    for note in survey.notes:
+        click.echo(note)
+    _print_files(survey.folder)
+
+
 def _print_ending(results: "Predictions | TrackCounts", command: str) -> None:
     if results.without_pose:
         mend = f"`synthgen {command}` with this --threshold adds them, and detects nothing again"
         click.echo(f"Newly counted boxes with no pose or viewpoint: {results.without_pose:,}. {mend}.")
-    names = [path.name + ("/" if path.is_dir() else "") for path in sorted(results.folder.glob("[!.]*"))]
-    click.echo(f"In {results.folder}: {', '.join(names[:15])}")
+    _print_files(results.folder)
+
+
+def _print_files(folder: Path) -> None:
+    names = [path.name + ("/" if path.is_dir() else "") for path in sorted(folder.glob("[!.]*"))]
+    click.echo(f"In {folder}: {', '.join(names[:15])}")

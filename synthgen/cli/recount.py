@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from synthgen.cli._progress import progress_bar
-from synthgen.cli._results import print_predictions, print_tracks, resumable
+from synthgen.cli._results import print_predictions, print_survey, print_tracks, resumable
 
 
 @click.command("recount")
@@ -25,13 +25,16 @@ from synthgen.cli._results import print_predictions, print_tracks, resumable
 )
 @click.option("--overwrite", is_flag=True, help="Replace results that you have edited, too.")
 def command(folder: Path, **options: Any) -> None:
-    """Write the results of `predict` or `track` in DIR again, from their stored detections. No network is run."""
+    """Write the results of `predict`, `track` or `survey` in DIR again, from stored detections. No network is run."""
     from synthgen.workflows.recount import recount
     from synthgen.workflows.results.predictions import Predictions
+    from synthgen.workflows.results.survey import Survey
 
     with resumable("The earlier results"), progress_bar("Recounting") as advance:
         results = recount(folder, on_progress=advance, **options)
     if isinstance(results, Predictions):
         print_predictions(results)
+    elif isinstance(results, Survey):
+        print_survey(results)
     else:
         print_tracks(results)

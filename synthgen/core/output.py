@@ -21,11 +21,17 @@ PREFIX = ".synthgen-"
 MARKERS = {
     "render": ("dataset.json", b""),
     "train": ("card.json", b""),
+    "survey": ("summary.json", b'"command": "survey"'),  # before the two whose files it has too
     "predict": ("images.json", b'"run"'),
     "track": ("summary.json", b'"run"'),
 }
 # The pictures that each command draws or copies, which are no new photos of animals.
-OWN_PICTURES = {"predict": ("overlays", "labels"), "track": ("flanks", "tracks.mp4"), "suggest": ("images",)}
+OWN_PICTURES = {
+    "survey": ("overlays", "labels"),
+    "predict": ("overlays", "labels"),
+    "track": ("flanks", "tracks.mp4"),
+    "suggest": ("images",),
+}
 # Any edit changes the size of such a file, so it is not read to see whether it is still ours.
 COMPRESSED_SUFFIXES = (".jpg", ".png", ".mp4", ".zip")
 READERS_CACHES = ("labels/train.cache", "labels/val.cache", "labels/test.cache")  # Ultralytics makes them again

@@ -31,6 +31,8 @@ PIECE_NAME = re.compile(rf"([0-9a-f]{{{KEY_LENGTH}}})-(\d+)\.json")
 # What the models that look at a crop add to its box.
 CROP_COLUMNS = ("keypoints", "viewpoints", "viewpoint_scores", "viewpoint_probabilities", "azimuths_deg", "attributes")
 
+Window = tuple[int, int, int, int]  # left, top, width and height, in pixels
+
 
 @dataclass(frozen=True)
 class Clip:
@@ -42,7 +44,7 @@ class Clip:
 
 @dataclass(frozen=True)
 class Source:
-    """One photo, video or folder of frames."""
+    """One photo, video, folder of frames, or window of an orthomosaic."""
 
     name: str  # as the results show it
     path: str
@@ -51,6 +53,7 @@ class Source:
     overlay: str  # its overlay's name
     clip: Clip | None = None
     image_id: int | str | None = None  # in labelled input
+    window: Window | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,7 @@ class Index:
     flanks: bool = False
     unread: tuple[str, ...] = ()  # files that were passed over, each with the cause
     event_gap_s: float = EVENT_GAP_S
+    given_tags: dict[str, Any] = field(default_factory=dict)  # in a survey, those that replace the photos' own
 
 
 @dataclass(frozen=True)
@@ -98,11 +102,19 @@ class StoredFrame:
 
 
 @dataclass(frozen=True)
+class WindowGround:
+    corners_deg: list[list[float]]  # longitude and latitude, from the top left corner down and round
+    outline_px: str  # WKT of the part that shows ground, and is no other window's to count
+
+
+@dataclass(frozen=True)
 class Piece:
     frames: tuple[StoredFrame, ...]
     is_last: bool = True
     capture: dict[str, Any] = field(default_factory=dict)  # a photo's time, place and camera
     problem: str | None = None  # why it could not be read
+    landmarks: str = ""  # by which a survey matches this photo with its neighbours
+    window_ground: WindowGround | None = None
 
 
 @dataclass(frozen=True)
@@ -113,12 +125,14 @@ class DetectionStore:
         """None if it is absent or damaged, so that it is made again."""
         try:
             stored = json.loads(self._path(source, number).read_bytes())
+            stored["window_ground"] = from_plain(WindowGround, stored.get("window_ground"))
             return Piece(**stored | {"frames": tuple(map(_decoded_frame, stored["frames"]))})
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             return None
 
     def write(self, source: Source, number: int, piece: Piece) -> None:
         content = vars(piece) | {"frames": [_encoded_frame(frame) for frame in piece.frames]}
+        content["window_ground"] = to_plain(piece.window_ground)
         self._path(source, number).parent.mkdir(exist_ok=True)
         with atomic_write(self._path(source, number)) as partial:
             partial.write_text(json.dumps(content, separators=(",", ":")))
@@ -169,7 +183,7 @@ def read_index(results: Path) -> Index:
     if not path.is_file():
         cause = f"it has no {INDEX_FILE}" if results.exists() else "there is no such folder"
         raise UserError(
-            f"{results} holds no stored detections: {cause}. Give a folder that `predict` or `track` wrote."
+            f"{results} holds no stored detections: {cause}. Give one that `predict`, `track` or `survey` wrote."
         )
     try:
         stored = json.loads(path.read_bytes())

@@ -11,6 +11,7 @@ from synthgen.dataset.review import Review, ReviewedStore, keep_review, read_rev
 from synthgen.workflows.results.folder import OnProgress, Steps, check_options, refuse_incomplete
 from synthgen.workflows.results.predictions import Predictions, write_predictions
 from synthgen.workflows.results.sources import refuse_changed_input
+from synthgen.workflows.results.survey import Survey, write_survey
 from synthgen.workflows.results.tracks import TrackCounts, write_tracks
 
 
@@ -23,8 +24,8 @@ def recount(
     overlays: bool | None = None,
     overwrite: bool = False,
     on_progress: OnProgress = lambda done, total: None,
-) -> Predictions | TrackCounts:
-    """Rewrite what `predict` or `track` wrote in `folder`. Options that are left out stay as they were.
+) -> Predictions | TrackCounts | Survey:
+    """Rewrite what `predict`, `track` or `survey` wrote in `folder`. Options that are left out stay as they were.
 
     `review` is a file that review.html saved. Its corrections and its threshold stay with the folder.
     """
@@ -51,6 +52,8 @@ def recount(
         keep_review(store, index, corrections)
         if index.command == "predict":
             return write_predictions(output, index, Steps(len(index.sources), on_progress))
+        if index.command == "survey":
+            return write_survey(output, index, Steps(len(index.sources), on_progress))
         return write_tracks(
             output, index, Steps(sum(source.clip.frame_count for source in index.sources if source.clip), on_progress)
         )

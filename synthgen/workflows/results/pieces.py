@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from synthgen.core.arrays import Pixels
 from synthgen.core.detections import MIN_POSED_PX, Detections
 from synthgen.core.errors import UserError
@@ -15,7 +17,9 @@ from synthgen.media.video import VideoFrame
 from synthgen.models.label_map import LabelMap
 from synthgen.models.run import Run
 from synthgen.models.tracking.camera_motion import CameraMotion
-from synthgen.workflows.results.sources import footage_of, printable
+from synthgen.survey.coats import with_coats
+from synthgen.survey.landmarks import find_landmarks, outside, to_text
+from synthgen.workflows.results.sources import footage_of, photo_of, printable
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class DetectionJob:
     threshold: float  # animals from this score on get crops, unless a task names the boxes
     given_boxes: bool = False
     with_motion: bool = False
+    with_ground: bool = False  # what a survey needs to place a picture
     labels: LabelledData | None = None  # without its images: detections are stored under its names
 
 
@@ -89,7 +94,8 @@ class PieceMaker:
         if task.problem:
             return MadePiece(task.source, task.number, Piece((), problem=task.problem))
         try:
-            piece = self._of_video(task) if task.source.clip else self._of_photo(task)
+            make = self._of_video if task.source.clip else self._of_window if task.source.window else self._of_photo
+            piece = make(task)
         except UnreadablePhoto as error:
             piece = Piece((), problem=printable(str(error)))
         return MadePiece(task.source, task.number, piece)
@@ -106,7 +112,22 @@ class PieceMaker:
         else:
             frame = StoredFrame(_size_px(pixels), self._named(self.run.detect(pixels, self.job.animal_px, 0, capture)))
         known = {name: value for name, value in asdict(capture).items() if value is not None}
-        return Piece((self._with_crops(frame, pixels, uncropped(frame, self.job)),), capture=known)
+        piece = Piece((self._with_crops(frame, pixels, uncropped(frame, self.job)),), capture=known)
+        if not self.job.with_ground:
+            return piece
+        confident = frame.animals[frame.animals.scores >= self.run.threshold]
+        landmarks = to_text(outside(find_landmarks(pixels), confident.corners_px))
+        return replace(piece, frames=(replace(frame, animals=with_coats(pixels, frame.animals)),), landmarks=landmarks)
+
+    def _of_window(self, task: PieceTask) -> Piece:
+        from synthgen.survey.orthomosaic import ground_of
+
+        assert task.source.window
+        pixels = photo_of(task.source)
+        is_blank = not np.ptp(pixels)  # as much of a mosaic is
+        animals = Detections.of() if is_blank else self.run.detect(pixels, self.job.animal_px, min_score=0)
+        ground = ground_of(Path(task.source.path), task.source.window, pixels)
+        return Piece((StoredFrame(_size_px(pixels), animals),), window_ground=ground)
 
     def _of_video(self, task: PieceTask) -> Piece:
         own = [frame for frame in task.frames if frame.index < _frame_range(task)[1]]

@@ -1,7 +1,7 @@
 """The files of `synthgen predict`, from the store: tables, overlays and the review page. No network is run."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,13 +18,13 @@ from synthgen.dataset.events import Triggers, write_event_tables
 from synthgen.dataset.prediction_tables import SeenImage, write_prediction_tables
 from synthgen.dataset.review import LABELLED_BY, ReviewedStore
 from synthgen.jobs.pools import affordable_workers, core_count
-from synthgen.media.photos import UnreadablePhoto, read_photo
+from synthgen.media.photos import UnreadablePhoto
 from synthgen.media.video import write_video
 from synthgen.report.overlay import draw_labels
 from synthgen.report.review_page import write_review_page
 from synthgen.workflows.results.folder import Steps, problems, tidy
 from synthgen.workflows.results.labels import LABELS_FOLDER, write_review_labels
-from synthgen.workflows.results.sources import footage_of
+from synthgen.workflows.results.sources import footage_of, photo_of
 
 OVERLAYS_FOLDER = "overlays"
 JPEG_QUALITY = 88
@@ -58,7 +58,13 @@ class Predictions:
     reviewed_but_gone: int = 0  # images whose decisions are kept, but that are no longer in the input
 
 
-def write_predictions(output: OutputFolder, index: Index, on_source: Steps, finished: bool = True) -> Predictions:
+def write_predictions(
+    output: OutputFolder,
+    index: Index,
+    on_source: Steps,
+    finished: bool = True,
+    add_files: Callable[[Path], None] = lambda staging: None,
+) -> Predictions:
     store = ReviewedStore.open(output.path)
     categories, triggers = store.categories(index), Triggers()
     summary = Predictions(output.path, index.threshold, finished)
@@ -82,6 +88,7 @@ def write_predictions(output: OutputFolder, index: Index, on_source: Steps, fini
             write_event_tables(staging, events)
         if summary.reviewed:
             write_review_labels(staging / LABELS_FOLDER, store, index)
+        add_files(staging)
         write_review_page(staging, store, index, OVERLAYS_FOLDER)
         write_index(staging, index)
         if drawn and drawn.exists():
@@ -147,7 +154,7 @@ def _draw_overlays(store: ReviewedStore, index: Index, work: Path, on_source: St
             write_video(draft, (_drawn(seen.pixels, frame, index) for frame, seen in pairs), source.clip.frames_per_s)
         else:
             try:
-                picture = _drawn(read_photo(Path(source.path)), next(frames), index)
+                picture = _drawn(photo_of(source), next(frames), index)
             except (UnreadablePhoto, MemoryError):  # its detections are stored, so only the overlay is lost
                 undrawn.append(source.name)
                 return

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from synthgen.core.arrays import Pixels
 from synthgen.core.errors import UserError
 from synthgen.core.files import fingerprint
 from synthgen.dataset.detection_store import FORMAT_VERSION, KEY_LENGTH, Clip, Index, Source
 from synthgen.dataset.footage import Footage, open_footage
 from synthgen.dataset.labels import LabelledData
 from synthgen.media.folders import Media, find_media
-from synthgen.media.photos import UnreadablePhoto
+from synthgen.media.photos import UnreadablePhoto, read_photo
 from synthgen.media.video import VIDEO_SUFFIXES
 
 MAX_NAME_BYTES = 255
@@ -70,6 +71,14 @@ def refuse_changed_input(index: Index, consequence: str) -> None:
         path = Path(source.path)
         if total_bytes(footage_of(source).files if path.is_dir() else [path]) != source.file_bytes:
             raise UserError(f"{source.path} has moved or changed, {consequence}")
+
+
+def photo_of(source: Source) -> Pixels:
+    if source.window is None:
+        return read_photo(Path(source.path))
+    from synthgen.survey.orthomosaic import read_window  # which needs an extra
+
+    return read_window(Path(source.path), source.window)
 
 
 def total_bytes(files: Iterable[Path]) -> int:
