@@ -51,7 +51,7 @@ def _addresses(source: Source, has_overlay: bool, overlays_folder: str) -> list[
     """Where a browser may find the picture, the best first. An overlay moves with the page, but is drawn on."""
     overlay = [f"{overlays_folder}/{quote(os.fsencode(source.overlay))}"] if has_overlay else []
     path = Path(source.path).absolute()
-    return [path.as_uri(), *overlay] if not source.clip and _browser_shows(path) else overlay
+    return [path.as_uri(), *overlay] if not (source.clip or source.window) and _browser_shows(path) else overlay
 
 
 def _browser_shows(path: Path) -> bool:

@@ -15,6 +15,8 @@ import synthgen
 from synthgen.cli import main
 from synthgen.core.detections import Detections
 from synthgen.core.plan import Geotag
+from synthgen.dataset.detection_store import read_index
+from synthgen.dataset.formats import read_data
 from synthgen.media.folders import find_media
 from synthgen.models.run import Run
 from synthgen.scene.imaging.geotags import with_geotag
@@ -23,6 +25,7 @@ from synthgen.workflows.train import train
 from tests.folders import contents
 from tests.made_up_dataset import made_up_dataset
 from tests.made_up_footage import ground, red_boxes
+from tests.stored_results import review_file
 from tools.survey_simulation import SIZE_PX, Flight
 
 HERD_M = np.array([(0, 0), (4, 1), (-3, 5), (15, -12), (-20, 14), (-17, 11.0)])
@@ -177,6 +180,11 @@ def test_a_mosaic_is_read_by_windows(run, tmp_path, monkeypatch, crs, border):
     places_px = np.column_stack(rasterio.transform.rowcol(transform, *to_map.transform(*places_deg.T), op=float)[::-1])
     assert np.linalg.norm(places_px[:, None] - 0.5 - centres_px, axis=-1).min(axis=0).max() < 0.2
     assert synthgen.recount(tmp_path / "out", threshold=0.95).individuals == 0
+    window = read_index(tmp_path / "out").sources[0].name
+    review = review_file(tmp_path / "out", tmp_path / "r.json", {window: (True, [("added", "yak", [9, 9, 20, 20])])}, 1)
+    assert synthgen.recount(tmp_path / "out", review=review).species["yak"].individuals == 1
+    (labelled,) = read_data(tmp_path / "out/labels").images
+    assert Image.open(labelled.path).size == labelled.size_px == (288, 288)
     assert (
         "is a map already" in command("survey", run, tmp_path / "map.TIF", "-o", tmp_path / "b", "--height-m", 9).output
     )

@@ -26,8 +26,8 @@ MEGADETECTOR_FILE = "megadetector.json"
 def export_megadetector(folder: Path, index: Index, output: Path) -> ExportSummary:
     """`output` is a folder, or the name of a new JSON file."""
     store, summary = _whole_store(folder, index), ExportSummary()
-    if any(source.clip and Path(source.path).is_dir() for source in index.sources):
-        raise UserError(f"{folder} holds tracks in a folder of frames. Give what `predict` writes for that folder.")
+    if any(source.window or Path(source.path).is_dir() for source in index.sources):
+        raise UserError(f"MegaDetector's format cannot name the parts of {index.input}. Use --format coco.")
     if output.suffix.lower() == ".json" and not output.is_dir():
         if output.exists():
             raise UserError(f"{output} exists, and was left as it is. Choose another name, or a folder.")

@@ -13,9 +13,10 @@ from synthgen.dataset.formats.coco_labels import coco_annotations, coco_categori
 from synthgen.dataset.formats.writing import safe_stem, save_jpeg
 from synthgen.dataset.labels import NO_SKELETON, LabelledImage
 from synthgen.dataset.review import LABELLED_BY, ReviewedStore
-from synthgen.workflows.results.sources import footage_of
+from synthgen.workflows.results.sources import footage_of, photo_of
 
 LABELS_FOLDER, LABELS_FILE, FRAMES_FOLDER = "labels", "annotations.json", "frames"
+MAX_STEM_LETTERS = 25  # exports cut names at 50, which must leave the frame's number
 
 
 def write_review_labels(folder: Path, store: ReviewedStore, index: Index) -> None:
@@ -39,18 +40,28 @@ def write_review_labels(folder: Path, store: ReviewedStore, index: Index) -> Non
 def labelled_images(
     source: Source, frames: Iterator[tuple[StoredFrame, bool]], frames_folder: Path
 ) -> Iterator[LabelledImage]:
-    """From frames that hold the counted animals, each with whether it was checked. A video's frames become files."""
+    """From frames that hold the counted animals, each with whether it was checked.
+
+    A video's frames and a mosaic's windows become files.
+    """
     video = None
     for frame, is_checked in frames:
         name, path = source.name, Path(source.path)
-        if source.clip and frame.index is not None:
+        if source.clip or source.window:
             if not path.exists():  # only the tables are kept of an input that has moved
                 return
-            video = video or footage_of(source).frames(frame.index)
-            name = f"{safe_stem(source.name)[:40]}_{frame.index + 1:06d}.jpg"
+            if frame.index is None:
+                pixels, place = photo_of(source), "_".join(map(str, source.window or ()))
+            else:
+                video = video or footage_of(source).frames(frame.index)
+                pixels, place = (
+                    next(seen.pixels for seen in video if seen.index == frame.index),
+                    f"{frame.index + 1:06d}",
+                )
+            name = f"{safe_stem(path.name)[:MAX_STEM_LETTERS]}_{place}.jpg"
             path = frames_folder / name
             frames_folder.mkdir(parents=True, exist_ok=True)
-            save_jpeg(path, next(seen.pixels for seen in video if seen.index == frame.index))
+            save_jpeg(path, pixels)
         group = source.name if source.clip else None
         yield LabelledImage(
             name, name, path, frame.size_px, _credited(frame.animals), group=group, has_unmarked_animals=not is_checked
