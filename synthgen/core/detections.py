@@ -21,6 +21,7 @@ COLUMNS: dict[str, tuple[type, tuple[int, ...], Any]] = {
     "boxes_xywh": (float, (4,), np.nan),
     "species": (str, (), ANY_SPECIES),
     "scores": (float, (), 1.0),
+    "animal_scores": (float, (), np.nan),
     "species_scores": (float, (), np.nan),
     "box_scores": (float, (), np.nan),
     "keypoints": (float, (0, 3), 0.0),
@@ -41,6 +42,7 @@ class AnimalDict(TypedDict):
     category: str
     bbox: list[float]  # x, y, width, height
     score: float
+    animal_score: NotRequired[float]
     species_score: NotRequired[float]
     box_score: NotRequired[float]
     keypoints: NotRequired[list[float]]  # x, y and confidence for each of the run's points
@@ -63,6 +65,7 @@ class Detections:
     boxes_xywh: Floats  # (N, 4) in pixels; pixel (0, 0) covers [0, 1) x [0, 1)
     species: Names  # (N,)
     scores: Floats  # (N,); 1 for labels, and 0 for a box that only bridges a gap in a track
+    animal_scores: Floats  # (N,) the probability that there is an animal, or NaN
     species_scores: Floats  # (N,) the probability of the species, if there is an animal; or NaN
     box_scores: Floats  # (N,) the box's expected overlap with the true one, or NaN
     keypoints: Floats  # (N, K, 3): x, y, and a confidence or COCO's visibility; 0, 0, 0 where unknown. K may be 0
@@ -131,9 +134,7 @@ class Detections:
         animals, has_pose = [], self.has_pose
         for row, box in enumerate(self.boxes_xywh.tolist()):
             animal: Any = {"category": str(self.species[row]), "bbox": box, "score": float(self.scores[row])}
-            for key, scores in (("species_score", self.species_scores), ("box_score", self.box_scores)):
-                if np.isfinite(scores[row]):
-                    animal[key] = float(scores[row])
+            animal |= {key: float(scores[row]) for key, scores in self.score_parts.items() if np.isfinite(scores[row])}
             if has_pose[row]:
                 animal["keypoints"] = self.keypoints[row].ravel().tolist()
             if self.viewpoints[row]:
@@ -149,6 +150,11 @@ class Detections:
 
     def surest_first(self) -> Self:
         return self[np.argsort(-self.scores, kind="stable")]
+
+    @property
+    def score_parts(self) -> dict[str, Floats]:
+        """Under the keys that they have in results."""
+        return {"animal_score": self.animal_scores, "species_score": self.species_scores, "box_score": self.box_scores}
 
     @property
     def corners_px(self) -> Floats:

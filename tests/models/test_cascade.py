@@ -63,7 +63,7 @@ def searched(picture, propose=good_scout, card=CARD, **hints):
         return sightings(shapes_in(tile, 11))
 
     found = search(picture, find, propose, card, STRIDE_PX, Hints(**hints))
-    return found.boxes[found.presence >= card.threshold], sum(tokens)
+    return found.boxes[found.scores >= card.threshold], sum(tokens)
 
 
 def picture_of(boxes, size_px=(4000, 3000)):

@@ -368,8 +368,7 @@ def coco_results(
         if found.viewpoints[row]:
             result["viewpoint"] = str(found.viewpoints[row])
         numbers = {
-            "species_score": found.species_scores[row],
-            "box_score": found.box_scores[row],
+            **{key: scores[row] for key, scores in found.score_parts.items()},
             "viewpoint_score": found.viewpoint_scores[row],
             "viewpoint_chances": found.viewpoint_probabilities[row],
             "azimuth_deg": found.azimuths_deg[row],

@@ -131,7 +131,7 @@ class _Search:
         is_large = lengths_px(animals.boxes) * self.whole_zoom >= SECOND_LOOK.animal_px
         if is_large.any():
             self.plan(self._second_view(animals.boxes[is_large]))
-        is_doubtful = animals.presence < threshold + CERTAIN_SHARE * (1 - threshold)
+        is_doubtful = animals.scores < threshold + CERTAIN_SHARE * (1 - threshold)
         for box in animals.boxes[is_doubtful & ~is_large]:
             self._plan_close(box, SECOND_LOOK, mirrored=True)
         self.look()
@@ -149,7 +149,7 @@ class _Search:
         return min(zoom, TILE_SHARE * self.card.input_px / max(size_px))
 
     def _scoring(self, share_of_threshold: float) -> Sightings:
-        return self.animals.rows(self.animals.presence >= share_of_threshold * self.card.threshold)
+        return self.animals.rows(self.animals.scores >= share_of_threshold * self.card.threshold)
 
     def _plan_close(self, box: Floats, kind: CloseLook, mirrored: bool = False) -> None:
         side_px = round(kind.side_px / self.stride_px) * self.stride_px
@@ -168,5 +168,5 @@ class _Search:
     def _take(self, looks: Sequence[Look]) -> None:
         for look, seen in zip(looks, seen_in(looks, self.picture, self.find), strict=True):
             is_whole = holds(look.clear_window(self.size_px), seen.boxes)
-            self._sightings.append(seen.rows(is_whole & (seen.presence >= LOWEST_SCORE)))
-            self._cut_off.extend(seen.boxes[~is_whole & (seen.presence >= self.card.threshold)])
+            self._sightings.append(seen.rows(is_whole & (seen.scores >= LOWEST_SCORE)))
+            self._cut_off.extend(seen.boxes[~is_whole & (seen.scores >= self.card.threshold)])

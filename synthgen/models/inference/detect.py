@@ -52,7 +52,8 @@ def _by_cascade(picture: Pixels, network: DetectorNetwork, card: ModelCard, hint
     return Detections.of(
         xywh_from_corners(found.boxes).round(2),
         species=np.array(card.categories)[found.species.argmax(axis=1)],
-        scores=found.presence.round(4),
+        scores=found.scores.round(4),
+        animal_scores=found.presence.round(4),
         species_scores=found.species.max(axis=1).round(4),
         box_scores=found.fit.round(4),
     )

@@ -36,6 +36,11 @@ class Sightings(NamedTuple):
     species: Floats  # (N, categories) the probability of each, if there is one
     fit: Floats  # (N,) the expected overlap of the box with the true one
 
+    @property
+    def scores(self) -> Floats:
+        """What animals are ranked and counted by. Boxes that fit badly are more often on no animal, too."""
+        return self.presence * self.fit
+
     def rows(self, chosen: Any) -> Self:
         return type(self)(*(column[chosen] for column in self))
 

@@ -29,7 +29,7 @@ def verdict(looks: Sequence[Look], sightings: Sequence[Sightings], card: ModelCa
     look_of = np.repeat(np.arange(len(looks)), [len(part.boxes) for part in sightings])
     zooms = np.array([look.zoom.mean() for look in looks])
     windows = np.array([look.window for look in looks])
-    strength = seen.presence * seen.fit * trust(lengths_px(seen.boxes) * zooms[look_of], card)
+    strength = seen.scores * trust(lengths_px(seen.boxes) * zooms[look_of], card)
     animals = [seen.rows(np.arange(0))]
     for members, shares in clusters(seen.boxes, strength):
         box = shares @ seen.boxes[members]
@@ -41,9 +41,9 @@ def verdict(looks: Sequence[Look], sightings: Sequence[Sightings], card: ModelCa
         columns = box, presence, weights @ seen.species[members], shares @ seen.fit[members]
         animals.append(Sightings(*(np.array([column]) for column in columns)))
     found = Sightings.joined(animals)
-    found = found.rows(np.argsort(-found.presence, kind="stable"))
-    found = found.rows(found.presence >= LOWEST_SCORE)
-    return found.rows(~_repeats(found.boxes, found.presence))
+    found = found.rows(np.argsort(-found.scores, kind="stable"))
+    found = found.rows(found.scores >= LOWEST_SCORE)
+    return found.rows(~_repeats(found.boxes, found.scores))
 
 
 def _repeats(boxes: Floats, scores: Floats) -> Bools:
