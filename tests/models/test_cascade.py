@@ -183,3 +183,10 @@ def test_a_look_that_held_the_place_and_saw_nothing_halves_the_presence_alone():
     seen, nothing = sightings([[20, 20, 80, 70]]), sightings(np.zeros((0, 4)))
     found = verdict([here, elsewhere, here], [seen, nothing, nothing], CARD)
     assert (found.presence[0], found.species[0, 0], found.fit[0]) == pytest.approx((0.45, 1, 0.8))
+
+
+def test_a_confident_part_is_dropped_if_only_a_look_too_close_for_the_whole_animal_saw_it():
+    animal, its_rump = [20, 20, 140, 110], [70, 30, 135, 90]
+    wide, close = Look((0, 0, 336, 336), (84, 84)), Look((50, 10, 162, 122), (112, 112))
+    found = verdict([wide, close], [sightings([animal]), sightings([its_rump], 0.85)], CARD)
+    assert found.boxes.tolist() == [animal]

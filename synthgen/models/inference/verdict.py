@@ -30,7 +30,7 @@ def verdict(looks: Sequence[Look], sightings: Sequence[Sightings], card: ModelCa
     zooms = np.array([look.zoom.mean() for look in looks])
     windows = np.array([look.window for look in looks])
     strength = seen.scores * trust(lengths_px(seen.boxes) * zooms[look_of], card)
-    animals = [seen.rows(np.arange(0))]
+    animals, widest_windows = [seen.rows(np.arange(0))], []
     for members, shares in clusters(seen.boxes, strength):
         box = shares @ seen.boxes[members]
         votes = np.zeros(len(looks))
@@ -40,14 +40,18 @@ def verdict(looks: Sequence[Look], sightings: Sequence[Sightings], card: ModelCa
         weights = strength[members] / strength[members].sum()
         columns = box, presence, weights @ seen.species[members], shares @ seen.fit[members]
         animals.append(Sightings(*(np.array([column]) for column in columns)))
+        widest_windows.append(windows[np.argmax(np.where(votes >= votes.max() / 2, areas(windows), 0))])
     found = Sightings.joined(animals)
-    found = found.rows(np.argsort(-found.scores, kind="stable"))
-    found = found.rows(found.scores >= LOWEST_SCORE)
-    return found.rows(~_repeats(found.boxes, found.scores))
+    order = np.argsort(-found.scores, kind="stable")[: (found.scores >= LOWEST_SCORE).sum()]
+    found = found.rows(order)
+    return found.rows(~_repeats(found.boxes, found.scores, np.reshape(widest_windows, (-1, 4))[order]))
 
 
-def _repeats(boxes: Floats, scores: Floats) -> Bools:
-    """Of boxes with the surest first, those that show an animal again, or a part of it."""
+def _repeats(boxes: Floats, scores: Floats, widest_windows: Floats) -> Bools:
+    """Of boxes with the surest first, those that show an animal again, or a part of it.
+
+    A look that is too close to hold an animal may take a part of it for a whole one, and be sure of it.
+    """
     repeats, sizes = np.zeros(len(boxes), bool), areas(boxes)
     for index, box in enumerate(boxes):
         if not repeats[index]:
@@ -55,6 +59,7 @@ def _repeats(boxes: Floats, scores: Floats) -> Bools:
             shared = shared_areas(boxes[later], box)
             smaller, larger = np.minimum(sizes[later], sizes[index]), np.maximum(sizes[later], sizes[index])
             nested = (shared >= REPEAT_HELD_SHARE * smaller) & (larger < REPEAT_AREA_RATIO * smaller)
-            repeats[later] |= nested & (scores[later] < REPEAT_SCORE_SHARE * scores[index])
+            is_too_close = (sizes[later] < sizes[index]) & ~holds(widest_windows[later], box)
+            repeats[later] |= nested & (is_too_close | (scores[later] < REPEAT_SCORE_SHARE * scores[index]))
             repeats[later] |= shared >= SAME_ANIMAL_OVERLAP * (smaller + larger - shared)
     return repeats
