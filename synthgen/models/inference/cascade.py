@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from synthgen.core.arrays import Floats, Pixels
+from synthgen.core.arrays import Bools, Floats, Pixels
 from synthgen.models.card import ModelCard
 from synthgen.models.inference.boxes import LOWEST_SCORE, centres_px, grown, lengths_px
 from synthgen.models.inference.leads import Propose, Queue, led_to, queues, scout_zooms
@@ -78,6 +78,7 @@ class _Search:
         self._looks: list[Look] = []  # those beyond the sightings are only planned
         self._sightings: list[Sightings] = []
         self._clear_windows, self._zooms = np.zeros((0, 4)), np.zeros(0)
+        self._bodies = np.zeros((0, 4))  # counted animals that were seen well: from afar, a huddle looks like one
         self._cut_off: list[Floats] = []  # animals on the edges of looks
 
     def plan(self, look: Look) -> None:
@@ -95,6 +96,7 @@ class _Search:
                 self._take(looks[index * len(looks) // passes : (index + 1) * len(looks) // passes])
         if planned:
             self.animals = verdict(self._looks, self._sightings, self.card)
+            self._bodies = np.reshape([box for box in self._scoring(1).boxes if self._is_seen_well(box)], (-1, 4))
 
     def follow(self, leads: Sequence[Queue]) -> None:
         """Until every queue is given up. An animal that a look cut off is a lead too."""
@@ -156,14 +158,26 @@ class _Search:
         self.plan(Look.centred(centres_px(box), kind.zoom(float(lengths_px(box))), side_px, self.size_px, mirrored))
 
     def _needs_look(self, lead: Floats) -> bool:
-        shares = self._zooms / FIRST_LOOK.zoom(float(lengths_px(lead)))
-        is_whole_view = np.isinf(self._clear_windows).all(axis=1)
-        serves = (shares >= SERVED_ZOOMS[0]) & ((shares <= SERVED_ZOOMS[1]) | is_whole_view)
+        shares = self._zoom_shares(lead)
+        serves = (shares >= SERVED_ZOOMS[0]) & ((shares <= SERVED_ZOOMS[1]) | self._is_whole_view)
         if (serves & holds(self._clear_windows, grown(lead, LEAD_MARGIN))).any():
             return False
-        counted = self._scoring(1).boxes
-        in_body = np.abs(centres_px(lead) - centres_px(counted)) < BODY_SHARE * (counted[:, 2:] - counted[:, :2]) / 2
-        return not (in_body.all(axis=1) & (lengths_px(lead) < lengths_px(counted))).any()
+        bodies = self._bodies
+        in_body = np.abs(centres_px(lead) - centres_px(bodies)) < BODY_SHARE * (bodies[:, 2:] - bodies[:, :2]) / 2
+        return not (in_body.all(axis=1) & (lengths_px(lead) < lengths_px(bodies))).any()
+
+    def _is_seen_well(self, box: Floats) -> bool:
+        close_enough = (self._zoom_shares(box) >= SERVED_ZOOMS[0]) & ~self._is_whole_view
+        is_large = lengths_px(box) * self.whole_zoom >= SECOND_LOOK.animal_px
+        return bool(is_large or (close_enough & holds(self._clear_windows, box)).any())
+
+    @property
+    def _is_whole_view(self) -> Bools:
+        return np.asarray(np.isinf(self._clear_windows).all(axis=1))
+
+    def _zoom_shares(self, box: Floats) -> Floats:
+        """Each look's zoom, over that of a first look at this box."""
+        return self._zooms / FIRST_LOOK.zoom(float(lengths_px(box)))
 
     def _take(self, looks: Sequence[Look]) -> None:
         for look, seen in zip(looks, seen_in(looks, self.picture, self.find), strict=True):
