@@ -30,7 +30,7 @@ class Run(models.Run):
     `device` is auto, cpu, cuda, cuda:N or mps.
     """
 
-    @overload  # type: ignore[override]
+    @overload
     def predict(
         self,
         picture: Picture,

@@ -71,9 +71,10 @@ def kills(command: str, arguments: tuple[str, ...], kills: int) -> None:
             stored, drawn = (len(list(broken.glob(pattern))) for pattern in ("detections/*", "**/*.jpg"))
             click.echo(f"{stop.name}: exit {process.returncode}, {stored} pieces stored, {drawn} overlays")
         finish(started(command, *arguments, "-o", broken))
-        same = files_in(broken) == files_in(unbroken)
-    click.echo(json.dumps({"runs_stopped": landed, "same_files": same}))
-    sys.exit(not same)
+        found, wanted = files_in(broken), files_in(unbroken)
+    different = sorted(str(name) for name in found.keys() | wanted.keys() if found.get(name) != wanted.get(name))
+    click.echo(json.dumps({"runs_stopped": landed, "files": len(wanted), "different": different}))
+    sys.exit(bool(different))
 
 
 @main.command()
