@@ -144,7 +144,7 @@ class _Search:
         window = np.concatenate([starts - SECOND_MARGIN * longest_px, ends + SECOND_MARGIN * longest_px])
         window = window.clip(0, self.size_px * 2).round()
         zoom = min(self._zoom_to_fill(SECOND_AREA, window[2:] - window[:2]), MAX_SECOND_ZOOM * self.whole_zoom)
-        return Look.of(window, min(zoom, self.card.animal_px[2] / longest_px), self.stride_px, mirrored=True)
+        return Look.of(window.tolist(), min(zoom, self.card.animal_px[2] / longest_px), self.stride_px, mirrored=True)
 
     def _zoom_to_fill(self, area_share: float, size_px: Sequence[float] | Floats) -> float:
         zoom = self.card.input_px * math.sqrt(area_share / math.prod(size_px))

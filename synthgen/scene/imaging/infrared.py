@@ -71,7 +71,7 @@ def _add_eye_shine(
             radius_px = max(EYE_RADIUS * apart_m * camera.focal_px / depth_m, 1.0)
             reach_px = int(2 * radius_px) + 1
             window = np.s_[max(y - reach_px, 0) : y + reach_px + 1, max(x - reach_px, 0) : x + reach_px + 1]
-            rows, columns = np.indices(picture.shape, sparse=True)
+            rows, columns = np.ogrid[: picture.shape[0], : picture.shape[1]]
             squared_px = (columns[:, window[1]] + 0.5 - eye_px[0]) ** 2 + (rows[window[0]] + 0.5 - eye_px[1]) ** 2
             picture[window] += min(EYE_SHINE * white[y, x], 4) * gaze**2 * np.exp(-2 * squared_px / radius_px**2)
 

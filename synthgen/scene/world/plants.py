@@ -23,7 +23,7 @@ def _blades(rng: Generator, roots_m: Floats, tips_m: Floats, width: float) -> Pa
     across_m = width / 2 * np.linalg.norm(along_m, axis=1, keepdims=True) * across
     middles_m = roots_m + 0.4 * along_m
     vertices_m = np.stack([roots_m, middles_m + across_m, tips_m, middles_m - across_m], axis=1).reshape(-1, 3)
-    triangles = (4 * np.arange(len(roots_m))[:, None, None] + [[0, 1, 2], [0, 2, 3]]).reshape(-1, 3)
+    triangles = (4 * np.arange(len(roots_m))[:, None, None] + np.array([[0, 1, 2], [0, 2, 3]])).reshape(-1, 3)
     return Part(vertices_m, triangles, np.repeat(rng.uniform(0.9, 1.8, len(roots_m)), 4), TINTED)
 
 

@@ -35,7 +35,7 @@ def _pole(rng: Generator) -> Mesh:
     """A thin, tall tree of a dense wood, with a small crown."""
     heights_m = np.linspace(-0.3, rng.uniform(8, 12), 9)
     path_m = np.column_stack([np.cumsum(rng.normal(0, 0.07, (9, 2)), axis=0), heights_m])
-    parts, tips = [tube(rng, path_m, np.linspace(0.11, 0.03, 9), 7, shade=1.4)], []
+    parts, tips = [tube(rng, path_m, np.linspace(0.11, 0.03, 9), 7, shade=1.4)], list[Floats]()
     for start_m in path_m[3:]:
         reach_m = np.append(unit(rng.uniform(0, 2 * np.pi)), 0.5) * rng.uniform(0.5, 1)
         limbs, ends = branches(rng, start_m, reach_m, 0.025, 1, 0.7)

@@ -74,6 +74,6 @@ def _strewn(per_are: float, ground: Ground, cameras: Sequence[Camera], animals_m
 def _room_under(eye_m: Floats, target_m: Floats, roots_m: Floats, reaches_m: Floats) -> Floats:
     """How tall each plant may be without crossing a line of sight; infinite for those that stand aside."""
     line_m = target_m - eye_m
-    along = ((roots_m - eye_m)[:, :2] @ line_m[:2] / max(line_m[:2] @ line_m[:2], 1e-6)).clip(0, 1)
+    along = ((roots_m - eye_m)[:, :2] @ line_m[:2] / max(float(line_m[:2] @ line_m[:2]), 1e-6)).clip(0, 1)
     offsets_m = eye_m + np.outer(along, line_m) - roots_m
     return np.where(np.hypot(*offsets_m[:, :2].T) < reaches_m, offsets_m[:, 2], np.inf)

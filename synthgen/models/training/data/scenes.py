@@ -103,7 +103,7 @@ def _mosaic(image: Pixels, photo: Photo, card: ModelCard, rng: Generator) -> Vie
         zoom = kind.zoom(length_px) * log_uniform(rng, 0.7, 1.4) * random_stretch(rng, 1.25)
         view, _ = placed_view(image, photo, cell, rng, centre_px, zoom)
         pixels[top : top + cell.input_px, left : left + cell.input_px] = view.pop("pixels")
-        targets.append(view | {key: view[key] + np.float32([left, top] * 2) for key in ("boxes", "ignored")})
+        targets.append(view | {key: view[key] + np.array([left, top] * 2, np.float32) for key in ("boxes", "ignored")})
     return {"pixels": pixels} | {key: np.concatenate([part[key] for part in targets]) for key in targets[0]}
 
 
