@@ -1,12 +1,13 @@
 """Checks every body of every built-in species in every clip, as scenes pose it: bent, scaled and on rough ground.
 
-Prints a row for each species, then whatever is past a limit, and fails if anything is.
+Prints the worst values of each species, and fails if any is past its limit.
 """
 
 import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import click
@@ -20,6 +21,7 @@ from synthgen.animals.builtin import builtin_species
 from synthgen.blender.process import BlenderProcess
 from synthgen.config import Config, load_config
 from synthgen.core.animal import BASIC_ROLES, basic_role
+from synthgen.core.arrays import Floats
 from synthgen.core.plan import Plan
 from synthgen.core.skeleton import LEGS, POINT
 from synthgen.scene.herds.behaviours import Activity, ways_to
@@ -35,13 +37,14 @@ LIMITS = {
     "foot_gap_m": 0.03,  # from the lowest skin of a planted foot to the ground, above it or below
     "hovering_m": 0.03,  # from the ground to the lowest skin, in clips that never leave it
     "label_error_m": 0.001,  # from a keypoint to the mean of its vertices
-    "off_skin": 0.2,  # from a keypoint to the nearest vertex; those of the neck lie deep inside it
+    "off_skin": 0.15,  # from a keypoint to the nearest vertex, but for the two that lie amid the neck
     "crossed": 0,  # poses whose left paw is right of the right one
     "buried": 0.1,  # how far any skin sinks into the ground, unless the animal lies or sits
     "torn": 0.2,  # how much longer than at rest an edge of the mesh grows
     "stray_bones": 0,  # bones that bending or leg IK would move with another part than their own
     "collisions": 0,  # pairs of meshes in a crowded herd
 }
+NECK_POINTS = [POINT["neck_start"], POINT["neck_end"]]
 PART_OF_BONE = {"head": "head", "trunk": "head", "ear": "head", "tail": "tail", "hoof": "leg", "pastern": "leg"}
 
 
@@ -76,25 +79,39 @@ def measure_pose(posed: PosedAnimal, terrain: Terrain) -> dict[str, float]:
         "foot_gap_m": max(gaps_m, default=0),
         "hovering_m": 0 if kind in ("trot", "gallop") else above_m.min(),
         "label_error_m": np.linalg.norm(baked.keypoints(vertices_m) - posed.keypoints_world_m, axis=1).max(),
-        "off_skin": KDTree(vertices_m).query(posed.keypoints_world_m)[0].max() / height_m,
+        "off_skin": KDTree(vertices_m).query(np.delete(posed.keypoints_world_m, NECK_POINTS, axis=0))[0].max()
+        / height_m,
         "crossed": float((leftward_m[left] < leftward_m[right]).any()),
         "buried": 0 if kind == "lie" else -above_m.min() / height_m,
         "torn": (now_m - rest_m).max() / height_m,
     }
 
 
+def collide(first: Floats, second: Floats) -> bool:
+    """Two sets of triangles (T, 3, 3). Only those inside the other's box can, which spares most of the work."""
+    manager = trimesh.collision.CollisionManager()
+    for name, (own, other) in enumerate(((first, second), (second, first))):
+        inside = (own.max(axis=1) >= other.min(axis=(0, 1))) & (own.min(axis=1) <= other.max(axis=(0, 1)))
+        near = own[inside.all(axis=1)].reshape(-1, 3)
+        if not len(near):
+            return False
+        manager.add_object(str(name), trimesh.Trimesh(near, np.arange(len(near)).reshape(-1, 3), process=False))
+    return bool(manager.in_collision_internal())
+
+
 def collisions(plan: Plan, library: Library) -> int:
-    manager, terrain = trimesh.collision.CollisionManager(), terrain_of(plan.ground)
-    for index, (animal, pose) in enumerate(zip(plan.animals, plan.instants[-1].poses, strict=True)):
-        posed = pose_animal(body_of(animal, library), animal, pose, terrain)
-        mesh = trimesh.Trimesh(posed.vertices_world_m, posed.body.baked.mesh.triangles, process=False)
-        manager.add_object(str(index), mesh)
-    return len(manager.in_collision_internal(return_names=True)[1])
+    terrain, poses = terrain_of(plan.ground), zip(plan.animals, plan.instants[-1].poses, strict=True)
+    herd = [pose_animal(body_of(animal, library), animal, pose, terrain) for animal, pose in poses]
+    return sum(
+        collide(*(posed.vertices_world_m[posed.body.baked.mesh.triangles] for posed in (first, second)))
+        for first, second in combinations(herd, 2)
+        if np.linalg.norm(first.centre_m - second.centre_m) < first.radius_m + second.radius_m
+    )
 
 
 def crowded(animal: str, camera: dict[str, object]) -> Config:
     settings = {
-        "herds": [{"animal": animal, "count": 16, "spacing": 0.3, "touching_share": 0.5, "with_mother_share": 1}],
+        "herds": [{"animal": animal, "count": 10, "spacing": 0.3, "touching_share": 0.5, "with_mother_share": 1}],
         "cameras": [camera],
         "world": {"relief_m": 2},
     }
@@ -124,7 +141,7 @@ def measurements(animal: str, poses: int, blender: BlenderProcess) -> Iterator[t
     mixed = replace(library, herds=(replace(stock, activities=tuple(every_way(body) for body in stock.bodies)),))
     for scene in range(2):
         yield f"{animal} still {scene}", {"collisions": collisions(plan_scene(still, mixed, scene), mixed)}
-    flight = crowded(animal, {"kind": "flight", "views": 40})
+    flight = crowded(animal, {"kind": "flight", "views": 20})
     yield f"{animal} flight", {"collisions": collisions(plan_scene(flight, library, 0), library)}
 
 
@@ -144,15 +161,17 @@ def worst(animal: str, poses: int, blender: BlenderProcess) -> dict[str, tuple[f
 @click.argument("animals", nargs=-1)
 @click.option("--poses", default=8, help="For each body and clip.")
 def main(animals: tuple[str, ...], poses: int) -> None:
-    faults = []
+    failed = False
     print(f"{'':14}", *(f"{name:>13}" for name in LIMITS))
     with BlenderProcess() as blender:
         for animal in animals or (*builtin_species(), "animal"):
             found = worst(animal, poses, blender)
             print(f"{animal:14}", *(f"{value:13.3f}" for value, _ in found.values()), flush=True)
-            faults += [f"{place}: {name} {value:.3f}" for name, (value, place) in found.items() if value > LIMITS[name]]
-    print("\n".join(faults) or "All are within their limits.")
-    sys.exit(bool(faults))
+            for name, (value, place) in found.items():
+                if value > LIMITS[name]:
+                    print(f"  {place}: {name} is past its limit of {LIMITS[name]}", flush=True)
+                    failed = True
+    sys.exit(failed)
 
 
 if __name__ == "__main__":

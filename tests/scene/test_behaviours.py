@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from synthgen.blender.process import BlenderProcess
@@ -8,7 +9,7 @@ from synthgen.core.errors import UserError
 from synthgen.scene.herds.behaviours import activities_of, states_of
 from synthgen.scene.library import load_library
 from synthgen.scene.planner import plan_scene
-from tools.check_motion import LIMITS, crowded, worst
+from tools.check_motion import LIMITS, collide, crowded, worst
 
 FLIGHT = {"kind": "flight", "views": 30}
 
@@ -27,6 +28,15 @@ def elephants(blender):
 def test_posed_elephants_pass_the_sweep(blender):
     found = worst("elephant", 1, blender)
     assert {name: place for name, (value, place) in found.items() if value > LIMITS[name]} == {}
+
+
+def test_the_sweep_tells_bodies_that_intersect_from_those_that_pass_each_other(elephants):
+    mesh = elephants.herds[0].bodies[0].baked.mesh
+    triangles = mesh.vertices_m[mesh.triangles]
+    assert collide(triangles, np.add(triangles, (0.3, 0.4, 0)))
+    assert not collide(
+        triangles, np.add(triangles, (0, 0.95 * np.ptp(mesh.vertices_m[:, 1]), 0)) + np.array([1.0, 0, 0])
+    )
 
 
 def test_a_clip_that_the_plan_lacks_is_refused_with_those_that_it_has(elephants):
