@@ -132,7 +132,9 @@ def _fold_haunch(figure: Figure, frames: Keyframes, leg: str) -> None:
         knee = thigh * np.exp(1j * (np.angle(span) + opening))
         turns = np.angle(np.array([knee, span - knee, np.exp(-0.05j), np.exp(-0.15j), segments[4]]) / segments)
         frames.angles[:, chain, 0] = np.diff(turns, prepend=pitch[0])
-        frames.angles[:, chain[0], 1] = 0.3 if leg.startswith("left") else -0.3
+        # Outward about the vertical, which the reared pelvis sees as partly a roll.
+        outward = 0.25 if leg.startswith("left") else -0.25
+        frames.angles[:, chain[0], 1:] = outward * np.cos(pitch[0]), outward * np.sin(pitch[0])
         hock_height -= lowest(figure, frames, names[-1])[0]
 
 
@@ -194,7 +196,7 @@ def lie(figure: Figure, lying: Lying, suppleness: float) -> Keyframes:
         pitches = directions - np.unwrap(np.angle(segments * 1j)) + np.pi / 2
         frames.angles[:, chain, 0] = np.diff(pitches, prepend=slope)
         frames.angles[:, chain[0 if end == "back" else 1], 1] = (1 if side == "left" else -1) * (
-            0.4 if end == "back" else 0.05
+            0.4 if end == "back" and not lying.kneeling else 0.05
         )
     # Long hair spreads on the ground.
     for name, sign in (("left_skirt", 1), ("right_skirt", -1)):

@@ -119,6 +119,14 @@ def test_clips_loop_and_stay_above_the_ground(individual):
         assert -(0.09 if name in ("lie", "sit", "groom") else 0.03) < points[..., 2].min() < 0.01, name
 
 
+def test_left_feet_stay_on_the_left(individual):
+    _, figure, clips = individual
+    for name, frames in clips.items():
+        for end in ("front", "back"):
+            left, right = (track(figure, frames, f"{side}_{end}_paw")[:, 1] for side in ("left", "right"))
+            assert (left - right).min() > 0.03, (name, end)
+
+
 def test_postures_do_what_their_names_say(individual):
     species, figure, clips = individual
     nose, withers, croup = (
