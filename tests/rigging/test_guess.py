@@ -18,6 +18,7 @@ from synthgen.animals.rig_file import load_rig
 from synthgen.blender.process import BlenderProcess
 from synthgen.cli import main
 from synthgen.config import load_config
+from synthgen.core.animal import BASIC_ROLES
 from synthgen.core.errors import UserError
 from synthgen.rigging.guess import guess_rig
 from tools.measure_rigging import misses
@@ -76,7 +77,8 @@ def test_roles_from_names(name, role):
 
 def test_roles_from_motion_when_names_say_nothing(blender):
     horse = built_in("horse", blender)
-    found = {clip.role: guess_role("Take 001", poses_of(clip, horse), horse) for clip in horse.clips}
+    basic = [clip for clip in horse.clips if clip.role in BASIC_ROLES]
+    found = {clip.role: guess_role("Take 001", poses_of(clip, horse), horse) for clip in basic}
     assert found == {role: "idle" if role == "alert" else role for role in found}
 
 

@@ -1,11 +1,10 @@
 import numpy as np
 
 from synthgen.animals.bake import bake
-from synthgen.animals.builtin import builtin_species, load_species, paint_coat, write_model
+from synthgen.animals.builtin import builtin_species, load_species, paint_coat, repertoire_of, write_model
 from synthgen.animals.builtin.figure import build_figure
 from synthgen.animals.builtin.surface import surface_of
 from synthgen.blender.process import BlenderProcess
-from synthgen.core.animal import ROLES
 
 
 def test_files_are_the_same_when_made_afresh(zebra, tmp_path, monkeypatch):
@@ -26,7 +25,7 @@ def test_blender_reads_back_the_keypoints_coat_and_gait(tmp_path):
 
     expected_m = [figure.points[group].mean(axis=0) * height_m for group in figure.keypoints.values()]
     assert np.allclose(animal.keypoints(animal.mesh.vertices_m), expected_m, atol=0.01)
-    assert {clip.role for clip in animal.clips} == set(ROLES) - {"other"}
+    assert tuple(clip.role for clip in animal.clips) == repertoire_of(deer).roles
     (material,) = animal.mesh.materials
     assert np.abs(material.texture.astype(int) - paint_coat(deer, 0, 0, 512)).max() <= 1
 
