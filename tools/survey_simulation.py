@@ -5,8 +5,11 @@ python tools/survey_simulation.py scale --photos 2000
 """
 
 import resource
+import tempfile
 import time
 from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
 
 import click
 import numpy as np
@@ -14,12 +17,18 @@ import shapely
 from scipy.spatial import KDTree
 
 from synthgen.core.camera import Camera, look_along
-from synthgen.core.detections import Detections
+from synthgen.core.detections import ANY_SPECIES, Detections
 from synthgen.core.geography import LocalMap
+from synthgen.core.output import claim
+from synthgen.dataset.detection_store import DetectionStore, Index, Piece, Source, StoredFrame
+from synthgen.dataset.labels import NO_SKELETON, Category
 from synthgen.survey import landmarks
 from synthgen.survey.density import M2_PER_KM2, cut_into_plots, estimate_density
 from synthgen.survey.mapping import SurveyMap, map_photos
 from synthgen.survey.tags import Station
+from synthgen.survey.ties import LandmarksOf
+from synthgen.workflows.results.folder import Steps
+from synthgen.workflows.results.survey import write_survey
 
 SIZE_PX, FOCAL_PX, HEIGHT_M, SPEED_M_S = (320, 240), 228.0, 40.0, 6.0
 ANIMAL_M, HERD_SIZE, HERD_SPREAD_M, WALK_M_S, BOUT_S = 2.0, 8, 8.0, 1.1, 60.0
@@ -96,8 +105,12 @@ class Flight:
     def project(self, photo: int, points_m: np.ndarray) -> np.ndarray:
         return self.cameras[photo].project(np.pad(points_m, ((0, 0), (0, 1))))
 
-    def surveyed(self, found_share: float = 1.0, landmarks_per_photo: int = 80) -> SurveyMap:
-        """With made-up landmarks, of which a quarter are seen in one photo only."""
+    def surveyed(self, found_share: float = 1.0) -> SurveyMap:
+        animals = [self.boxes(photo, found_share) for photo in range(len(self.cameras))]
+        return map_photos(self.stations, animals, self.made_up_landmarks(80))
+
+    def made_up_landmarks(self, landmarks_per_photo: int) -> LandmarksOf:
+        """A quarter of a photo's are like none in any other."""
         per_m2 = landmarks_per_photo / (np.prod(SIZE_PX) * (HEIGHT_M / FOCAL_PX) ** 2)
         spots_m = self.rng.uniform(-self.reach_m, self.reach_m, (int(4 * self.reach_m.prod() * per_m2), 2))
         descriptors, tree = self.rng.integers(256, size=(len(spots_m), 32), dtype=np.uint8), KDTree(spots_m)
@@ -111,8 +124,7 @@ class Flight:
             marks["descriptor"][::4] = self.rng.integers(256, size=marks["descriptor"][::4].shape)
             return marks
 
-        animals = [self.boxes(photo, found_share) for photo in range(len(self.cameras))]
-        return map_photos(self.stations, animals, landmarks_of)
+        return landmarks_of
 
     @staticmethod
     def shown(camera: Camera, points_m: np.ndarray) -> np.ndarray:
@@ -153,14 +165,31 @@ def coverage(surveys: int, overlap: float) -> None:
 @main.command()
 @click.option("--photos", default=2000)
 def scale(photos: int) -> None:
-    """Matching, registration, merging and density, with as many landmarks as a real photo has."""
+    """All that follows detection, from the stored pieces to the files, with as many landmarks as a real photo has."""
     flight = Flight(strips=round(photos / 50), photos_per_strip=50)
-    started_s = time.process_time()
-    found = flight.surveyed(found_share=0.85, landmarks_per_photo=landmarks.COUNT)
-    estimate_density(counted(found), cut_into_plots(shapely.union_all(found.footprints)))
+    landmarks_of, sources = flight.made_up_landmarks(landmarks.COUNT), []
+    with tempfile.TemporaryDirectory() as folder, claim(Path(folder), "survey") as output:
+        for photo, station in enumerate(flight.stations):
+            capture = {
+                "time": (datetime(2024, 5, 1) + timedelta(seconds=station.time_s)).isoformat(),
+                "longitude_deg": station.longitude_deg,
+                "latitude_deg": station.latitude_deg,
+                "height_above_takeoff_m": station.height_m,
+                "gimbal_yaw_deg": station.heading_deg,
+                "gimbal_pitch_deg": station.pitch_deg,
+                "focal_length_px": station.focal_px,
+            }
+            frames = (StoredFrame(SIZE_PX, flight.boxes(photo, found_share=0.85)),)
+            sources.append(Source(f"{photo}.jpg", f"{photo}.jpg", 0, f"{photo:024x}", f"{photo}.jpg"))
+            piece = Piece(frames, capture=capture, landmarks=landmarks.to_text(landmarks_of(photo)))
+            DetectionStore(output.path).write(sources[-1], 0, piece)
+        categories = (Category(1, ANY_SPECIES, NO_SKELETON),)
+        index = Index("survey", "", "", 0.5, categories, NO_SKELETON, tuple(sources), (), overlays=False)
+        started_s = time.process_time()
+        survey = write_survey(output, index, Steps(0, lambda done, total: None))
     print(
-        f"{len(found.layout)} photos, {len(found.sightings.photos)} sightings, {len(counted(found))} counted of "
-        f"{flight.individuals}: {time.process_time() - started_s:.0f} CPU-seconds, "
+        f"{survey.photos} photos, {survey.sightings} sightings, {survey.individuals} counted of {flight.individuals}: "
+        f"{time.process_time() - started_s:.0f} CPU-seconds, "
         f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB at most."
     )
 

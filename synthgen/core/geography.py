@@ -21,7 +21,8 @@ class LocalMap:
         return np.stack(self._projection(*np.moveaxis(np.asarray(points_deg, float), -1, 0)), axis=-1)
 
     def to_degrees(self, points_m: ArrayLike) -> Floats:
-        return np.stack(self._projection(*np.moveaxis(np.asarray(points_m, float), -1, 0), inverse=True), axis=-1)
+        east_m, north_m = np.moveaxis(np.asarray(points_m, float), -1, 0)
+        return np.stack(self._projection(east_m, north_m, inverse=True), axis=-1)
 
     @cached_property
     def _projection(self) -> Proj:

@@ -18,7 +18,9 @@ def find_landmarks(pixels: Pixels) -> np.ndarray:
     """ORB features, which match however wrong the compass is."""
     size_px = np.array(pixels.shape[1::-1])
     small_px = np.maximum(np.round(size_px * WORKING_PX / size_px.max()), 1).astype(int)
-    grey = cv2.resize(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), small_px.tolist(), interpolation=cv2.INTER_AREA)
+    # Averaging every pixel of a large photo would take longer than all the rest.
+    sampled = cv2.resize(pixels, np.minimum(2 * small_px, size_px).tolist())
+    grey = cv2.resize(cv2.cvtColor(sampled, cv2.COLOR_RGB2GRAY), small_px.tolist(), interpolation=cv2.INTER_AREA)
     # With equal contrast everywhere, bare grass gets as many as a tree, which stands above the ground and misleads.
     detail = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 1.0) - cv2.blur(grey, CONTRAST_WINDOW_PX)
     contrast = np.sqrt(cv2.blur(detail**2, CONTRAST_WINDOW_PX) + FAINTEST_CONTRAST**2)
@@ -34,7 +36,8 @@ def find_landmarks(pixels: Pixels) -> np.ndarray:
 def outside(landmarks: np.ndarray, corners_px: Floats) -> np.ndarray:
     """Without those in any of these boxes. A herd that walks together would pass for the ground."""
     points_px = landmarks["point_px"][:, None]
-    return landmarks[~((points_px >= corners_px[:, :2]) & (points_px <= corners_px[:, 2:])).all(axis=2).any(axis=1)]
+    is_inside = np.asarray(((points_px >= corners_px[:, :2]) & (points_px <= corners_px[:, 2:])).all(axis=2))
+    return landmarks[~is_inside.any(axis=1)]
 
 
 def alike(first: np.ndarray, second: np.ndarray) -> tuple[Ints, Ints]:

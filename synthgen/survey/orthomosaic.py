@@ -75,10 +75,11 @@ def ground_of(path: Path, window: Window, pixels: Pixels) -> WindowGround:
 
 
 def _corners_deg(mosaic: rasterio.DatasetReader, window: Window) -> list[list[float]]:
-    x, y = (corners_px(window[2:])[:, :2] + window[:2]).T
+    columns, rows = (corners_px(window[2:])[:, :2] + window[:2]).T
+    x, y = mosaic.xy(rows, columns, offset="ul")
     try:
         to_degrees = Transformer.from_crs(mosaic.crs.to_wkt(), "EPSG:4326", always_xy=True)
-        return list(np.column_stack(to_degrees.transform(*mosaic.xy(y, x, offset="ul"), errcheck=True)).tolist())
+        return list(np.column_stack(to_degrees.transform(x, y, errcheck=True)).tolist())
     except ProjError:
         raise UserError(f"{mosaic.name}: its coordinates are no place on Earth. Export it in UTM or WGS 84.") from None
 

@@ -40,7 +40,7 @@ class Layout:
 
     def shows(self, photos: Ints, points_m: Floats) -> np.ndarray:
         points_px = self.to_pixels(photos, points_m)
-        return ((points_px >= 0) & (points_px <= self.sizes_px[photos])).all(axis=-1)
+        return np.asarray(((points_px >= 0) & (points_px <= self.sizes_px[photos])).all(axis=-1))
 
     @cached_property
     def footprints(self) -> np.ndarray:
