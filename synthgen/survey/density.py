@@ -57,6 +57,8 @@ def estimate_density(individuals: Sequence[Individual], plots: np.ndarray) -> De
     relative_variance += squares.sum() * len(plots) / (len(plots) - 1) / totals.sum() ** 2
     factor = np.exp(stats.t.isf(tail, len(plots) - 1) * np.sqrt(np.log1p(relative_variance)))
     low, high = density * min(1 / factor, least / count), density * max(factor, most / count)
+    # Plots that happen to hold few herds also understate how much plots vary, so there is room for one more herd.
+    high += totals.max() / areas_km2.sum()
     return Density(count, _rounded(density), (_rounded(low), _rounded(high)), chance)
 
 
