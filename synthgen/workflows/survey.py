@@ -118,7 +118,7 @@ def _windows(path: Path, request: str) -> list[Source]:
 def _placeable_photos(path: Path, request: str, given: GivenTags) -> tuple[list[Source], list[str]]:
     """And a line for each file that is left out. Tags are read now, so that a missing one costs no detecting."""
     sources, unread = media_sources(path, 1, request)
-    photos, unplaced = [], []
+    photos, unplaced = list[Source](), list[str]()
     for source in sources:
         if source.clip:
             unread.append(f"{source.name}: a video has no position for each frame. Count in it with `synthgen track`.")
