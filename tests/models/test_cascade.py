@@ -171,11 +171,11 @@ def test_any_shape_of_picture_is_searched(size_px):
         assert searched(picture_of([], size_px), card=card)[0].shape == (0, 4)
 
 
-def test_a_weak_part_of_an_animal_is_dropped_and_a_calf_in_front_of_it_is_not():
+def test_a_weak_part_of_an_animal_sinks_and_a_calf_in_front_of_it_does_not():
     mother, her_head, calf, far_off = [20, 20, 220, 170], [20, 20, 110, 100], [120, 90, 215, 168], [150, 22, 185, 45]
     seen = sightings([mother, her_head, calf, far_off], np.array([0.9, 0.2, 0.8, 0.3]))
     found = verdict([Look((0, 0, 336, 336), (336, 336))], [seen], CARD)
-    assert found.boxes.tolist() == [mother, calf, far_off]
+    assert found.boxes[found.scores > 0.1].tolist() == [mother, calf, far_off]
 
 
 def test_a_look_that_held_the_place_and_saw_nothing_halves_the_presence_alone():
@@ -190,3 +190,18 @@ def test_a_confident_part_is_dropped_if_only_a_look_too_close_for_the_whole_anim
     wide, close = Look((0, 0, 336, 336), (84, 84)), Look((50, 10, 162, 122), (112, 112))
     found = verdict([wide, close], [sightings([animal]), sightings([its_rump], 0.85)], CARD)
     assert found.boxes.tolist() == [animal]
+
+
+def test_animals_that_overlap_get_a_larger_second_view():
+    def tokens_for(boxes):
+        shown = []
+
+        def find(tile):
+            shown.append(tile.size)
+            return sightings(np.array(boxes) * tile.shape[1] / 640 if len(shown) == 1 else np.zeros((0, 4)))
+
+        search(picture_of([], (640, 480)), find, blind_scout, CARD, STRIDE_PX, Hints())
+        return shown[-1]
+
+    apart, overlapping = [[50, 50, 300, 400], [340, 50, 590, 400]], [[50, 50, 380, 400], [260, 50, 590, 400]]
+    assert tokens_for(overlapping) > 2 * tokens_for(apart)

@@ -8,7 +8,7 @@ import numpy as np
 
 from synthgen.core.arrays import Bools, Floats, Pixels
 from synthgen.models.card import ModelCard
-from synthgen.models.inference.boxes import LOWEST_SCORE, centres_px, grown, lengths_px
+from synthgen.models.inference.boxes import LOWEST_SCORE, areas, centres_px, grown, lengths_px, shared_areas
 from synthgen.models.inference.leads import Propose, Queue, led_to, queues, scout_zooms
 from synthgen.models.inference.looks import (
     FIRST_LOOK,
@@ -26,6 +26,9 @@ from synthgen.models.inference.verdict import verdict
 
 # Over the area of a training view: the whole picture, and the second view of its large animals.
 WHOLE_AREA, SECOND_AREA = 1.0, 0.7
+# Animals that hide each other take a larger second view to tell apart. Two boxes that reach this share of the
+# threshold, and of which one holds this share of the other, are a sign of that.
+CROWD_AREA, CROWD_SCORE_SHARE, CROWD_OVERLAP = 2.2, 0.4, 0.2
 # The second view's margin, as a share of the longest animal, and its zoom at most, over the whole picture's.
 SECOND_MARGIN, MAX_SECOND_ZOOM = 0.12, 2.0
 # Over the side of a training view: a tile of a sweep, and its overlap with the next.
@@ -139,12 +142,16 @@ class _Search:
         self.look()
 
     def _second_view(self, boxes: Floats) -> Look:
-        longest_px = lengths_px(boxes).max()
+        longest_px, area = lengths_px(boxes).max(), CROWD_AREA if self._is_crowded(boxes) else SECOND_AREA
         starts, ends = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
         window = np.concatenate([starts - SECOND_MARGIN * longest_px, ends + SECOND_MARGIN * longest_px])
         window = window.clip(0, self.size_px * 2).round()
-        zoom = min(self._zoom_to_fill(SECOND_AREA, window[2:] - window[:2]), MAX_SECOND_ZOOM * self.whole_zoom)
+        zoom = min(self._zoom_to_fill(area, window[2:] - window[:2]), MAX_SECOND_ZOOM * self.whole_zoom)
         return Look.of(window.tolist(), min(zoom, self.card.animal_px[2] / longest_px), self.stride_px, mirrored=True)
+
+    def _is_crowded(self, boxes: Floats) -> bool:
+        others = self._scoring(CROWD_SCORE_SHARE).boxes
+        return any((shared_areas(others, box) >= CROWD_OVERLAP * areas(others)).sum() > 1 for box in boxes)
 
     def _zoom_to_fill(self, area_share: float, size_px: Sequence[float] | Floats) -> float:
         zoom = self.card.input_px * math.sqrt(area_share / math.prod(size_px))

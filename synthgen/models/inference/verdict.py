@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from synthgen.core.arrays import Bools, Floats
+from synthgen.core.arrays import Floats, Ints
 from synthgen.models.card import ModelCard
 from synthgen.models.inference.boxes import (
     FULL_SAY,
@@ -18,9 +18,11 @@ from synthgen.models.inference.boxes import (
 )
 from synthgen.models.inference.looks import Look, Sightings, holds
 
-# A box repeats a surer one if it is so much weaker, one of the two holds this share of the other, and their areas
-# differ by less than this. A calf in front of its mother is as sure as she is, and a far animal is far smaller.
-REPEAT_SCORE_SHARE, REPEAT_HELD_SHARE, REPEAT_AREA_RATIO = 0.5, 0.85, 8
+# Two boxes are nested if one holds this share of the other, and their areas differ by less than this.
+NESTED_SHARE, NESTED_AREA_RATIO = 0.85, 8
+# A box with under this share of the score of one that it is nested with is most often a part of that animal, but
+# sometimes another that is half hidden. So it is kept, with this share of its presence: under any usual threshold.
+WEAK_SHARE, WEAK_KEPT_SHARE = 0.5, 0.4
 
 
 def verdict(looks: Sequence[Look], sightings: Sequence[Sightings], card: ModelCard) -> Sightings:
@@ -42,24 +44,31 @@ def verdict(looks: Sequence[Look], sightings: Sequence[Sightings], card: ModelCa
         animals.append(Sightings(*(np.array([column]) for column in columns)))
         widest_windows.append(windows[np.argmax(np.where(votes >= votes.max() / 2, areas(windows), 0))])
     found = Sightings.joined(animals)
-    order = np.argsort(-found.scores, kind="stable")[: (found.scores >= LOWEST_SCORE).sum()]
+    order = _surest_first(found)
     found = found.rows(order)
-    return found.rows(~_repeats(found.boxes, found.scores, np.reshape(widest_windows, (-1, 4))[order]))
+    kept = _kept_shares(found.boxes, found.scores, np.reshape(widest_windows, (-1, 4))[order])
+    found = found._replace(presence=kept * found.presence)
+    return found.rows(_surest_first(found))
 
 
-def _repeats(boxes: Floats, scores: Floats, widest_windows: Floats) -> Bools:
-    """Of boxes with the surest first, those that show an animal again, or a part of it.
+def _surest_first(found: Sightings) -> Ints:
+    return np.argsort(-found.scores, kind="stable")[: (found.scores >= LOWEST_SCORE).sum()]
+
+
+def _kept_shares(boxes: Floats, scores: Floats, widest_windows: Floats) -> Floats:
+    """How much of its presence each box keeps, given the surer ones before it: none if it repeats one of them.
 
     A look that is too close to hold an animal may take a part of it for a whole one, and be sure of it.
     """
-    repeats, sizes = np.zeros(len(boxes), bool), areas(boxes)
+    kept, sizes = np.ones(len(boxes)), areas(boxes)
     for index, box in enumerate(boxes):
-        if not repeats[index]:
+        if kept[index] == 1:
             later = slice(index + 1, None)
             shared = shared_areas(boxes[later], box)
             smaller, larger = np.minimum(sizes[later], sizes[index]), np.maximum(sizes[later], sizes[index])
-            nested = (shared >= REPEAT_HELD_SHARE * smaller) & (larger < REPEAT_AREA_RATIO * smaller)
+            nested = (shared >= NESTED_SHARE * smaller) & (larger < NESTED_AREA_RATIO * smaller)
             is_too_close = (sizes[later] < sizes[index]) & ~holds(widest_windows[later], box)
-            repeats[later] |= nested & (is_too_close | (scores[later] < REPEAT_SCORE_SHARE * scores[index]))
-            repeats[later] |= shared >= SAME_ANIMAL_OVERLAP * (smaller + larger - shared)
-    return repeats
+            is_weak = scores[later] < WEAK_SHARE * scores[index]
+            repeats = (nested & is_too_close) | (shared >= SAME_ANIMAL_OVERLAP * (smaller + larger - shared))
+            kept[later] = np.minimum(kept[later], np.select([repeats, nested & is_weak], [0, WEAK_KEPT_SHARE], 1))
+    return kept
