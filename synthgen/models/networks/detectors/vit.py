@@ -36,8 +36,6 @@ REFINER_WIDTH, REFINER_PASSES = 256, 2
 TOKENS_PER_PROPOSAL, LEAST_PROPOSALS = 6, 8
 # A search does not refine proposals that score less: they are bare ground.
 LEAST_PROPOSAL_SCORE = 0.1
-# A search takes fewer repeats than training does: of cells whose boxes overlap by this much, only the best.
-PEAK_OVERLAP = 0.5
 TRAINING_CANDIDATES, TRAINING_PROPOSALS, TRAINING_JITTERS = 160, 14, 6
 
 
@@ -210,7 +208,7 @@ def _peaks(logits: Tensor, boxes: Tensor, least_score: float, most: int) -> Tens
     """As `_proposals`, for one picture, and only as many as may be animals."""
     scores, best = logits[0, :, 0].sigmoid().sort(descending=True, stable=True)
     best = best[: int((scores >= least_score).sum().clamp(1, TOKENS_PER_PROPOSAL * most))]
-    repeated = box_iou(boxes[0, best], boxes[0, best]).triu(diagonal=1).amax(dim=0) > PEAK_OVERLAP
+    repeated = box_iou(boxes[0, best], boxes[0, best]).triu(diagonal=1).amax(dim=0) > PROPOSAL_OVERLAP
     return best[~repeated][None, :most]
 
 
