@@ -35,8 +35,8 @@ def build(folder, frames, animals):
     for number in range(animals):
         cv2.ellipse(ids, (40 + number % 24 * 80, 40 + number // 24 * 80), (30, 15), 20, 0, 360, number + 1, -1)
     template = scene(0, [ids])[0]["frames"][0]
-    for one in template["annotations"]:
-        one["keypoints_3d"] = np.round(one["keypoints_3d"], 4).tolist()
+    for label in template["annotations"]:
+        label["keypoints_3d"] = np.round(label["keypoints_3d"], 4).tolist()
     picture = cv2.imencode(".jpg", np.zeros((8, 8, 3), np.uint8))[1].tobytes()
     dataset = Dataset.claim(folder, header(scenes=frames // VIEWS))
     for number in range(frames // VIEWS):

@@ -35,8 +35,8 @@ def intersections(plan: Plan, library: Library, height_m: float, every: int, clo
         manager = trimesh.collision.CollisionManager()
         tight = np.argsort(distances_m[:, 0])[:closest]
         for index in np.union1d(tight, others[tight]):
-            one = posed(plan, library, instant, index)
-            mesh = trimesh.Trimesh(one.vertices_world_m, one.body.baked.mesh.triangles, process=False)
+            animal = posed(plan, library, instant, index)
+            mesh = trimesh.Trimesh(animal.vertices_world_m, animal.body.baked.mesh.triangles, process=False)
             manager.add_object(str(index), mesh)
         bodies += manager.in_collision_internal()
         gaps_m = np.linalg.norm(positions_m[:, None] - props_m, axis=-1) - radii_m
@@ -78,7 +78,7 @@ def main(seeds: int) -> None:
         plan, library, height_m, frame_s = planned(250, 60, seed)
         bodies, trunks = intersections(plan, library, height_m, every=20, closest=6)
         behaviours, counts = np.unique(
-            [pose.behaviour for one in plan.instants for pose in one.poses], return_counts=True
+            [pose.behaviour for moment in plan.instants for pose in moment.poses], return_counts=True
         )
         result = {
             "seed": seed,

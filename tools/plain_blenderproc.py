@@ -38,7 +38,7 @@ for animal in scene["animals"]:
         if part.type == "MESH":
             part["category_id"] = 1
         if part.type == "ARMATURE":
-            track = next(one for one in part.animation_data.nla_tracks if one.name.lower() == animal["clip"])
+            track = next(track for track in part.animation_data.nla_tracks if track.name.lower() == animal["clip"])
             action = track.strips[0].action
             part.pose.apply_pose_from_action(action, evaluation_time=animal["phase"] * action.frame_range[1])
             part.animation_data_clear()

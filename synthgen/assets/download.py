@@ -37,12 +37,12 @@ class Download(Schema):
 
 def download_folder(name: str, downloads: Sequence[Download]) -> Path:
     """Named by content, so that two manifests may use one name for different files."""
-    digest = hashlib.sha256("".join(one.sha256 for one in downloads).encode()).hexdigest()
+    digest = hashlib.sha256("".join(download.sha256 for download in downloads).encode()).hexdigest()
     return cache_dir("assets") / f"{name}-{digest[:12]}"
 
 
 def fetch_all(name: str, downloads: Sequence[Download]) -> list[Path]:
-    return [_fetch(name, one, download_folder(name, downloads) / one.file_name) for one in downloads]
+    return [_fetch(name, download, download_folder(name, downloads) / download.file_name) for download in downloads]
 
 
 def _fetch(name: str, download: Download, path: Path) -> Path:

@@ -85,7 +85,9 @@ class Listing:
     def pinned_files(self) -> dict[Path, str | None]:
         """Every file that the entry names, with the hash that it should have."""
         folder = download_folder(self.entry.name, self.entry.downloads)
-        files: dict[Path, str | None] = {folder / one.file_name: one.sha256 for one in self.entry.downloads}
+        files: dict[Path, str | None] = {
+            folder / download.file_name: download.sha256 for download in self.entry.downloads
+        }
         return files | ({self.local_file: self.entry.sha256} if self.local_file else {})
 
 
@@ -95,7 +97,10 @@ def listings(folders: Sequence[Path] = ()) -> dict[str, Listing]:
         if not (folder / USER_MANIFEST).is_file():
             raise UserError(f"{folder} is not an asset folder: it has no {USER_MANIFEST}. docs/assets.md shows one.")
     found: dict[str, Listing] = {}
-    for path in [*sorted(shipped_dir("assets_manifest").glob("*.yaml")), *(one / USER_MANIFEST for one in folders)]:
+    for path in [
+        *sorted(shipped_dir("assets_manifest").glob("*.yaml")),
+        *(folder / USER_MANIFEST for folder in folders),
+    ]:
         here: dict[str, Listing] = {}
         for entry in load(Manifest, path).assets:
             if here.setdefault(entry.name.lower(), Listing(entry, path)).entry is not entry:
@@ -151,11 +156,11 @@ def obtain(listing: Listing) -> Asset:
 
 def resolve(name_or_path: str, kind: Kind, folders: Sequence[Path] = ()) -> list[Asset]:
     """The assets meant by a manifest name, an absolute file or, except for animals, an absolute folder of files."""
-    known = {name: one for name, one in listings(folders).items() if one.entry.kind == kind}
+    known = {name: listing for name, listing in listings(folders).items() if listing.entry.kind == kind}
     path = Path(name_or_path)
     if not path.is_absolute():
         return [obtain(named(name_or_path, known, kind))]
-    listed = {one.local_file: one for one in known.values() if not one.entry.downloads}
+    listed = {listing.local_file: listing for listing in known.values() if not listing.entry.downloads}
     return [
         obtain(listed[file.resolve()]) if file.resolve() in listed else _unlisted(file, kind)
         for file in _files_at(path, kind)

@@ -19,7 +19,7 @@ MAX_SUBDIVISIONS = 2
 
 
 @dataclass(frozen=True)
-class Part:
+class MeshObject:
     """One mesh object in the world. Vertices that only a seam or a hard edge split are merged."""
 
     vertices: Floats  # (V, 3)
@@ -33,7 +33,7 @@ class Part:
     vertex_of_index: Ints  # for each vertex before modifiers
 
 
-def read_parts(objects: list[Any], path: Path) -> list[Part]:
+def read_parts(objects: list[Any], path: Path) -> list[MeshObject]:
     for item in objects:
         for modifier in item.modifiers:
             modifier.show_viewport = modifier.show_render and modifier.type not in ("ARMATURE", "PARTICLE_SYSTEM")
@@ -49,7 +49,7 @@ def read_parts(objects: list[Any], path: Path) -> list[Part]:
     return [_read_part(item, graph, surfaces, path) for item in objects]
 
 
-def join(parts: list[Part], path: Path) -> Mesh:
+def join(parts: list[MeshObject], path: Path) -> Mesh:
     """The material that covers most comes first."""
     if not any(len(part.triangles) for part in parts):
         raise UserError(f"{path}: it holds no visible mesh.")
@@ -84,7 +84,7 @@ def _array(items: Any, attribute: str, width: int, dtype: type = np.float32) -> 
     return values.reshape(-1, width)
 
 
-def _read_part(item: Any, graph: Any, known: dict[Any, MaterialSource], path: Path) -> Part:
+def _read_part(item: Any, graph: Any, known: dict[Any, MaterialSource], path: Path) -> MeshObject:
     evaluated = item.evaluated_get(graph)
     mesh = evaluated.to_mesh(preserve_all_data_layers=True, depsgraph=graph)
     local = _array(mesh.vertices, "co", 3)
@@ -132,7 +132,7 @@ def _read_part(item: Any, graph: Any, known: dict[Any, MaterialSource], path: Pa
                 if names[group] not in groups:
                     groups[names[group]] = np.zeros(len(firsts), np.float32)
                 groups[names[group]][vertex] = weight
-    part = Part(
+    part = MeshObject(
         local[firsts] @ world_from_mesh[:3, :3].T + world_from_mesh[:3, 3],
         merged[triangles],
         surfaces,
@@ -158,7 +158,7 @@ def _after_modifiers(item: Any, positions: Floats) -> Ints:
     return np.array([tree.find(vertex.co)[1] for vertex in item.data.vertices], int)
 
 
-def _without_doubled_faces(part: Part) -> Part:
+def _without_doubled_faces(part: MeshObject) -> MeshObject:
     """Game models back a card with a second face, which shades black in a path tracer."""
     ordered = np.sort(part.triangles, axis=1)
     keep = np.sort(np.unique(ordered, axis=0, return_index=True)[1])

@@ -10,7 +10,7 @@ import numpy as np
 from synthgen.blender.model import Model, Motion
 from synthgen.blender.open_model import open_model
 from synthgen.blender.read_material import texture_files
-from synthgen.blender.read_mesh import Part, join, read_parts
+from synthgen.blender.read_mesh import MeshObject, join, read_parts
 from synthgen.blender.read_takes import find_takes, sample_take, stop_animation
 from synthgen.core.arrays import Floats, save_arrays
 from synthgen.core.errors import UserError
@@ -108,7 +108,7 @@ def _animal_objects(path: Path, name: str | None) -> list[Any]:
     return list(dict.fromkeys([*_lineage(main), *family, *followers]))
 
 
-def _skin(item: Any, part: Part) -> dict[Node, Floats]:
+def _skin(item: Any, part: MeshObject) -> dict[Node, Floats]:
     armature = _armature_of(item)
     bones = [bone.name for bone in armature.data.bones if bone.use_deform] if armature else []
     skin = {(armature, bone): part.groups[bone] for bone in bones if bone in part.groups}

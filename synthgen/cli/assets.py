@@ -25,8 +25,16 @@ def list_assets(folders: tuple[Path, ...]) -> None:
     from synthgen.assets.manifest import listings, state_of
 
     rows = [("NAME", "KIND", "STATE", "LICENCE", "CREDIT")]
-    for one in sorted(listings(folders).values(), key=lambda one: one.entry.kind):
-        rows.append((one.entry.name, one.entry.kind, state_of(one, hashed=False), one.entry.licence, one.entry.credit))
+    for listing in sorted(listings(folders).values(), key=lambda listing: listing.entry.kind):
+        rows.append(
+            (
+                listing.entry.name,
+                listing.entry.kind,
+                state_of(listing, hashed=False),
+                listing.entry.licence,
+                listing.entry.credit,
+            )
+        )
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         click.echo("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

@@ -35,7 +35,7 @@ Window = tuple[int, int, int, int]  # left, top, width and height, in pixels
 
 
 @dataclass(frozen=True)
-class Clip:
+class VideoTiming:
     frames_per_s: float  # of the frames that are looked at
     frame_count: int  # of those; a video's container only estimates it
     every: int
@@ -51,7 +51,7 @@ class Source:
     file_bytes: int
     key: str  # changes with the file, the model, and any option that changes a detection
     overlay: str  # its overlay's name
-    clip: Clip | None = None
+    clip: VideoTiming | None = None
     image_id: int | str | None = None  # in labelled input
     window: Window | None = None
 

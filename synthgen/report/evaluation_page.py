@@ -15,7 +15,7 @@ from synthgen.evaluation.poses import point_errors
 from synthgen.evaluation.resampling import Scores
 from synthgen.evaluation.summary import Summary
 from synthgen.report.mistakes import heat_maps, worst_frames, worst_poses, worst_viewpoints
-from synthgen.report.page import Lines, Scatter, write_page
+from synthgen.report.page import Lines, ScatterPlot, write_page
 
 CURVE_POINTS = 200
 PCK_CURVE_END = 0.25
@@ -79,9 +79,9 @@ def _table(name: str, rows: Mapping[str, Mapping[str, float]]) -> tuple[list[str
     return [name, *columns], [[key, *(row.get(column, "") for column in columns)] for key, row in rows.items()]
 
 
-def _count_plot(counts: ImageCounts) -> Scatter:
+def _count_plot(counts: ImageCounts) -> ScatterPlot:
     pairs = np.column_stack([counts.animals, counts.counted])[counts.is_countable]
-    return Scatter("Counted against labelled, by image", "labelled", "counted", Counter(map(tuple, pairs.tolist())))
+    return ScatterPlot("Counted against labelled, by image", "labelled", "counted", Counter(map(tuple, pairs.tolist())))
 
 
 def _points(x: Floats, y: Floats) -> list[tuple[float, float]]:

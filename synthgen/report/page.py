@@ -44,7 +44,7 @@ class Lines:
 
 
 @dataclass(frozen=True)
-class Scatter:
+class ScatterPlot:
     """Pairs of counts that ought to be equal, each with how often it occurs."""
 
     title: str

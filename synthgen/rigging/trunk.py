@@ -17,7 +17,7 @@ FORWARD, UP = np.eye(3)[0], np.eye(3)[2]
 
 
 @dataclass(frozen=True)
-class Outline:
+class Silhouette:
     """A silhouette in the plane y = 0."""
 
     filled: Bools  # indexed by x, then z
@@ -51,7 +51,7 @@ class Outline:
         return points[lengths.argmin(), lengths.min()]
 
 
-def outline_of(points: Floats, fin_width: float) -> Outline:
+def outline_of(points: Floats, fin_width: float) -> Silhouette:
     """A mane or any other fin that stays within `fin_width` of the midline is left out."""
     cell = np.ptp(points, axis=0).max() / 220
     corner = (points.min(axis=0) - 4 * cell) * [1, 0, 1]
@@ -61,7 +61,7 @@ def outline_of(points: Floats, fin_width: float) -> Outline:
     filled = ndimage.binary_fill_holes(ndimage.binary_closing(filled, np.ones((3, 3))))
     contours = cv2.findContours(filled.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
     z, x = (np.concatenate(contours)[:, 0].T + 0.5) * cell
-    return Outline(filled, corner, cell, corner + np.column_stack([x, np.zeros(len(x)), z]))
+    return Silhouette(filled, corner, cell, corner + np.column_stack([x, np.zeros(len(x)), z]))
 
 
 def find_tail(skin: Skin, legs: list[Leg], hips: Floats, half_width: float) -> Bools:
@@ -83,7 +83,7 @@ def rear_of(skin: Skin, tail: Bools, stifles: Floats, back: float, half_width: f
     return float(np.quantile(buttocks[:, 0], 0.002) if len(buttocks) else stifles[0])
 
 
-def back_points(outline: Outline, elbows: Floats, stifles: Floats, back: float, rear: float) -> dict[str, Floats]:
+def back_points(outline: Silhouette, elbows: Floats, stifles: Floats, back: float, rear: float) -> dict[str, Floats]:
     span = elbows[0] - stifles[0]
     x, _, z = outline.edge.T
     # Seen from inside the shoulder, the nearest of the top line is where the neck's slope begins.
@@ -95,7 +95,7 @@ def back_points(outline: Outline, elbows: Floats, stifles: Floats, back: float, 
 
 
 def tail_points(
-    skin: Skin, legs: list[Leg], tail: Bools, outline: Outline, croup: Floats, rear: float, half_width: float
+    skin: Skin, legs: list[Leg], tail: Bools, outline: Silhouette, croup: Floats, rear: float, half_width: float
 ) -> tuple[dict[str, Floats], dict[str, str]]:
     base = outline.nearest(np.array([rear, 0, croup[2]]), outline.edge[:, 0] > rear - 0.1 * half_width)
     base -= 0.08 * half_width * UP
@@ -118,7 +118,7 @@ def _far_end(points: Floats, start: Floats) -> Floats:
     return points[along >= 0.985 * along[np.isfinite(along)].max()].mean(axis=0)
 
 
-def neck_points(outline: Outline, withers: Floats, elbows: Floats, ears: Floats, nose: Floats) -> dict[str, Floats]:
+def neck_points(outline: Silhouette, withers: Floats, elbows: Floats, ears: Floats, nose: Floats) -> dict[str, Floats]:
     """Each is the middle of the shortest cut across the neck: from the withers, and from behind the ears."""
     towards = ears - withers
     slope = np.arctan2(towards[2], towards[0])

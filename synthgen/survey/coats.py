@@ -25,7 +25,7 @@ def with_coats(pixels: Pixels, animals: Detections) -> Detections:
     return animals.with_columns(attributes=attributes)
 
 
-class Coats:
+class CoatLikeness:
     """Judged against the flight's other animals, so that a likeness counts for nothing in a herd of one colour."""
 
     def __init__(self, animals: Detections, passes: Ints) -> None:

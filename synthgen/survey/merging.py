@@ -17,7 +17,7 @@ from scipy.stats import norm, qmc
 
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.detections import Detections
-from synthgen.survey.coats import Coats
+from synthgen.survey.coats import CoatLikeness
 from synthgen.survey.movement import CLOCK_STEP_S, Paces
 from synthgen.survey.positions import GPS_ERROR_M, Layout, groups
 
@@ -91,7 +91,7 @@ class _Merger:
         ends = self._tips(rows[self.next == rows], self._previous)
         starts = self._tips(rows[self._previous == rows], self.next)
         leaves_unseen, arrives_unseen = self._unseen(ends, later=True), self._unseen(starts, later=False)
-        coats = Coats(self._animals, groups(rows, self.next, len(rows)))
+        coats = CoatLikeness(self._animals, groups(rows, self.next, len(rows)))
         tree, candidates = KDTree(self._positions_m[starts.rows]), []
         for chunk in np.array_split(np.arange(len(ends.rows)), len(ends.rows) // CHUNK + 1):
             near = _nearest(tree, self._positions_m[ends.rows[chunk]], NEAR_PASSES)

@@ -130,7 +130,7 @@ def upright_joints(lifted: Lifted, seen: Bools, frames_per_s: float) -> tuple[Fl
     """
     known = np.flatnonzero(binary_dilation(seen, iterations=BRIDGED_FRAMES))
     joints_cam, up = (
-        make_interp_spline(known, one[known], k=1)(range(len(seen))) for one in (lifted.joints_cam, lifted.up_cam)
+        make_interp_spline(known, series[known], k=1)(range(len(seen))) for series in (lifted.joints_cam, lifted.up_cam)
     )
     up = gaussian_filter1d(up, TILT_SMOOTHING_S * frames_per_s, axis=0)
     up /= np.linalg.norm(up, axis=1, keepdims=True)

@@ -14,7 +14,7 @@ from synthgen.media.metadata import Capture
 from synthgen.models.card import ModelCard
 from synthgen.models.inference.cascade import search
 from synthgen.models.inference.detect import detect
-from synthgen.models.inference.looks import Look, Sightings
+from synthgen.models.inference.looks import Candidates, Look
 from synthgen.models.inference.scale import Hints
 from synthgen.models.inference.verdict import verdict
 from synthgen.models.networks.build import build_network
@@ -41,7 +41,7 @@ def shapes_in(tile, least_px, most_px=np.inf):
 
 def sightings(boxes, presence=0.9):
     presence = np.broadcast_to(presence, len(boxes))
-    return Sightings(np.array(boxes, float), presence, np.ones((len(boxes), 1)), np.full(len(boxes), 0.8))
+    return Candidates(np.array(boxes, float), presence, np.ones((len(boxes), 1)), np.full(len(boxes), 0.8))
 
 
 def good_scout(tile):

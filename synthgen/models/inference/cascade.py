@@ -13,10 +13,10 @@ from synthgen.models.inference.leads import Propose, Queue, led_to, queues, scou
 from synthgen.models.inference.looks import (
     FIRST_LOOK,
     SECOND_LOOK,
+    Candidates,
     CloseLook,
     Find,
     Look,
-    Sightings,
     holds,
     seen_in,
     tiles,
@@ -46,7 +46,7 @@ CERTAIN_SHARE = 0.25
 LEAST_SCOUT_RECALL, LEAST_SURPRISES = 0.7, 3
 
 
-def search(picture: Pixels, find: Find, propose: Propose, card: ModelCard, stride_px: int, hints: Hints) -> Sightings:
+def search(picture: Pixels, find: Find, propose: Propose, card: ModelCard, stride_px: int, hints: Hints) -> Candidates:
     """Each animal once, the surest first."""
     state = _Search(picture, find, card, stride_px)
     smallest_px, largest_px = hints.lengths_px(state.size_px)
@@ -77,9 +77,9 @@ class _Search:
         self.picture, self.find, self.card, self.stride_px = picture, find, card, stride_px
         self.size_px = picture.shape[1], picture.shape[0]
         self.whole_zoom = self._zoom_to_fill(WHOLE_AREA, self.size_px)
-        self.animals = Sightings(np.zeros((0, 4)), np.zeros(0), np.zeros((0, len(card.categories))), np.zeros(0))
+        self.animals = Candidates(np.zeros((0, 4)), np.zeros(0), np.zeros((0, len(card.categories))), np.zeros(0))
         self._looks: list[Look] = []  # those beyond the sightings are only planned
-        self._sightings: list[Sightings] = []
+        self._sightings: list[Candidates] = []
         self._clear_windows, self._zooms = np.zeros((0, 4)), np.zeros(0)
         self._bodies = np.zeros((0, 4))  # counted animals that were seen well: from afar, a huddle looks like one
         self._cut_off: list[Floats] = []  # animals on the edges of looks
@@ -157,7 +157,7 @@ class _Search:
         zoom = self.card.input_px * math.sqrt(area_share / math.prod(size_px))
         return min(zoom, TILE_SHARE * self.card.input_px / max(size_px))
 
-    def _scoring(self, share_of_threshold: float) -> Sightings:
+    def _scoring(self, share_of_threshold: float) -> Candidates:
         return self.animals.rows(self.animals.scores >= share_of_threshold * self.card.threshold)
 
     def _plan_close(self, box: Floats, kind: CloseLook, mirrored: bool = False) -> None:

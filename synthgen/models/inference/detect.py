@@ -13,7 +13,7 @@ from synthgen.models.card import ModelCard
 from synthgen.models.device import mixed_precision
 from synthgen.models.inference import cascade, pyramid
 from synthgen.models.inference.leads import Propose
-from synthgen.models.inference.looks import Sightings
+from synthgen.models.inference.looks import Candidates
 from synthgen.models.inference.scale import Hints
 from synthgen.models.inference.warping import greyed
 from synthgen.models.networks.detectors.scout import Scout
@@ -45,8 +45,8 @@ def proposer(scout: Scout, card: ModelCard) -> Propose:
 
 
 def _by_cascade(picture: Pixels, network: DetectorNetwork, card: ModelCard, hints: Hints) -> Detections:
-    def find(tile: Pixels) -> Sightings:
-        return Sightings(*map(_as_array, network.sight(network.encode(as_batch([tile], card, network.device)))))
+    def find(tile: Pixels) -> Candidates:
+        return Candidates(*map(_as_array, network.sight(network.encode(as_batch([tile], card, network.device)))))
 
     found = cascade.search(picture, find, proposer(network.scout, card), card, network.stride_px, hints)
     return Detections.of(

@@ -30,7 +30,7 @@ class CloseLook(NamedTuple):
 FIRST_LOOK, SECOND_LOOK = CloseLook(84, 42), CloseLook(112, 63)
 
 
-class Sightings(NamedTuple):
+class Candidates(NamedTuple):
     boxes: Floats  # (N, 4) corners
     presence: Floats  # (N,) the probability that there is an animal
     species: Floats  # (N, categories) the probability of each, if there is one
@@ -49,7 +49,7 @@ class Sightings(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-Find = Callable[[Pixels], Sightings]
+Find = Callable[[Pixels], Candidates]
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ def tiles(picture_px: tuple[int, int], zoom: float, tile_px: int, overlap_px: in
         yield Look.of((left, top, right, bottom), zoom, stride_px)
 
 
-def seen_in(looks: Sequence[Look], picture: Pixels, find: Find) -> list[Sightings]:
+def seen_in(looks: Sequence[Look], picture: Pixels, find: Find) -> list[Candidates]:
     """What each look shows, in the picture's pixels, from one pass over a mosaic of them. They are equally large."""
     width, height = looks[0].size_px
     columns, rows = mosaic_shape(len(looks))

@@ -16,7 +16,7 @@ from synthgen.models.inference.boxes import (
     shared_areas,
     trust,
 )
-from synthgen.models.inference.looks import Look, Sightings, holds
+from synthgen.models.inference.looks import Candidates, Look, holds
 
 # Two boxes are nested if one holds this share of the other, and their areas differ by less than this.
 NESTED_SHARE, NESTED_AREA_RATIO = 0.85, 8
@@ -25,9 +25,9 @@ NESTED_SHARE, NESTED_AREA_RATIO = 0.85, 8
 WEAK_SHARE, WEAK_KEPT_SHARE = 0.5, 0.4
 
 
-def verdict(looks: Sequence[Look], sightings: Sequence[Sightings], card: ModelCard) -> Sightings:
+def verdict(looks: Sequence[Look], sightings: Sequence[Candidates], card: ModelCard) -> Candidates:
     """The surest first. A look that held an animal's place and saw nothing there counts against it."""
-    seen = Sightings.joined(sightings)
+    seen = Candidates.joined(sightings)
     look_of = np.repeat(np.arange(len(looks)), [len(part.boxes) for part in sightings])
     zooms = np.array([look.zoom.mean() for look in looks])
     windows = np.array([look.window for look in looks])
@@ -41,9 +41,9 @@ def verdict(looks: Sequence[Look], sightings: Sequence[Sightings], card: ModelCa
         presence = says @ votes / max(says.sum(), FULL_SAY)
         weights = strength[members] / strength[members].sum()
         columns = box, presence, weights @ seen.species[members], shares @ seen.fit[members]
-        animals.append(Sightings(*(np.array([column]) for column in columns)))
+        animals.append(Candidates(*(np.array([column]) for column in columns)))
         widest_windows.append(windows[np.argmax(np.where(votes >= votes.max() / 2, areas(windows), 0))])
-    found = Sightings.joined(animals)
+    found = Candidates.joined(animals)
     order = _surest_first(found)
     found = found.rows(order)
     kept = _kept_shares(found.boxes, found.scores, np.reshape(widest_windows, (-1, 4))[order])
@@ -51,7 +51,7 @@ def verdict(looks: Sequence[Look], sightings: Sequence[Sightings], card: ModelCa
     return found.rows(_surest_first(found))
 
 
-def _surest_first(found: Sightings) -> Ints:
+def _surest_first(found: Candidates) -> Ints:
     return np.argsort(-found.scores, kind="stable")[: (found.scores >= LOWEST_SCORE).sum()]
 
 

@@ -11,7 +11,7 @@ import torch
 from synthgen.models.networks.layers import Batch, Network
 from synthgen.models.training.data.feature_bank import FeatureBank
 from synthgen.models.training.distributed import broadcast, process_count, rank
-from synthgen.models.training.trainer import Progress, Trainer
+from synthgen.models.training.trainer import Trainer, TrainingProgress
 
 # With a frozen backbone: the share of the time that goes into its features, or else how often each is used.
 ENCODING_SHARE, USES_PER_VIEW = 0.5, 4
@@ -46,7 +46,7 @@ class Feed:
 
 def fit(
     network: Network, feed: Feed, schedule: Schedule, checkpoint: Path, on_progress: Callable[[float, str], None]
-) -> Progress:
+) -> TrainingProgress:
     """Train `network` in place. A bank that another task has filled is used as it is."""
     bank = feed.bank
     trainer = Trainer(network, schedule.learning_rate, schedule.pretrained, is_encoded=bank is not None)

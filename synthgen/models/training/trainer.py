@@ -39,7 +39,7 @@ PROGRESS_KEY = "tally"  # in a checkpoint's metadata
 
 
 @dataclass
-class Progress:
+class TrainingProgress:
     steps: int = 0
     learning_s: float = 0.0
     encoding_s: float = 0.0
@@ -95,7 +95,7 @@ class Trainer:
         return loss.item()
 
     @torch.no_grad()
-    def validate(self, batches: Iterable[Batch], progress: Progress) -> None:
+    def validate(self, batches: Iterable[Batch], progress: TrainingProgress) -> None:
         """Note whether the loss on the validation views has fallen, and keep the weights if so."""
         torch.manual_seed(0)
         network = self.network.eval()
@@ -113,24 +113,24 @@ class Trainer:
         average_over_processes(buffer for norm in norms for buffer in norm.buffers() if buffer.is_floating_point())
         self.network.eval()
 
-    def save(self, path: Path, progress: Progress) -> None:
+    def save(self, path: Path, progress: TrainingProgress) -> None:
         if is_main_process():
             parts = {"live": self.live, "averaged": self.averaged, "best": self.best} | self._optimiser_states()
             tensors = {f"{part}/{key}": tensor for part, content in parts.items() for key, tensor in content.items()}
             save_tensors(path, tensors, {PROGRESS_KEY: json.dumps(asdict(progress))})
 
-    def restore(self, path: Path) -> Progress:
+    def restore(self, path: Path) -> TrainingProgress:
         """With no checkpoint, or a damaged one, training starts from the beginning."""
         try:
             with safe_open(path, "pt") as file:
-                progress = Progress(**json.loads(file.metadata()[PROGRESS_KEY]))
+                progress = TrainingProgress(**json.loads(file.metadata()[PROGRESS_KEY]))
                 tensors = {
                     name: file.get_tensor(name).to(self.network.device, copy=True) for name in file.offset_keys()
                 }
         except (FileNotFoundError, SafetensorError):
-            progress, tensors = Progress(), {}
+            progress, tensors = TrainingProgress(), {}
         if not all(f"live/{key}" in tensors for key in self.live):  # it is of an earlier design
-            progress, tensors = Progress(), {}
+            progress, tensors = TrainingProgress(), {}
         barrier()  # before the main process saves again
         parts = {"averaged": self.averaged, "best": self.best} | self._optimiser_states()
         for name, tensor in tensors.items():

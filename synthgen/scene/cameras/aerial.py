@@ -7,7 +7,7 @@ from synthgen.config import AerialCamera
 from synthgen.core.arrays import Floats
 from synthgen.core.camera import Camera, look_along
 from synthgen.core.draws import log_uniform
-from synthgen.scene.cameras.aiming import Subject, is_lens, take_stills
+from synthgen.scene.cameras.aiming import Target, is_lens, take_stills
 from synthgen.scene.cameras.draft import SceneDraft
 from synthgen.scene.world.terrain import Terrain
 
@@ -17,7 +17,7 @@ def film(config: AerialCamera, draft: SceneDraft) -> None:
 
 
 def _frame(
-    config: AerialCamera, size_px: tuple[int, int], subject: Subject, terrain: Terrain, rng: Generator
+    config: AerialCamera, size_px: tuple[int, int], subject: Target, terrain: Terrain, rng: Generator
 ) -> tuple[Camera | None, Floats]:
     target_m = subject.body_m.mean(axis=0)
     altitude_m = log_uniform(rng, *config.altitude_m)

@@ -25,7 +25,7 @@ HEAD = [POINT[name] for name in ("nose", "left_ear_tip", "right_ear_tip", "neck_
 
 
 @dataclass(frozen=True)
-class Subject:
+class Target:
     body_m: Floats  # points that outline it
     head_m: Floats
     length_m: float
@@ -33,7 +33,7 @@ class Subject:
 
 Still = TypeVar("Still", bound=StillCamera)
 # One try at a picture of a subject: the camera, unless no lens would do, and the point that it is focused on.
-Framing = Callable[[Still, tuple[int, int], Subject, Terrain, Generator], tuple[Camera | None, Floats]]
+Framing = Callable[[Still, tuple[int, int], Target, Terrain, Generator], tuple[Camera | None, Floats]]
 
 
 def take_stills(config: Still, draft: SceneDraft, frame: Framing[Still], shallow_focus: bool) -> None:
@@ -63,14 +63,14 @@ def _aim(config: Still, draft: SceneDraft, frame: Framing[Still], empty: bool) -
     )
 
 
-def _animal(cast: Cast, rng: Generator) -> Subject:
+def _animal(cast: Cast, rng: Generator) -> Target:
     animal = pick(rng, pick(rng, cast.herds, np.sqrt([len(herd) for herd in cast.herds])))
     vertices_m = animal.vertices_world_m
     outline_m = np.vstack([vertices_m[:: len(vertices_m) // 400 + 1], animal.keypoints_world_m])
-    return Subject(outline_m, animal.keypoints_world_m[HEAD], 1.4 * animal.radius_m)
+    return Target(outline_m, animal.keypoints_world_m[HEAD], 1.4 * animal.radius_m)
 
 
-def _decoy(draft: SceneDraft, trial: int, rng: Generator) -> Subject:
+def _decoy(draft: SceneDraft, trial: int, rng: Generator) -> Target:
     """An animal-sized box round a prop, which makes a hard negative, or on open ground."""
     radius_m = float(np.median(draft.cast.radii_m)) if len(draft.cast.radii_m) else 1.4
     bases_m = draft.obstacles.bases_m
@@ -78,7 +78,7 @@ def _decoy(draft: SceneDraft, trial: int, rng: Generator) -> Subject:
     on_prop = len(close) and rng.uniform() < 0.7
     base_m = bases_m[rng.choice(close)] if on_prop else draft.terrain.surface(rng.normal(0, 30 + 3 * trial, 2))
     box_m = base_m + radius_m * np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (0, 1)])
-    return Subject(box_m, box_m, 1.4 * radius_m)
+    return Target(box_m, box_m, 1.4 * radius_m)
 
 
 def is_lens(focal_px: float, size_px: tuple[int, int]) -> bool:

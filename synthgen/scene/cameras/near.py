@@ -7,7 +7,7 @@ from synthgen.config import NearCamera
 from synthgen.core.arrays import Floats
 from synthgen.core.camera import Camera, look_along
 from synthgen.core.draws import log_uniform, unit
-from synthgen.scene.cameras.aiming import Subject, is_lens, take_stills
+from synthgen.scene.cameras.aiming import Target, is_lens, take_stills
 from synthgen.scene.cameras.draft import SceneDraft
 from synthgen.scene.world.terrain import Terrain
 
@@ -17,7 +17,7 @@ def film(config: NearCamera, draft: SceneDraft) -> None:
 
 
 def _frame(
-    config: NearCamera, size_px: tuple[int, int], subject: Subject, terrain: Terrain, rng: Generator
+    config: NearCamera, size_px: tuple[int, int], subject: Target, terrain: Terrain, rng: Generator
 ) -> tuple[Camera | None, Floats]:
     framing = rng.uniform()
     portrait = config.animal_px is None and framing < config.portrait_share

@@ -8,7 +8,7 @@ from pathlib import Path
 from synthgen.core.arrays import Pixels
 from synthgen.core.errors import UserError
 from synthgen.core.files import fingerprint
-from synthgen.dataset.detection_store import FORMAT_VERSION, KEY_LENGTH, Clip, Index, Source
+from synthgen.dataset.detection_store import FORMAT_VERSION, KEY_LENGTH, Index, Source, VideoTiming
 from synthgen.dataset.footage import Footage, open_footage
 from synthgen.dataset.labels import LabelledData
 from synthgen.media.folders import Media, find_media
@@ -53,7 +53,7 @@ def labelled_sources(data: LabelledData, given_boxes: bool, request: str) -> lis
 
 
 def footage_source(footage: Footage, name: str, request: str, given_fps: float | None = None) -> Source:
-    clip = Clip(footage.frames_per_s, footage.frame_count, footage.every, given_fps)
+    clip = VideoTiming(footage.frames_per_s, footage.frame_count, footage.every, given_fps)
     files = footage.files
     key = _key(f"{request}{clip}", files)
     return Source(
