@@ -147,7 +147,7 @@ def main() -> None:
 def coverage(surveys: int, overlap: float) -> None:
     """Each survey has its own density, and a detector that misses 5 to 40% of the boxes."""
     rng, rows = np.random.default_rng(1), []
-    for seed in range(2000, 2000 + surveys):
+    for seed in range(3000, 3000 + surveys):
         flight = Flight(overlap=overlap, animals_per_km2=rng.uniform(1000, 5000), seed=seed)
         found = flight.surveyed(found_share=rng.uniform(0.6, 0.95))
         covered = shapely.union_all(found.footprints)

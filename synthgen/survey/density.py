@@ -12,7 +12,7 @@ from synthgen.survey.individuals import Individual, sightings_needed
 
 M2_PER_KM2 = 1e6
 CONFIDENCE = 0.95
-PLOTS = 12  # few and large, since a herd that lies across several would pass for several herds
+PLOTS = 6  # few and large, since a herd that lies across several would pass for several herds
 MIN_REPEATED = 10  # animals in several photos, from which the detector's misses are estimated
 CHANCES = np.linspace(0.2, 1, 161)[:, None]  # that one photo gives a sighting; below these, no count can be mended
 
