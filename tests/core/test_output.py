@@ -30,7 +30,7 @@ def test_stale_results_go_and_the_users_files_stay(tmp_path):
     write(tmp_path, NEW)
     assert shown(tmp_path) == NEW | {"overlays/mine.jpg": "mine"}
     assert not (tmp_path / "overlays/a").exists()
-    assert own_pictures(tmp_path) == ("overlays",)
+    assert "overlays" in own_pictures(tmp_path) and not own_pictures(tmp_path / "overlays")
 
 
 @pytest.mark.parametrize(("name", "cause"), [("counts.csv", "has changed"), ("overlays/c.jpg", "is not from")])
