@@ -25,7 +25,8 @@ from synthgen.animals.rig_file import load_rig
 from synthgen.animals.strides import Strides, measure_strides
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.animal import BakedAnimal
-from synthgen.core.arrays import Pixels, cached_arrays
+from synthgen.core.arrays import Pixels
+from synthgen.core.cache import cached_arrays
 from synthgen.core.errors import UserError
 from synthgen.core.files import fingerprint
 from synthgen.core.plan import Bends

@@ -1,7 +1,6 @@
 """Array aliases, unit vectors, and saving nested frozen dataclasses of arrays without pickle."""
 
 import dataclasses
-import hashlib
 import json
 import typing
 from pathlib import Path
@@ -11,7 +10,6 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from synthgen.core.cache import cached
 from synthgen.core.files import atomic_write
 
 Floats = NDArray[np.floating[Any]]
@@ -67,15 +65,6 @@ def save_arrays(path: Path, value: Any) -> None:
     tree = json.dumps(to_plain(value, arrays))
     with atomic_write(path) as partial:
         np.savez(partial, tree=np.frombuffer(tree.encode(), np.uint8), **arrays)
-
-
-def cached_arrays(value: Any) -> Path:
-    """Save a dataclass into the cache under the hash of its content, so that equal paths mean equal data."""
-    arrays: dict[str, Any] = {}
-    digest = hashlib.sha256(json.dumps(to_plain(value, arrays)).encode())
-    for array in arrays.values():
-        digest.update(array.tobytes())
-    return cached("arrays", f"{digest.hexdigest()}.npz", lambda path: save_arrays(path, value))
 
 
 def load_arrays(path: Path, kind: type[T]) -> T:

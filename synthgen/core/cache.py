@@ -1,14 +1,18 @@
 """Cache entries that are checked before use, so that one that was cut short or emptied is made again."""
 
+import hashlib
+import json
 import shutil
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
+from synthgen.core.arrays import save_arrays, to_plain
 from synthgen.core.files import PARTIAL_PREFIX, cache_dir
 
 
@@ -21,6 +25,15 @@ def cached(section: str, name: str, make: Callable[[Path], object]) -> Path:
                 with new_entry(path) as partial:
                     make(partial)
     return path
+
+
+def cached_arrays(value: Any) -> Path:
+    """Save a dataclass into the cache under the hash of its content, so that equal paths mean equal data."""
+    arrays: dict[str, Any] = {}
+    digest = hashlib.sha256(json.dumps(to_plain(value, arrays)).encode())
+    for array in arrays.values():
+        digest.update(array.tobytes())
+    return cached("arrays", f"{digest.hexdigest()}.npz", lambda path: save_arrays(path, value))
 
 
 def is_whole(path: Path) -> bool:

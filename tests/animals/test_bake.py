@@ -15,7 +15,7 @@ from synthgen.animals.clips import in_rest_frame, moves_of
 from synthgen.animals.model_writer import write_animal
 from synthgen.animals.rig_file import load_rig
 from synthgen.blender.process import BlenderProcess
-from synthgen.core.arrays import cached_arrays
+from synthgen.core.cache import cached_arrays
 from synthgen.core.errors import UserError
 from synthgen.rigging.skin import spread_dots
 from synthgen.scene.world import ground_cover

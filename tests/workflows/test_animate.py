@@ -16,6 +16,7 @@ from synthgen.blender.process import BlenderProcess
 from synthgen.cli import main
 from synthgen.core.arrays import load_arrays
 from synthgen.core.camera import look_along
+from synthgen.core.detections import Detections
 from synthgen.core.stick_figure import headings_rad, turned
 from synthgen.dataset.takes import open_studio, read_takes
 from synthgen.evaluation.joints import pa_mpjpe
@@ -192,14 +193,14 @@ def filmed(motions, tmp_path, monkeypatch):
 
     def detect(self, image, *_, **__):
         boxes = [[0, 0, 12, 9], [20, 10, 120, 100]][: 1 + (image.mean() > 12)]
-        return [{"category": "zebra", "bbox": box, "score": 1.0} for box in boxes]
+        return Detections.of(boxes, species="zebra")
 
-    def describe(self, boxed, *_):
-        points_px = (take.points_px[round(image.mean() / 25)] * [1, 1, 0.4] for image, _ in boxed)
-        return [{"keypoints": points.ravel().tolist()} for points in points_px]
+    def predict_crops(self, image, animals, *_):
+        points_px = take.points_px[round(image.mean() / 25)] * [1, 1, 0.4]
+        return animals.with_columns(keypoints=[points_px] * len(animals))
 
-    monkeypatch.setattr(Run, "_detect", detect)
-    monkeypatch.setattr(Run, "describe", describe)
+    monkeypatch.setattr(Run, "detect", detect)
+    monkeypatch.setattr(Run, "predict_crops", predict_crops)
     return video, take.joints_world_m[1:]
 
 

@@ -18,9 +18,11 @@ from tests.made_up_dataset import made_up_dataset
 
 pytest.importorskip("torch")
 
+from synthgen.models.card import read_card, write_card
 from synthgen.models.run import Run
+from synthgen.models.trained_on import content_hashes
 from synthgen.workflows.evaluate import evaluate
-from synthgen.workflows.train import train
+from tests.eager_run import eager_run
 
 TINY = {"backbone": "vit_tiny_patch16_224", "scratch": True, "epochs": 1, "input_px": 64, "batch": 2}
 
@@ -36,8 +38,11 @@ def data(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def run(data, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("run")
-    train([data], folder, tasks=("detector", "pose", "viewpoint"), **TINY)
+    folder = eager_run(data, tmp_path_factory.mktemp("run"), **TINY)
+    # Training chooses a threshold only if some prediction is right, which here is left to chance.
+    models, validation = read_card(folder).models, read_data(data, split="val").images
+    chosen = {"threshold": 0.05, "calibrated_on": content_hashes(image.path for image in validation)}
+    write_card(folder, models | {"detector": models["detector"].updated(**chosen)})
     return folder
 
 

@@ -23,7 +23,7 @@ from synthgen.dataset.footage import Footage
 from synthgen.dataset.formats import read_data
 from synthgen.media.video import write_video
 from synthgen.models.run import Run
-from synthgen.workflows.train import train
+from tests.eager_run import eager_run
 from tests.folders import contents
 from tests.made_up_dataset import made_up_dataset
 from tests.made_up_footage import filmed, red_boxes
@@ -38,9 +38,7 @@ def renders(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def run(renders, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("run")
-    train([renders], folder, tasks=("detector", "pose", "viewpoint"), epochs=2, input_px=56, batch=4)
-    return folder
+    return eager_run(renders, tmp_path_factory.mktemp("run"), epochs=2, input_px=56, batch=4)
 
 
 def predict(*arguments):

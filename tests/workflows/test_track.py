@@ -16,7 +16,7 @@ from synthgen.dataset.store import Dataset
 from synthgen.media.video import Video, write_video
 from synthgen.models.run import Run
 from synthgen.models.tracking import track_animals
-from synthgen.workflows.train import train
+from tests.eager_run import eager_run
 from tests.folders import contents
 from tests.made_up_dataset import header, made_up_dataset, scene
 from tests.made_up_footage import filmed, red_boxes
@@ -32,9 +32,7 @@ def animals_at(frame):
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     renders = made_up_dataset(tmp_path_factory.mktemp("renders"), categories=(SPECIES,)).folder
-    folder = tmp_path_factory.mktemp("run")
-    train([renders], folder, tasks=("detector", "pose", "viewpoint"), epochs=1, input_px=56, batch=4)
-    return folder
+    return eager_run(renders, tmp_path_factory.mktemp("run"), epochs=1, input_px=56, batch=4)
 
 
 @pytest.fixture(scope="module")

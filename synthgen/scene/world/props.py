@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from synthgen.core.arrays import Bools, Floats, cached_arrays, load_arrays, save_arrays
-from synthgen.core.cache import cached
+from synthgen.core.arrays import Bools, Floats, load_arrays, save_arrays
+from synthgen.core.cache import cached, cached_arrays
 from synthgen.core.files import code_hash, fingerprint
 from synthgen.core.mesh import Mesh
 from synthgen.core.plan import Prop
