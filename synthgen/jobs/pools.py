@@ -93,16 +93,18 @@ def _start_worker(parent_pid: int, on_exit: Callable[[], None] | None) -> None:
     """The run's own process decides what Ctrl-C stops. However that ends, its workers follow."""
 
     def leave(*_: object) -> None:
-        if on_exit:
-            on_exit()
-        os._exit(0)
+        try:
+            if on_exit:
+                on_exit()
+        finally:
+            os._exit(0)
 
     def follow_parent() -> None:
         with suppress(psutil.NoSuchProcess):
             parent = psutil.Process(parent_pid)
             while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(WATCH_PARENT_S)
-        os.kill(os.getpid(), signal.SIGTERM)
+        leave()  # not by a signal, which this thread might take itself while the main one sleeps on
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, leave)

@@ -3,6 +3,8 @@ import subprocess
 import sys
 from concurrent.futures import Future
 
+import psutil
+
 from synthgen.jobs.pools import Pool, node_slots, process_pool
 from synthgen.jobs.schedule import ATTEMPTS, Failure, run_tasks
 
@@ -47,3 +49,19 @@ def test_ray_nodes_get_tasks_by_their_memory_and_a_gpu_idles_no_other_node():
     assert [node_slots(node, "auto", 2e9) for node in (small, with_gpu)] == [[0] * 3, [0.5] * 2]
     assert [len(node_slots(node, "cpu", 2e9)) for node in (small, with_gpu)] == [3, 8]
     assert [len(node_slots(node, "cuda", 2e9)) for node in (small, with_gpu)] == [0, 2]
+
+
+def test_an_idle_worker_follows_a_killed_parent():
+    script = (
+        "import os\n"
+        "from synthgen.jobs.pools import process_pool\n"
+        "with process_pool(lambda _: os.getpid(), 1) as pool:\n"
+        "    print(pool.submit(0, 0).result(), flush=True)\n"
+        "    input()\n"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
+        worker = psutil.Process(int(parent.stdout.readline()))
+        parent.kill()
+        parent.wait()
+        parent.communicate(timeout=30)  # the worker holds the other end of the pipe for as long as it lives
+    assert not psutil.wait_procs([worker], timeout=2)[1] or worker.status() == psutil.STATUS_ZOMBIE
