@@ -151,6 +151,7 @@ def with_poses_in_boxes(marks: list[Mark]) -> list[Mark]:
         gap = np.abs(points.min(axis=0) - low).sum(axis=1) + np.abs(points.max(axis=0) - high).sum(axis=1)
         same_species = species == str(pose.category_id)
         fit[:] = np.where((inside >= 0.5) & same_species, inside + 1 / (1 + gap / (xywh[:, 2:].sum(axis=1) + 1)), 0)
+    np.nan_to_num(fits, copy=False)  # an absurd box holds no pose
     placed = set()
     for row, column in zip(*linear_sum_assignment(fits, maximize=True), strict=True):
         if fits[row, column]:

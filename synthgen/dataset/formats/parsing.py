@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import math
 import mmap
 import re
 from collections import Counter
@@ -101,7 +100,7 @@ def read_records(path: Path, columns: Sequence[str], hint: str = "") -> list[tup
 
 def number(text: str | None, what: str = "a number") -> float:
     try:
-        if math.isfinite(value := float((text or "").replace(",", "."))):
+        if abs(value := float((text or "").replace(",", "."))) < 1e15:  # larger ones overflow in geometry
             return value
     except ValueError:
         pass

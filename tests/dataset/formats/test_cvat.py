@@ -82,3 +82,9 @@ def test_entities_are_never_expanded(tmp_path):
     )
     with pytest.raises(UserError, match="entities"):
         read_data(tmp_path)
+
+
+def test_a_coordinate_that_would_overflow_is_refused(tmp_path):
+    pose = '<skeleton label="yak"><points label="nose" points="15,25" outside="0"/></skeleton>'
+    with pytest.raises(UserError, match="1e308"):
+        read(tmp_path, '<polygon label="yak" points="0,0;9,1e308;9,-1"/>' + pose)
