@@ -152,6 +152,8 @@ class NearCamera(StillCamera):
     """The share of pictures that frame the head. None do when `animal_px` is set."""
     cut_off_share: Share = 0.12
     """The share of pictures in which the frame cuts the animal."""
+    facing_share: Share = 0.0
+    """The share of pictures taken from where the animal's face shows, as photographers prefer."""
 
 
 class AerialCamera(StillCamera):
@@ -463,6 +465,8 @@ class Config(Schema):
     """Up to 1,000,000. Raise it and run again to extend a dataset."""
     image: ImageConfig = ImageConfig()
     herds: Annotated[list[HerdConfig], Field(min_length=1, max_length=100)]
+    always_a_herd: bool = False
+    """A scene that got no animal by `chance` gets one of the herds all the same. Not for `trap` cameras."""
     cameras: Annotated[list[AnyCamera], Field(min_length=1)] = Field(default=[NearCamera(), AerialCamera()])
     world: WorldConfig = WorldConfig()
     light: LightConfig = LightConfig()

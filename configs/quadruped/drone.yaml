@@ -16,6 +16,7 @@ herds:
   - {animal: impala, count: [5, 25], chance: 0.04, spacing: [1, 4]}
   - {animal: giraffe, count: [2, 8], chance: 0.04, spacing: [1, 4]}
   - {animal: camel, count: [2, 12], chance: 0.03, spacing: [1, 4]}
+always_a_herd: true
 cameras:
   - {kind: aerial, views: 3, altitude_m: [40, 120], pitch_deg: [70, 90], animal_px: [16, 60], empty_share: 0.12}
   - {kind: aerial, views: 3, altitude_m: [10, 70], pitch_deg: [12, 70], animal_px: [20, 120], empty_share: 0.08}

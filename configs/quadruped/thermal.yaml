@@ -11,6 +11,7 @@ herds:
   - {animal: lion, count: [1, 3], chance: 0.15}
   - {animal: cattle, count: [1, 8], chance: 0.15}
   - {animal: rhino, count: [1, 2], chance: 0.1}
+always_a_herd: true
 cameras:
   - {kind: near, views: 5, distance: [3, 25], animal_px: [40, 280]}
   - {kind: aerial, views: 3, altitude_m: [30, 90], pitch_deg: [55, 90], animal_px: [12, 50]}

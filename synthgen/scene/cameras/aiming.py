@@ -29,6 +29,7 @@ class Target:
     body_m: Floats  # points that outline it
     head_m: Floats
     length_m: float
+    gaze_rad: float = 0.0  # the heading of its face
 
 
 Still = TypeVar("Still", bound=StillCamera)
@@ -67,7 +68,9 @@ def _animal(cast: Cast, rng: Generator) -> Target:
     animal = pick(rng, pick(rng, cast.herds, np.sqrt([len(herd) for herd in cast.herds])))
     vertices_m = animal.vertices_world_m
     outline_m = np.vstack([vertices_m[:: len(vertices_m) // 400 + 1], animal.keypoints_world_m])
-    return Target(outline_m, animal.keypoints_world_m[HEAD], 1.4 * animal.radius_m)
+    points_m = animal.keypoints_world_m
+    x, y, _ = points_m[POINT["nose"]] - points_m[POINT["neck_end"]]
+    return Target(outline_m, points_m[HEAD], 1.4 * animal.radius_m, float(np.arctan2(y, x)))
 
 
 def _decoy(draft: SceneDraft, trial: int, rng: Generator) -> Target:

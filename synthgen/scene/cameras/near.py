@@ -11,6 +11,8 @@ from synthgen.scene.cameras.aiming import Target, is_lens, take_stills
 from synthgen.scene.cameras.draft import SceneDraft
 from synthgen.scene.world.terrain import Terrain
 
+FACING_SPREAD_RAD = 0.9
+
 
 def film(config: NearCamera, draft: SceneDraft) -> None:
     take_stills(config, draft, _frame, shallow_focus=True)
@@ -25,7 +27,10 @@ def _frame(
     points_m = subject.head_m if portrait else subject.body_m
     target_m = (points_m.min(axis=0) + points_m.max(axis=0)) / 2
     distance_m = subject.length_m * log_uniform(rng, *config.distance)
-    position_m = terrain.surface(target_m[:2] + distance_m * unit(rng.uniform(0, 2 * np.pi)))
+    bearing_rad = rng.uniform(0, 2 * np.pi)
+    if config.facing_share and rng.uniform() < config.facing_share:
+        bearing_rad = rng.normal(subject.gaze_rad, FACING_SPREAD_RAD)
+    position_m = terrain.surface(target_m[:2] + distance_m * unit(bearing_rad))
     low_m, high_m = config.height_m
     position_m[2] += low_m * (high_m / low_m) ** rng.beta(2, 3)
 

@@ -33,9 +33,12 @@ def tallest_m(config: Config, library: Library) -> float:
 
 
 def herd_size(herd: HerdConfig, rng: Generator) -> int:
+    return _count(herd, rng) if rng.uniform() < herd.chance else 0
+
+
+def _count(herd: HerdConfig, rng: Generator) -> int:
     low, high = herd.count
-    count = int(log_uniform(rng, low + 2, high + 3)) - 2 if rng.uniform() < herd.chance else 0
-    return int(np.clip(count, 0, high))
+    return int(np.clip(int(log_uniform(rng, low + 2, high + 3)) - 2, 0, high))
 
 
 def place_herds(
@@ -44,6 +47,11 @@ def place_herds(
     placed: list[tuple[Animal, Pose]] = []
     for index, (herd, stock) in enumerate(zip(config.herds, library.herds, strict=True)):
         placed += _place_herd(index, herd_size(herd, rng), herd, stock, room, rng)
+    chances = [herd.chance for herd in config.herds]
+    if config.always_a_herd and not placed and any(chances):
+        index = pick(rng, range(len(chances)), chances)
+        herd = config.herds[index]
+        placed = _place_herd(index, _count(herd, rng), herd, library.herds[index], room, rng)
     return tuple(animal for animal, _ in placed), tuple(pose for _, pose in placed)
 
 
