@@ -7,16 +7,21 @@ import blenderproc  # isort: skip  # BlenderProc wants this first, even before a
 
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
-blender = Path(sys.executable).parents[3] / "blender"
-if sys.platform == "darwin" and not blender.exists():
-    blender = Path(sys.executable).parents[4] / "MacOS" / "Blender"
-beside_blenderproc = Path(blenderproc.__file__).parent.joinpath("../../../../bin").resolve()
+import bpy
+
+scripts = "../../../Scripts" if sys.platform == "win32" else "../../../../bin"
+beside_blenderproc = Path(blenderproc.__file__).parent.joinpath(scripts).resolve()
 synthgen = shutil.which("synthgen", path=beside_blenderproc) or shutil.which("synthgen")
 if synthgen is None:
     sys.exit("Error: synthgen is not installed beside BlenderProc. In the checkout, run: pip install .")
 os.environ.pop("PYTHONNOUSERSITE", None)  # BlenderProc sets it, and synthgen may be a --user install
+os.environ["SYNTHGEN_BLENDER"] = bpy.app.binary_path  # empty on a host, which means the bpy module
 sys.stdout.flush()
-os.execve(synthgen, [synthgen, "render", *sys.argv[1:]], os.environ | {"SYNTHGEN_BLENDER": str(blender)})
+command = [synthgen, "render", *sys.argv[1:]]
+if sys.platform == "win32":  # where exec would return to the prompt at once, and lose the status
+    sys.exit(subprocess.call(command))
+os.execv(synthgen, command)

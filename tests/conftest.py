@@ -5,6 +5,7 @@ import pytest
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
+os.environ["OPENCV_IO_ENABLE_OPENEXR"] = "1"  # tests read our EXR files as users do
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # torch's threads spin while they wait for a busy core
 

@@ -1,4 +1,4 @@
-"""The script that a Blender worker runs: it answers calls, one JSON line each, until its input closes."""
+"""Inside a Blender or on the bpy module: answers calls, one JSON line each, until its input closes."""
 
 import importlib
 import json
@@ -6,10 +6,18 @@ import os
 import shutil
 import sys
 import traceback
+from collections.abc import Callable
+from typing import NoReturn
 
 from synthgen.core.errors import UserError
 
 REPLY_PREFIX = "synthgen-reply "
+SYSTEM_PACKAGES = "libx11-6 libxrender1 libxxf86vm1 libxfixes3 libxi6 libxkbcommon0 libsm6 libgl1"
+MENDS = {
+    "linux": f"On Debian or Ubuntu, run: sudo apt-get install {SYSTEM_PACKAGES}",
+    "win32": "Install Microsoft's Visual C++ Redistributable: https://aka.ms/vs/17/release/vc_redist.x64.exe",
+    "darwin": "It needs macOS 11.2 or later, and a Python that is built for this Mac's processor.",
+}
 
 
 def serve() -> None:
@@ -33,5 +41,34 @@ def serve() -> None:
         shutil.rmtree(scratch_dir, ignore_errors=True)  # its owner may have been killed
 
 
-if __name__ == "__main__":
-    serve()
+def run_and_exit(work: Callable[[], object]) -> NoReturn:
+    """With bpy loaded, and with the status that Blender would give."""
+    status = 0
+    try:
+        _import_bpy()
+        work()
+    except UserError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        status = 1
+    except SystemExit as stop:
+        if isinstance(stop.code, str):
+            print(stop.code, file=sys.stderr)
+        status = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+    except BaseException:
+        traceback.print_exc()
+        status = 2
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)  # the module segfaults in a normal exit
+
+
+def _import_bpy() -> None:
+    try:
+        import bpy
+    except ImportError as error:
+        raise UserError(f"Blender cannot load a system library ({error}). {MENDS.get(sys.platform, '')}") from None
+
+    # The module has no translations, so `bproc.init()` would fail on setting the language unless it reads as set.
+    view = bpy.types.PreferencesView
+    read = view.__getattribute__
+    view.__getattribute__ = lambda self, name: "en_US" if name == "language" else read(self, name)

@@ -1,7 +1,9 @@
 """The `synthgen` command: parsing and printing only. Each module here holds one `command`, named after it."""
 
 import importlib
+import io
 import pkgutil
+import sys
 from typing import Any
 
 import click
@@ -18,6 +20,10 @@ EXTRA_OF_MODULE = {
     "pandas": "dlc",
     "tables": "dlc",
 }
+MEND_OF_MODULE = {
+    **{module: f'In the checkout, run: pip install ".[{extra}]"' for module, extra in EXTRA_OF_MODULE.items()},
+    "xatlas": "On Linux ARM it needs a C++ compiler, and rendering a Blender 4.2 build. Run: pip install xatlas",
+}
 
 
 class Commands(click.Group):
@@ -32,6 +38,8 @@ class Commands(click.Group):
         return importlib.import_module(f"{__name__}.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a file or a pipe lacks most letters
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except UserError as error:
@@ -42,10 +50,9 @@ class Commands(click.Group):
             cause = f"{error.filename}: {error.strerror}." if error.filename else str(error)
             raise click.ClickException(cause) from None
         except ModuleNotFoundError as error:
-            extra = EXTRA_OF_MODULE.get(error.name or "")
-            if extra is None:
+            mend = MEND_OF_MODULE.get(error.name or "")
+            if mend is None:
                 raise
-            mend = f"In the checkout, run: pip install '.[{extra}]'"
             raise click.ClickException(f"this needs {error.name}, which is not installed. {mend}") from None
 
 

@@ -18,14 +18,15 @@ SHARD_DONE = "This shard is done. The last one to finish writes the results in {
 
 @contextmanager
 def resumable(kept: str) -> Iterator[None]:
-    """Ctrl-C, and the SIGTERM with which schedulers stop a job, end in one line."""
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """Ctrl-C, and the SIGTERM with which schedulers stop a job, end in one line. Windows has Ctrl-Break for that."""
+    stop = getattr(signal, "SIGBREAK", signal.SIGTERM)
+    before = signal.signal(stop, signal.default_int_handler)
     try:
         yield
     except KeyboardInterrupt:
         raise click.ClickException(f"stopped. {kept} are kept; run the same command to resume.") from None
     finally:
-        signal.signal(signal.SIGTERM, before)
+        signal.signal(stop, before)
 
 
 def notice(message: str) -> None:

@@ -2,6 +2,7 @@
 
 import click
 
+from synthgen.blender.finding import blender_program
 from synthgen.blender.host import default_blender_dir, make_host
 from synthgen.blender.process import BlenderProcess
 
@@ -14,4 +15,7 @@ def command(as_default: bool, check: bool) -> None:
     if check:
         with BlenderProcess() as blender:
             blender.call("devices.choose", wanted="cpu")
+    if check and not as_default and (program := blender_program()):
+        click.echo(program)
+        return
     click.echo(make_host(default_blender_dir() if as_default else None))

@@ -13,7 +13,7 @@ from typing import Any
 from filelock import FileLock
 
 from synthgen.core.arrays import save_arrays, to_plain
-from synthgen.core.files import PARTIAL_PREFIX, cache_dir
+from synthgen.core.files import PARTIAL_PREFIX, cache_dir, patiently
 
 
 def cached(section: str, name: str, make: Callable[[Path], object]) -> Path:
@@ -46,13 +46,13 @@ def is_whole(path: Path) -> bool:
 @contextmanager
 def new_entry(path: Path) -> Iterator[Path]:
     """Yield a path at which to write what then replaces `path`. The caller keeps other writers away."""
-    with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=path.parent) as scratch:
+    with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=path.parent, ignore_cleanup_errors=True) as scratch:
         partial = Path(scratch, path.name)
         yield partial
         checksum = _checksum(partial)
         if path.is_dir():
             shutil.rmtree(path)
-        partial.replace(path)
+        patiently(partial.replace, path)
         _checksum_file(path).write_bytes(checksum)
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from synthgen.core.errors import UserError
-from synthgen.core.files import OS_METADATA, PARTIAL_PREFIX, sha256_of
+from synthgen.core.files import OS_METADATA, PARTIAL_PREFIX, patiently, remove_file, sha256_of
 
 PREFIX = ".synthgen-"
 # Beside our hidden files, which a copy may lose: the file that shows whose a folder is, and a word near its start.
@@ -70,7 +70,7 @@ class OutputFolder:
                 inventory = {name: _stamp(staging / name) for name in sorted(_files(staging))}
                 (staging / self._hidden("json").name).write_text(json.dumps(inventory))
                 self.refuse_losses(inventory)
-                staging.rename(self._hidden("ready"))
+                patiently(staging.rename, self._hidden("ready"))
             except OSError as error:
                 if error.errno and (error.filename is None or Path(error.filename).is_relative_to(staging)):
                     error.filename = self.path / Path(error.filename or staging).relative_to(staging)
@@ -102,9 +102,9 @@ class OutputFolder:
             stale = self._inventory(self.path).keys() - new.keys()
             stale |= set(READERS_CACHES) if self.exclusive else set()
             if marker and (ready / marker).exists():
-                (self.path / marker).unlink(missing_ok=True)
+                remove_file(self.path / marker)
             for name in stale:
-                (self.path / name).unlink(missing_ok=True)
+                remove_file(self.path / name)
             for folder in sorted({parent for name in stale for parent in Path(name).parents[:-1]}, reverse=True):
                 with suppress(OSError):
                     (self.path / folder).rmdir()
@@ -149,6 +149,8 @@ def claim(
         yield output
     finally:
         lock.release()
+        with suppress(OSError):  # it marks the folder as this command's, and on Windows a release deletes it
+            Path(lock.lock_file).touch(exist_ok=False)
         if is_new and part == "all" and all(path.suffix == ".lock" for path in folder.rglob("*") if path.is_file()):
             shutil.rmtree(folder, ignore_errors=True)  # a command that was refused leaves nothing
 
@@ -211,4 +213,4 @@ def _merge(source: Path, target: Path) -> None:
         for path in source.iterdir():
             _merge(path, target / path.name)
     else:
-        source.replace(target)
+        patiently(source.replace, target)

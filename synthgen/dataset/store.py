@@ -18,7 +18,7 @@ from pydantic import ValidationError
 from synthgen.config import Config
 from synthgen.core.arrays import from_plain, to_plain
 from synthgen.core.errors import UserError
-from synthgen.core.files import atomic_write
+from synthgen.core.files import atomic_write, patiently
 from synthgen.core.output import OutputFolder, refuse_other_content
 from synthgen.core.records import SceneRecord
 from synthgen.core.skeleton import Skeleton
@@ -171,7 +171,7 @@ class Dataset:
             if target.is_dir():
                 self._mend_scene(record["scene"], partial)
             else:
-                partial.rename(target)
+                patiently(partial.rename, target)
         except OSError:
             if not self.is_whole(record["scene"]):
                 raise
@@ -186,7 +186,7 @@ class Dataset:
             if not self.is_whole(scene):
                 (target / FRAMES_FILE).unlink(missing_ok=True)
                 for path in sorted(fresh.iterdir(), key=lambda path: path.name == FRAMES_FILE):
-                    path.replace(target / path.name)
+                    patiently(path.replace, target / path.name)
 
     def _read(self, scene: int, name: str) -> Any:
         path = self.folder / scene_folder(scene) / name

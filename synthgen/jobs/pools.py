@@ -2,7 +2,6 @@
 
 import gc
 import logging
-import multiprocessing
 import os
 import pickle
 import signal
@@ -26,7 +25,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 TASKS_PER_GPU = 2  # so that one is prepared while the other runs
-WATCH_PARENT_S = 0.2
+WATCH_PARENT_S = 0.1
 
 
 @dataclass(frozen=True)
@@ -61,11 +60,12 @@ def process_pool(
     """Unlike Python's own, loky's workers do not run the caller's script again."""
     # An executor each, since one dead process breaks a whole executor.
     executors: dict[int, Any] = {}
-    others = set(multiprocessing.active_children())
 
     def submit(slot: int, task: Task) -> Future[Result]:
         if slot not in executors:
-            executors[slot] = loky.ProcessPoolExecutor(1, initializer=_start_worker, initargs=(os.getpid(), on_exit))
+            executors[slot] = loky.ProcessPoolExecutor(
+                1, initializer=_start_worker, initargs=(os.getpid(), running, on_exit)
+            )
         try:
             written = executors[slot].submit(_into_file, work, task, Path(folder, str(slot)))
         except loky.BrokenProcessPool:
@@ -74,11 +74,12 @@ def process_pool(
         return readers.submit(lambda: pickle.loads(written.result().read_bytes()))
 
     with tempfile.TemporaryDirectory(prefix="synthgen-") as folder, ThreadPoolExecutor(workers) as readers:
+        running = Path(folder, "running")  # workers leave when it goes; on Windows a signal would run no handler
+        running.mkdir()
         try:
             yield Pool(submit, lambda: workers)
         finally:
-            for process in set(multiprocessing.active_children()) - others:
-                process.terminate()
+            running.rmdir()
             for executor in executors.values():
                 executor.shutdown()
 
@@ -89,7 +90,7 @@ def _into_file(work: Callable[[Task], Result], task: Task, path: Path) -> Path:
     return path
 
 
-def _start_worker(parent_pid: int, on_exit: Callable[[], None] | None) -> None:
+def _start_worker(parent_pid: int, running: Path, on_exit: Callable[[], None] | None) -> None:
     """The run's own process decides what Ctrl-C stops. However that ends, its workers follow."""
 
     def leave(*_: object) -> None:
@@ -102,7 +103,7 @@ def _start_worker(parent_pid: int, on_exit: Callable[[], None] | None) -> None:
     def follow_parent() -> None:
         with suppress(psutil.NoSuchProcess):
             parent = psutil.Process(parent_pid)
-            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE and running.exists():
                 time.sleep(WATCH_PARENT_S)
         leave()  # not by a signal, which this thread might take itself while the main one sleeps on
 

@@ -11,6 +11,7 @@ from synthgen.core.errors import UserError
 from synthgen.jobs.pools import Pool, Result, Task
 
 ATTEMPTS = 3
+WAKE_S = 0.5  # on Windows, Ctrl-C does not end a wait
 MAX_FAILURES_IN_A_ROW = 20
 
 
@@ -36,7 +37,7 @@ def run_tasks(pool: Pool[Task, Result], tasks: Iterable[Task], plural: str) -> I
 
     fill()
     while running:
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
+        for future in wait(running, WAKE_S, return_when=FIRST_COMPLETED).done:
             slot, task, attempt = running.pop(future)
             error = future.exception()
             if error is None:

@@ -6,15 +6,15 @@ from typing import Any
 
 import cv2
 import numpy as np
-import psutil
 
 from synthgen.blender.process import BlenderFailure, BlenderProcess
 from synthgen.config import Config
 from synthgen.core.arrays import save_arrays, to_plain
 from synthgen.core.camera import Camera
+from synthgen.core.files import remove_file
 from synthgen.core.stage import FIRST_SUBSTANCE_INDEX, Scenery, StagedAnimals
 from synthgen.scene.imaging.passes import Passes
-from synthgen.scene.pictures import read_exr
+from synthgen.scene.pictures import decode_exr
 
 RECYCLE_AFTER_SCENES = 100
 RECYCLE_ABOVE_BYTES = 2_000_000_000
@@ -35,10 +35,7 @@ class BlenderSession:
         return self.blender.scratch_dir / "scene"
 
     def set_scenery(self, scenery: Scenery) -> None:
-        pid = self.blender.pid
-        if pid and (
-            self._scenes >= RECYCLE_AFTER_SCENES or psutil.Process(pid).memory_info().rss > RECYCLE_ABOVE_BYTES
-        ):
+        if self._scenes >= RECYCLE_AFTER_SCENES or self.blender.memory_bytes > RECYCLE_ABOVE_BYTES:
             self.blender.stop()
         if self.blender.pid is None:
             self._scenes = 0
@@ -82,8 +79,9 @@ class BlenderSession:
     def _take(self, name: str) -> Any:
         """Deletes the file, so that a failed write can never pass off the frame before."""
         path = Path(self.blender.scratch_dir, f"{name}0000.exr")
-        pixels = read_exr(path)
-        if pixels is None:
-            raise BlenderFailure(f"Blender did not write {path}. Is that disk full?")
-        path.unlink()
+        try:
+            pixels = decode_exr(path.read_bytes())
+        except (FileNotFoundError, RuntimeError, ValueError):
+            raise BlenderFailure(f"Blender did not write {path}. Is that disk full?") from None
+        remove_file(path)
         return pixels

@@ -1,37 +1,48 @@
 """Reading the panoramas, textures and backdrops that scenes use, and Blender's own output."""
 
-import os
+import io
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 import cv2
+import imagecodecs
 import numpy as np
+import OpenEXR
 
 from synthgen.core.arrays import Floats
 from synthgen.core.colour import linear_from_srgb
 from synthgen.core.errors import UserError
 
-os.environ["OPENCV_IO_ENABLE_OPENEXR"] = "1"  # OpenCV looks at this when it first meets an EXR
-
 MAX_PANORAMA_WIDTH_PX = 2048
+EXR_MAGIC, RADIANCE_MAGIC = b"v/1\x01", b"#?"
 
 
-def read_exr(path: Path) -> np.ndarray | None:
-    """RGB or RGBA floats."""
-    pixels = cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
-    if pixels is None:
-        return None
-    return cv2.cvtColor(pixels, cv2.COLOR_BGRA2RGBA if pixels.shape[2] == 4 else cv2.COLOR_BGR2RGB)
+def decode_exr(data: bytes) -> Floats:
+    """RGB or RGBA, or one channel alone as (H, W)."""
+    channels = OpenEXR.File(io.BytesIO(data)).channels()
+    name = min(channels, key=lambda name: name not in ("RGB", "RGBA"))
+    return channels[name].pixels.astype(np.float32, copy=False)
 
 
 def encode_exr(pixels: np.ndarray) -> bytes:
-    return cv2.imencode(".exr", np.asarray(pixels if pixels.ndim == 2 else pixels[..., ::-1], np.float32))[1].tobytes()
+    header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
+    encoded = io.BytesIO()
+    OpenEXR.File(header, {"Y" if pixels.ndim == 2 else "RGB": np.ascontiguousarray(pixels, np.float32)}).write(encoded)
+    return encoded.getvalue()
 
 
 def read_rgb(path: Path) -> np.ndarray:
     """At the file's own depth, upright, with three channels."""
-    data = np.fromfile(path, np.uint8)
-    pixels = cv2.imdecode(data, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR) if len(data) else None
+    data, pixels = path.read_bytes(), None
+    with suppress(RuntimeError, ValueError, cv2.error):
+        # OpenCV passes these two through a temporary file, whose path on Windows must be ASCII.
+        if data.startswith(EXR_MAGIC):
+            pixels = np.atleast_3d(decode_exr(data))
+            return pixels[..., :3] if pixels.shape[2] > 1 else pixels.repeat(3, axis=2)
+        if data.startswith(RADIANCE_MAGIC):
+            return imagecodecs.rgbe_decode(data)
+        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR)
     if pixels is None:
         raise UserError(f"{path}: this cannot be read as an image. Is it whole?")
     return pixels[..., ::-1]

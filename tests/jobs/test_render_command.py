@@ -13,6 +13,7 @@ import pytest
 from click.testing import CliRunner
 from pycocotools.coco import COCO
 
+from synthgen.blender import start_worker
 from synthgen.cli import main
 from synthgen.workflows.render import render
 from tests.ray_cluster import kill, two_nodes
@@ -56,7 +57,7 @@ def started(*arguments):
 
 
 def blenders_of(process):
-    return [one for one in psutil.Process(process.pid).children(True) if "--background" in one.cmdline()]
+    return [child for child in psutil.Process(process.pid).children(True) if start_worker.__file__ in child.cmdline()]
 
 
 def test_the_dataset_is_coco_split_by_scene(unbroken):

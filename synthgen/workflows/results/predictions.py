@@ -11,7 +11,7 @@ from PIL import Image
 
 from synthgen.core.arrays import Pixels
 from synthgen.core.detections import MIN_POSED_PX, Detections
-from synthgen.core.files import fingerprint
+from synthgen.core.files import fingerprint, patiently
 from synthgen.core.output import OutputFolder
 from synthgen.dataset.detection_store import Index, Source, StoredFrame, write_index
 from synthgen.dataset.events import Triggers, write_event_tables
@@ -92,7 +92,7 @@ def write_predictions(
         write_review_page(staging, store, index, OVERLAYS_FOLDER)
         write_index(staging, index)
         if drawn and drawn.exists():
-            drawn.rename(staging / OVERLAYS_FOLDER)
+            patiently(drawn.rename, staging / OVERLAYS_FOLDER)
     if finished:
         with output.locked():
             tidy(output, index)
@@ -160,7 +160,7 @@ def _draw_overlays(store: ReviewedStore, index: Index, work: Path, on_source: St
                 return
             Image.fromarray(picture).save(draft, quality=JPEG_QUALITY)
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.replace(path)
+        patiently(draft.replace, path)
 
     executor = ThreadPoolExecutor(affordable_workers(core_count(), DRAWING_BYTES))
     try:
