@@ -1,5 +1,6 @@
 """The ways that synthgen gets run: on BlenderProc's own Blender, on a host, and from a wheel."""
 
+import configparser
 import os
 import shutil
 import sys
@@ -7,36 +8,31 @@ import sysconfig
 import venv
 from importlib.util import find_spec
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from packaging.requirements import Requirement
 
+import install
 from synthgen.blender.host import stop_pip_installs
 from tests.scenes import SYNTHGEN, coco_of, config_file, run
 
 ROOT = Path(__file__).resolve().parents[1]
 BLENDERPROC = [Path(sys.executable).with_name("blenderproc"), "run", ROOT / "synthgen" / "render.py"]
 ONE_SCENE = ["--set", "scenes=1"]
-# What BlenderProc's Blender ends up with, and none of synthgen's other dependencies.
-BUNDLED = (
-    "numpy==1.24.3 scipy==1.13.1 trimesh==4.4.0 opencv-python-headless==4.10.0.84 scikit-image==0.23.2 "
-    "scikit-learn==1.5.0 matplotlib==3.9.0 h5py==3.11.0 imageio gitpython pypng rich pyyaml requests"
-)
-BARE_BLENDER = """#!{python}
-import os, runpy, sys, traceback
-import bpy
-view, read = bpy.types.PreferencesView, bpy.types.PreferencesView.__getattribute__
-view.__getattribute__ = lambda self, name: "en_US" if name == "language" else read(self, name)
+# A Blender as it is downloaded: it has numpy, and none of synthgen's or BlenderProc's other dependencies.
+BARE_BLENDER = """#!{python} -IS
+import os, runpy, sys
+if "--version" in sys.argv:
+    sys.exit(print("Blender 4.2.1 LTS"))
 script = sys.argv[sys.argv.index("--python") + 1]
-def note(event, arguments):
-    if event == "import" and arguments[0] == "numpy.version":
-        print(os.path.basename(script), sys.modules["numpy"].__file__, file=open({log!r}, "a"), flush=True)
-sys.addaudithook(note)
-try:
-    runpy.run_path(script, run_name="__main__")
-except BaseException:
-    traceback.print_exc()
-    os._exit(2)
-os._exit(0)
+sys.path.append({bundled!r})
+if "--python-use-system-env" in sys.argv:  # `blenderproc run`, which would install what it needs
+    sys.path[:0] = [os.environ["PYTHONPATH"]] * 2
+import bpy, numpy
+bpy.app.binary_path, sys.executable = __file__, os.path.dirname(__file__) + "/4.2/python/bin/python3.11"
+print(os.path.basename(script), numpy.__version__, file=open({log!r}, "a"), flush=True)
+runpy.run_path(script, run_name="__main__")
 """
 
 
@@ -69,15 +65,13 @@ def test_a_host_never_replaces_a_blender(home):
     assert list(real.parent.iterdir()) == [real]
 
 
-def test_a_downloaded_blender_renders_with_its_own_numpy(tmp_path):
-    folder, log = tmp_path / "blender", tmp_path / "started.txt"
-    python_dir = folder / "4.2" / "python"
-    venv.create(python_dir, symlinks=True)
-    python = python_dir / "bin" / "python3.11"
-    installed = run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *BUNDLED.split())
+def test_a_downloaded_blender_renders_with_nothing_but_its_own_numpy(tmp_path):
+    folder, bundled, log = tmp_path / "blender", tmp_path / "bundled", tmp_path / "started.txt"
+    installed = run(sys.executable, "-m", "pip", "install", "--no-compile", "--target", bundled, "numpy==1.24.3")
     assert installed.returncode == 0, installed.stderr
-    (python_dir / "lib/python3.11/site-packages/bpy").symlink_to(Path(find_spec("bpy").origin).parent)
-    (folder / "blender").write_text(BARE_BLENDER.format(python=python, log=str(log)))
+    (bundled / "bpy").symlink_to(Path(find_spec("bpy").origin).parent)
+    (folder / "4.2").mkdir(parents=True)
+    (folder / "blender").write_text(BARE_BLENDER.format(python=sys.executable, bundled=str(bundled), log=str(log)))
     (folder / "blender").chmod(0o755)
     stop_pip_installs(folder)
 
@@ -86,9 +80,7 @@ def test_a_downloaded_blender_renders_with_its_own_numpy(tmp_path):
     )
     assert result.returncode == 0, result.stderr
     assert coco_of(tmp_path / "data")["train"]["annotations"]
-    assert set(log.read_text().splitlines()) == {
-        f"{script} {python_dir}/lib/python3.11/site-packages/numpy/__init__.py" for script in ("render.py", "worker.py")
-    }
+    assert set(log.read_text().splitlines()[1:]) == {"start_worker.py 1.24.3"}
 
 
 def test_a_missing_system_library_is_named_with_its_packages(tmp_path):
@@ -100,15 +92,56 @@ def test_a_missing_system_library_is_named_with_its_packages(tmp_path):
 
 
 def test_a_wrong_python_is_told_what_to_install(tmp_path):
-    result = run(shutil.copy(ROOT / "install.sh", tmp_path), env=os.environ | {"PYTHON": "false"})
+    for name in ("install.py", "install.sh", "setup.cfg"):
+        shutil.copy(ROOT / name, tmp_path)
+    result = run(tmp_path / "install.sh", env=os.environ | {"PYTHON": "false"})
     assert result.returncode == 1
     assert "needs Python 3.11" in result.stderr
+    assert "The extras are: train" in run(tmp_path / "install.sh", "trian").stderr
+
+
+@pytest.mark.parametrize(
+    ("system", "cards", "build"),
+    [
+        ("linux", "", "cpu"),
+        ("linux", "GPU 0: T4", ""),
+        ("win32", "", ""),
+        ("win32", "GPU 0: T4", "cu130"),
+        ("darwin", "", ""),
+    ],
+)
+def test_only_a_machine_with_an_nvidia_card_is_given_cuda(system, cards, build, monkeypatch):
+    monkeypatch.delenv(install.INDEX_VARIABLE, raising=False)
+    monkeypatch.setattr(install, "sys", SimpleNamespace(platform=system))
+    monkeypatch.setattr(install, "output_of", lambda *_: cards)
+    assert install.torch_index().rpartition("/")[2] == build
+
+
+@pytest.mark.parametrize(
+    ("python", "machine", "has_bpy"),
+    [
+        ("3.11", "x86_64", True),
+        ("3.11", "AMD64", True),
+        ("3.11", "arm64", True),
+        ("3.11", "aarch64", False),
+        ("3.13", "arm64", False),
+    ],
+)
+def test_bpy_is_required_only_where_it_exists(python, machine, has_bpy):
+    setup = configparser.ConfigParser()
+    setup.read(ROOT / "setup.cfg")
+    line = next(line for line in setup["options"]["install_requires"].splitlines() if line.startswith("bpy"))
+    assert Requirement(line).marker.evaluate({"python_version": python, "platform_machine": machine}) == has_bpy
 
 
 def test_the_wheel_renders_outside_the_checkout(tmp_path):
     source = shutil.copytree(
         ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "output", "runs", "*.egg-info")
     )
+    run_files = [f"models/shipped/another/{name}" for name in ("card.json", "detector.safetensors")]
+    (source / "synthgen" / run_files[0]).parent.mkdir(parents=True)
+    for name in run_files:
+        (source / "synthgen" / name).write_text("{}")
     built = run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, source)
     assert built.returncode == 0, built.stderr
     shutil.rmtree(source)
@@ -119,7 +152,7 @@ def test_the_wheel_renders_outside_the_checkout(tmp_path):
         == 0
     )
     # Dependencies are borrowed. A path in a .pth file brings no .pth files of its own, so the checkout stays out.
-    site = tmp_path / "env/lib/python3.11/site-packages"
+    (site,) = tmp_path.glob("env/lib/python*/site-packages")
     (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     data_files = {
         path.relative_to(ROOT).as_posix().removeprefix("synthgen/")
@@ -127,7 +160,7 @@ def test_the_wheel_renders_outside_the_checkout(tmp_path):
         for path in (ROOT / folder).rglob("*.*")
         if path.suffix != ".pyc"
     }
-    assert not [name for name in data_files if not (site / "synthgen" / name).is_file()]
+    assert not [name for name in (*data_files, *run_files) if not (site / "synthgen" / name).is_file()]
 
     result = run(
         tmp_path / "env/bin/synthgen", "render", "horse", *ONE_SCENE, "--set", "image.size=[96, 64]", cwd=tmp_path

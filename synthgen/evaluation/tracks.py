@@ -1,9 +1,6 @@
-"""HOTA, IDF1 and MOTA, by TrackEval's metrics."""
+"""HOTA, IDF1 and MOTA, by motrics' port of TrackEval."""
 
-import io
 from collections.abc import Sequence
-from contextlib import redirect_stdout
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -15,19 +12,11 @@ from synthgen.evaluation.resampling import Scores, rounded
 Frames = Sequence[Detections]
 
 
-def metrics_library() -> ModuleType:
-    """TrackEval where it is installed. Its wheels require a second OpenCV, so synthgen depends only on a port of it."""
-    try:
-        with redirect_stdout(io.StringIO()):  # it prints which of its benchmarks it could not load
-            import trackeval
-    except ImportError:
-        from motrics.compat import trackeval
-    return trackeval.metrics
-
-
-def track_scores(sequences: Sequence[tuple[Frames, Frames]], library: ModuleType | None = None) -> Scores:
+def track_scores(sequences: Sequence[tuple[Frames, Frames]]) -> Scores:
     """Pairs of true and found frames, pooled as MOTChallenge pools them. All species count as one class."""
-    library = library or metrics_library()
+    from motrics.compat import trackeval
+
+    library = trackeval.metrics
     metrics = library.HOTA(), library.CLEAR({"PRINT_CONFIG": False}), library.Identity({"PRINT_CONFIG": False})
     results: list[dict[int, Any]] = [{} for _ in metrics]
     true_count = found_count = miscount = 0

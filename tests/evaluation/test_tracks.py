@@ -1,5 +1,3 @@
-import importlib
-
 import numpy as np
 import pytest
 
@@ -12,14 +10,7 @@ from synthgen.workflows.export import export
 from tests.made_up_dataset import header, scene
 from tests.made_up_footage import filmed
 
-MEND = "run: pip install --no-deps trackeval"
-
-
-@pytest.fixture(params=["trackeval", "motrics.compat.trackeval"])
-def library(request):
-    if request.param == "trackeval":
-        pytest.importorskip("trackeval", reason=MEND)
-    return importlib.import_module(request.param).metrics
+MEND = "run: pip install --no-deps trackeval tabulate"
 
 
 def tracked(frames):
@@ -71,7 +62,7 @@ def test_trackeval_scores_the_export_against_itself_at_one(exported, tmp_path):
     assert scored_from_files(mot, truth, tmp_path) == pytest.approx({"hota": 1, "idf1": 1, "mota": 1})
 
 
-def test_our_scores_are_those_that_trackeval_gives_the_files(exported, library, tmp_path):
+def test_our_scores_are_those_that_trackeval_gives_the_files(exported, tmp_path):
     (mot, truth), rng = exported, np.random.default_rng(0)
 
     def spoiled(one, frame):
@@ -83,16 +74,16 @@ def test_our_scores_are_those_that_trackeval_gives_the_files(exported, library, 
         for frames in truth
     ]
     found[1][5] = []
-    ours = track_scores(list(zip(map(tracked, truth), map(tracked, found), strict=True)), library)
+    ours = track_scores(list(zip(map(tracked, truth), map(tracked, found), strict=True)))
     theirs = scored_from_files(mot, found, tmp_path)
     assert 0.2 < theirs["hota"] < 0.8
     assert {name: ours[name] for name in theirs} == pytest.approx(theirs, abs=1e-4)
 
 
-def test_a_changed_id_costs_association_and_no_detection(library):
+def test_a_changed_id_costs_association_and_no_detection():
     truth, nothing = [Detections.of([5, 5, 10, 10], track_ids=372)] * 4, [Detections.of()]
     found = truth[:2] + [Detections.of([5, 5, 10, 10], track_ids=3)] * 2
-    assert track_scores([(truth, found), (nothing * 2, nothing * 2)], library) == {
+    assert track_scores([(truth, found), (nothing * 2, nothing * 2)]) == {
         "hota": 0.7071,
         "hota_detection": 1,
         "hota_association": 0.5,
@@ -103,5 +94,5 @@ def test_a_changed_id_costs_association_and_no_detection(library):
         "individuals_counted": 2,
         "individuals_error": 1,
     }
-    assert track_scores([(truth, nothing * 4)], library)["hota"] == 0
-    assert track_scores([(nothing * 4, found)], library) == {}
+    assert track_scores([(truth, nothing * 4)])["hota"] == 0
+    assert track_scores([(nothing * 4, found)]) == {}
