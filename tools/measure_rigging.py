@@ -1,4 +1,7 @@
-"""How far `synthgen rig` puts the keypoints of built-in animals from the truth, with names and axes scrambled.
+"""How far `synthgen rig` puts the keypoints of built-in animals from the truth, and whether it flags the far ones.
+
+Each is exported with shuffled bone names, random axes and units, and a floor. The species is not given as a hint.
+A species' first body is its template, so its second is measured: with every template, and without its body plan's.
 
 python tools/measure_rigging.py [SPECIES]...
 """
@@ -7,16 +10,22 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+from scipy.linalg import block_diag
 from scipy.spatial.transform import Rotation
 
 from synthgen.animals.bake import bake, read_model
 from synthgen.animals.builtin import builtin_species, load_species
+from synthgen.animals.builtin.repertoire import plan_of
 from synthgen.animals.generated_rig import generated_rig
 from synthgen.animals.model_writer import write_animal
 from synthgen.blender.model import WORLD_FROM_BODY
 from synthgen.blender.process import BlenderProcess
-from synthgen.core.skeleton import ZEBRAPOSE
+from synthgen.core.mesh import Material
+from synthgen.core.skeleton import POINT
 from synthgen.rigging.guess import guess_rig
+from synthgen.rigging.templates import shipped_templates
+
+FAR = 0.08
 
 
 def scrambled(animal, rng):
@@ -39,30 +48,68 @@ def scrambled(animal, rng):
     )
 
 
-def misses(animal, rng, blender, suffix):
-    """For each keypoint, as a share of the body's length from neck_start to tail_base."""
-    animal, path = scrambled(animal, rng), blender.scratch_dir / f"scrambled{suffix}"
+def on_a_floor(animal):
+    """The floor is in the animal's own mesh, on a bone of its own."""
+    mesh, count = animal.mesh, len(animal.weights)
+    corners = 2 * np.ptp(mesh.vertices_m) * np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
+    mesh = replace(
+        mesh,
+        vertices_m=np.vstack([mesh.vertices_m, corners]),
+        triangles=np.vstack([mesh.triangles, count + np.array([[0, 1, 2], [0, 2, 3]])]),
+        materials=(*mesh.materials, Material("floor")),
+        material_indices=np.append(mesh.material_indices, [len(mesh.materials)] * 2),
+        uvs=np.vstack([mesh.uvs, np.zeros((2, 3, 2))]),
+    )
+
+    def with_a_still_bone(transforms):
+        return np.insert(transforms, len(animal.parents), np.eye(4), axis=-3)
+
+    return replace(
+        animal,
+        mesh=mesh,
+        bone_names=(*animal.bone_names, "floor"),
+        parents=np.append(animal.parents, -1),
+        body_from_bone=with_a_still_bone(animal.body_from_bone),
+        weights=block_diag(animal.weights, np.ones((4, 1), np.float32)),
+        clips=tuple(replace(clip, parent_from_bone=with_a_still_bone(clip.parent_from_bone)) for clip in animal.clips),
+    )
+
+
+def exported(animal, rng, blender, suffix):
+    """The model as read from a file, and its true keypoints."""
+    animal, path = scrambled(on_a_floor(animal), rng), blender.scratch_dir / f"scrambled{suffix}"
     write_animal(animal, path, blender)
-    found = np.array(list(guess_rig(read_model(path, blender)).points.values()))
-    truth = animal.keypoints(animal.mesh.vertices_m) @ WORLD_FROM_BODY[:3, :3].T
-    length = np.linalg.norm(truth[ZEBRAPOSE.index("neck_start")] - truth[ZEBRAPOSE.index("tail_base")])
-    return np.linalg.norm(found - truth, axis=1) / length
+    return read_model(path, blender), animal.keypoints(animal.mesh.vertices_m) @ WORLD_FROM_BODY[:3, :3].T
+
+
+def misses(model, truth, without_plan=None):
+    """For each keypoint, as a share of the body's length from neck_start to tail_base; and whether it is flagged."""
+    guess = guess_rig(model, templates=[template for template in shipped_templates() if template.plan != without_plan])
+    length = np.linalg.norm(truth[POINT["neck_start"]] - truth[POINT["tail_base"]])
+    gaps = np.linalg.norm(np.array(list(guess.points.values())) - truth, axis=1)
+    return gaps / length, np.array([name in guess.doubts for name in guess.points])
+
+
+def summary(results):
+    errors, flagged = map(np.array, zip(*results, strict=True))
+    far = errors > FAR
+    return (
+        f"mean {errors.mean():.2%}, worst body {errors.mean(axis=1).max():.1%}; {flagged[far].sum()} of the {far.sum()} "
+        f"points beyond {FAR:.0%} are flagged, and {flagged[~far].mean():.1%} of the other {(~far).sum()}"
+    )
 
 
 def main(names):
-    rng, rows = np.random.default_rng(0), []
+    rng, known, unknown = np.random.default_rng(0), [], []
     with BlenderProcess() as blender:
-        for name in names or builtin_species():
+        for number, name in enumerate(names or builtin_species()):
             path = builtin_species()[name]
-            for index, body in enumerate(load_species(path).bodies):
-                rows.append(
-                    misses(bake(generated_rig(path, index), blender), rng, blender, (".glb", ".fbx")[index % 2])
-                )
-                worst = ZEBRAPOSE.names[rows[-1].argmax()]
-                print(f"{name:13} {body.name:12} mean {rows[-1].mean():6.1%}  worst {rows[-1].max():6.1%} ({worst})")
-    for name, miss in zip(ZEBRAPOSE.names, np.mean(rows, axis=0), strict=True):
-        print(f"{name:20} {miss:6.1%}")
-    print(f"{len(rows)} bodies: mean {np.mean(rows):.1%}, worst body {np.mean(rows, axis=1).max():.1%}")
+            animal = bake(generated_rig(path, 1), blender)
+            model, truth = exported(animal, rng, blender, (".glb", ".fbx")[number % 2])
+            known.append(misses(model, truth))
+            unknown.append(misses(model, truth, plan_of(load_species(path))))
+            print(f"{name:13} {known[-1][0].mean():6.1%}  without its plan {unknown[-1][0].mean():6.1%}", flush=True)
+    print(f"With every template: {summary(known)}\nWithout its body plan: {summary(unknown)}")
 
 
 if __name__ == "__main__":

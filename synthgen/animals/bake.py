@@ -1,5 +1,7 @@
 """Bakes a rig file into a BakedAnimal, once for each content. Reading a model empties Blender's scene."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,12 +9,13 @@ import numpy as np
 
 from synthgen.animals.builtin import builtin_species
 from synthgen.animals.clip_roles import guess_role
-from synthgen.animals.clips import clip_on_the_spot, in_rest_frame, moves_from_file, moves_of
+from synthgen.animals.clips import clip_on_the_spot, in_rest_frame, in_stance, moves_from_file, moves_of, take_named
 from synthgen.animals.generated_rig import generated_rig
 from synthgen.animals.keypoint_groups import keypoint_groups
 from synthgen.animals.model_cache import read_cached
 from synthgen.animals.retarget import retarget
 from synthgen.animals.rig_file import ClipEntry, RigFile, load_rig
+from synthgen.animals.scenery import without_scenery
 from synthgen.blender.model import Model, Motion, SampledTake
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.animal import BakedAnimal, Clip
@@ -26,9 +29,10 @@ from synthgen.core.skeleton import LEGS, ZEBRAPOSE
 
 BAKING_CODE = (
     "core/animal.py",
-    *(f"animals/{name}.py" for name in ("bake", "clip*", "keypoint_groups", "retarget", "rig_file")),
+    *(f"animals/{name}.py" for name in ("bake", "clip*", "keypoint_groups", "retarget", "rig_file", "scenery")),
 )
 REST_CLIP = "rest"
+MIN_ROUGHNESS = 0.55  # exporters often leave it at 0, which would make a coat a mirror
 
 
 def bake(rig_path: Path, blender: BlenderProcess) -> BakedAnimal:
@@ -43,7 +47,7 @@ def rig_inputs(rig_path: Path, blender: BlenderProcess | None = None) -> list[Pa
         for path, loaded in [(rig_path, rig), *_lenders(rig, rig_path).values()]:
             inputs.append(path.resolve())
             inputs += [file for _, files in _readings(loaded, path, blender or own).values() for file in files]
-    return list(dict.fromkeys([*inputs, *rig.coats]))
+    return list(dict.fromkeys(file for file in [*inputs, *rig.coats] if file.is_file()))
 
 
 def read_prop(path: Path, blender: BlenderProcess) -> Mesh:
@@ -51,13 +55,34 @@ def read_prop(path: Path, blender: BlenderProcess) -> Mesh:
     return load_arrays(read_cached("read_prop", path, blender)[0], Mesh)
 
 
-def read_model(path: Path, blender: BlenderProcess, armature: str | None = None) -> Model:
-    return _load_model(read_cached("read_model", path, blender, armature=armature)[0])
+def read_model(
+    path: Path, blender: BlenderProcess, armature: str | None = None, meshes: Sequence[str] | None = None
+) -> Model:
+    """The animal in a model file, in the file's own rest pose. Given `meshes`, exactly those are the animal."""
+    model = load_arrays(_read(path, blender, armature, meshes)[0], Model)
+    return model if meshes else without_scenery(model)
 
 
-def _load_model(arrays: Path) -> Model:
-    model = load_arrays(arrays, Model)
-    return replace(model, motion=in_rest_frame(model.motion))
+def rig_model(rig: RigFile, rig_path: Path, blender: BlenderProcess) -> Model:
+    """The model as the rig file's keys make it, in the frame of its keypoints."""
+    model = read_model(rig.model, blender, rig.armature, rig.meshes)
+    if lacking := [name for name in model.missing_textures if name not in rig.missing_textures]:
+        raise UserError(
+            f"{rig.model}: its texture {lacking[0]} is missing. Put that file beside the model or, to render that "
+            f"part in plain grey, add this line to {rig_path}: missing_textures: {json.dumps(model.missing_textures)}"
+        )
+    if rig.stance:
+        try:
+            model = in_stance(model, _take(rig.stance.clip, rig.model, model.motion), rig.stance.phase)
+        except UserError as error:
+            raise UserError(f"{rig_path}, stance: {error}") from None
+    return in_rest_frame(model, rig.body_axes[2])
+
+
+def _read(
+    path: Path, blender: BlenderProcess, armature: str | None, meshes: Sequence[str] | None
+) -> tuple[Path, list[Path]]:
+    return read_cached("read_model", path, blender, armature=armature, meshes=meshes)
 
 
 def _baked_file(rig: RigFile, rig_path: Path, blender: BlenderProcess) -> Path:
@@ -67,8 +92,8 @@ def _baked_file(rig: RigFile, rig_path: Path, blender: BlenderProcess) -> Path:
     key = fingerprint(rig_path, *(rig.clips or ()), *inputs, code_hash(BAKING_CODE))
 
     def make(baked: Path) -> None:
-        model = _load_model(readings.pop(rig.model)[0])
-        motions = {file: load_arrays(arrays, Motion) for file, (arrays, _) in readings.items()}
+        model = rig_model(rig, rig_path, blender)
+        motions = {file: load_arrays(arrays, Motion) for file, (arrays, _) in readings.items() if file != rig.model}
         lenders = {source: load_arrays(file, BakedAnimal) for source, file in lent.items()}
         save_arrays(baked, bake_model(rig, rig_path, model, motions, lenders))
 
@@ -97,7 +122,7 @@ def _readings(rig: RigFile, rig_path: Path, blender: BlenderProcess) -> dict[Pat
     for place, file in named.items():
         if not file.is_file():
             raise UserError(f"{rig_path}, {place}: there is no file {file}. Paths are relative to the rig file.")
-    readings = {rig.model: read_cached("read_model", rig.model, blender, armature=rig.armature)}
+    readings = {rig.model: _read(rig.model, blender, rig.armature, rig.meshes)}
     return readings | {
         file: read_cached("read_motion", file, blender) for file in clip_files.values() if file != rig.model
     }
@@ -110,9 +135,10 @@ def bake_model(
     groups = keypoint_groups(rig, model, rig_path)
     body_from_world = _body_from_world(rig, rig_path, model.mesh.vertices_m, groups)
     vertices_m = model.mesh.vertices_m @ body_from_world[:3, :3].T + body_from_world[:3, 3]
+    materials = tuple(replace(coat, roughness=max(coat.roughness, MIN_ROUGHNESS)) for coat in model.mesh.materials)
     animal = BakedAnimal(
         rig.species,
-        replace(model.mesh, vertices_m=vertices_m.astype(np.float32)),
+        replace(model.mesh, vertices_m=vertices_m.astype(np.float32), materials=materials),
         model.motion.bone_names,
         model.motion.parents,
         _rigid(body_from_world @ model.motion.world_from_bone),
@@ -155,15 +181,20 @@ def _lent_clip(name: str, entry: ClipEntry, lender: BakedAnimal) -> Clip:
     return (named + alike)[0]
 
 
-def _moves(name: str, file: Path, model: Model, motions: dict[Path, Motion]) -> tuple[float, Floats]:
-    motion = motions.get(file, model.motion)
-    takes = {take.name: take for take in motion.takes}
-    # Exporters call a file's only clip "Take 001" or "Scene".
-    take = motion.takes[0] if file in motions and len(takes) == 1 else takes.get(name.rpartition("|")[2].lower())
+def _take(name: str, file: Path, motion: Motion) -> SampledTake:
+    take = take_named(name, motion)
     if take is None and name.lower() == REST_CLIP:
         take = SampledTake(REST_CLIP, 1.0, np.stack([motion.world_from_bone] * 2))
     if take is None:
-        raise UserError(f'"{name}" is not a clip of {file.name}. It has: {", ".join(takes) or "none"}.')
+        known = ", ".join(take.name for take in motion.takes) or "none"
+        raise UserError(f'"{name}" is not a clip of {file.name}. It has: {known}.')
+    return take
+
+
+def _moves(name: str, file: Path, model: Model, motions: dict[Path, Motion]) -> tuple[float, Floats]:
+    motion = motions.get(file, model.motion)
+    # Exporters call a file's only clip "Take 001" or "Scene".
+    take = motion.takes[0] if file in motions and len(motion.takes) == 1 else _take(name, file, motion)
     if file not in motions:
         return take.duration_s, moves_of(take, motion)
     try:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 from trimesh.registration import procrustes
 
-from synthgen.blender.model import Motion, SampledTake
+from synthgen.blender.model import Model, Motion, SampledTake
 from synthgen.core.animal import GAITS, BakedAnimal, Clip
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.errors import UserError
@@ -16,32 +16,62 @@ MAX_YAW_RAD = np.radians(25)
 UNIT_RATIOS = tuple(ratio**power for ratio in (1, 2.54, 10, 1 / 0.0254, 100, 1000) for power in (1, -1))
 
 
-def moves_of(take: SampledTake, motion: Motion) -> Floats:
+def moves_of(take: SampledTake, motion: Motion, frames: slice = slice(None)) -> Floats:
     """What each bone does to the vertices that it carries (F, B, 4, 4), in the model's world."""
-    return take.world_from_bone @ np.linalg.pinv(motion.world_from_bone)
+    return take.world_from_bone[frames] @ np.linalg.pinv(motion.world_from_bone)
 
 
-def in_rest_frame(motion: Motion) -> Motion:
-    """Some exporters leave the bind pose in other axes or units than every take. This brings the takes to it."""
-    rest = motion.world_from_bone[:, :3, 3]
-    if len(rest) < 4 or not motion.takes:
-        return motion
-    fits = [procrustes(take.world_from_bone[0, :, :3, 3], rest, reflection=False)[0] for take in motion.takes]
+def skinned(model: Model, moves: Floats, vertices: Ints | slice = slice(None)) -> Floats:
+    """Where one frame's moves (B, 4, 4) take the vertices."""
+    blended = (model.weights[vertices] @ moves[:, :3].reshape(-1, 12)).reshape(-1, 3, 4)
+    return np.einsum("vij,vj->vi", blended[..., :3], model.mesh.vertices_m[vertices]) + blended[..., 3]
+
+
+def in_rest_frame(model: Model, up: Floats) -> Model:
+    move = rest_from_takes(model, up)
+    takes = tuple(replace(take, world_from_bone=move @ take.world_from_bone) for take in model.motion.takes)
+    return replace(model, motion=replace(model.motion, takes=takes))
+
+
+def rest_from_takes(model: Model, up: Floats) -> Floats:
+    """Some exporters leave the bind pose in other axes or units than every take. This (4, 4) brings the takes to it.
+
+    The skin is compared and not the bones, since a root that carries none may lie anywhere.
+    """
+    motion, sample = model.motion, slice(None, None, len(model.weights) // 500 + 1)
+    rest = model.mesh.vertices_m[sample]
+    starts = [skinned(model, moves_of(take, motion, slice(1))[0], sample) for take in motion.takes]
+    starts = [start for start in starts if np.isfinite(start).all() and np.ptp(start, axis=0).any()]
+    if not starts:
+        return np.eye(4)
+    fits = [procrustes(start, rest, reflection=False)[0] for start in starts]
     scales = np.cbrt([np.linalg.det(fit) for fit in fits])
-    if not np.all(scales > 0):
-        return motion
     turns_rad = Rotation.from_matrix([fit[:3, :3] / scale for fit, scale in zip(fits, scales, strict=True)]).magnitude()
     oddness = np.maximum(turns_rad / np.radians(70), np.abs(np.log(scales)) / np.log(1.8))
     if oddness.min() < 1:  # one take may well start on its side, but not all of them
-        return motion
+        return np.eye(4)
     fit = fits[int(np.argsort(oddness)[len(fits) // 2])]
     right_angles = Rotation.create_group("O").as_matrix()
     exact = np.eye(4)
     exact[:3, :3] = right_angles[(right_angles * fit[:3, :3]).sum(axis=(1, 2)).argmax()]
     exact[:3, :3] *= min(UNIT_RATIOS, key=lambda ratio: abs(np.log(ratio / np.median(scales))))
-    start = np.median([take.world_from_bone[0, :, :3, 3].mean(axis=0) for take in motion.takes], axis=0)
-    exact[:3, 3] = rest.mean(axis=0) - exact[:3, :3] @ start
-    return replace(motion, takes=tuple(replace(t, world_from_bone=exact @ t.world_from_bone) for t in motion.takes))
+    turned = np.array(starts) @ exact[:3, :3].T
+    shift = rest.mean(axis=0) - np.median(turned.mean(axis=1), axis=0)
+    # A take may start in a crouch, so it is the feet that must meet.
+    exact[:3, 3] = shift + up * ((rest @ up).min() - np.median((turned @ up).min(axis=1)) - shift @ up)
+    return exact
+
+
+def take_named(name: str, motion: Motion) -> SampledTake | None:
+    return next((take for take in motion.takes if take.name == name.rpartition("|")[2].lower()), None)
+
+
+def in_stance(model: Model, take: SampledTake, phase: float) -> Model:
+    """With one frame of a take as its rest pose."""
+    frame = round(phase * (len(take.world_from_bone) - 1))
+    vertices = skinned(model, moves_of(take, model.motion, slice(frame, frame + 1))[0])
+    motion = replace(model.motion, world_from_bone=take.world_from_bone[frame])
+    return replace(model, mesh=replace(model.mesh, vertices_m=vertices), motion=motion)
 
 
 def moves_from_file(take: SampledTake, source: Motion, target: Motion, weights: Floats) -> Floats:

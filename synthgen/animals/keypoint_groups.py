@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 from trimesh.triangles import closest_point
 
 from synthgen.animals.rig_file import KeypointEntry, RigFile
+from synthgen.animals.scenery import LEFT_OUT
 from synthgen.blender.model import Model
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.errors import UserError
@@ -54,7 +55,10 @@ def _group(entry: KeypointEntry, model: Model, edges: csr_array, model_name: str
         check(name, "mesh", list(model.parts))
         if max(entry.indices) >= len(model.parts[name]):
             raise UserError(f'"{name}" has no vertex {max(entry.indices)}. Its last is {len(model.parts[name]) - 1}.')
-        return np.unique(model.parts[name][list(entry.indices)])
+        vertices = np.unique(model.parts[name][list(entry.indices)])
+        if vertices.min() == LEFT_OUT:
+            raise UserError(f'these vertices were left out as scenery. To keep them, add: meshes: ["{name}"]')
+        return vertices
     if entry.vertices:
         return np.unique(KDTree(model.mesh.vertices_m).query(entry.vertices)[1])
     if entry.bone:

@@ -17,7 +17,7 @@ MAX_MODEL_BYTES = 2_000_000_000
 READER_CODE = (
     "core/mesh.py",
     "blender/model.py",
-    "blender/open_model.py",
+    "blender/open_*.py",
     "blender/bake_materials.py",
     "blender/read_*.py",
 )
@@ -48,7 +48,7 @@ def read_cached(function: str, path: Path, blender: BlenderProcess, **options: A
         try:
             read = blender.call(f"read_model.{function}", path=path, output=fresh, **options)
         except BlenderFailure as failure:
-            raise UserError(f"{path}: Blender failed on this file ({failure}). Export it again as .glb.") from None
+            raise UserError(f"{path}: Blender failed on this file ({failure}). Download or export it again.") from None
         names = [os.path.relpath(file, path.parent) for file in read]
         found = entry(names)
         with new_entry(found[0]) as partial:

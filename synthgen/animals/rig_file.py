@@ -8,16 +8,17 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, fie
 
 from synthgen import schema
 from synthgen.animals.builtin import builtin_species
+from synthgen.animals.builtin.species_file import body_plans
 from synthgen.core.animal import ROLES
 from synthgen.core.arrays import Floats
 from synthgen.core.skeleton import DEFAULT_SIGMA, ZEBRAPOSE, Skeleton
 from synthgen.schema import AnyCase, RelativePath, Schema
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 AXES = {f"{sign}{name}": np.eye(3)[axis] * int(f"{sign}1") + 0 for axis, name in enumerate("xyz") for sign in "+-"}
 
 
-def _direction(value: Any) -> Any:
+def direction_of(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     name = value.strip().lower()
@@ -32,6 +33,12 @@ def _known_role(role: str) -> str:
     return role
 
 
+def known_plan(plan: str) -> str:
+    if plan not in body_plans():
+        raise ValueError(f'"{plan}" is not a body plan. {schema.suggestion(plan, body_plans())}')
+    return plan
+
+
 def _species_or_path(source: str, info: ValidationInfo) -> str:
     if Path(source).suffix:
         return str(schema.beside_file(source, info))
@@ -41,7 +48,7 @@ def _species_or_path(source: str, info: ValidationInfo) -> str:
 
 
 Point = tuple[float, float, float]
-Direction = Annotated[Point, BeforeValidator(_direction)]
+Direction = Annotated[Point, BeforeValidator(direction_of)]
 Name = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 
 
@@ -87,12 +94,28 @@ class KeypointEntry(Schema):
         return self
 
 
+class StanceEntry(Schema):
+    clip: Name
+    phase: Annotated[float, Field(ge=0, le=1)] = 0.0
+    """How far through the clip."""
+
+
 class RigFile(Schema):
     format_version: Annotated[int, Field(ge=1, le=FORMAT_VERSION)] = FORMAT_VERSION
     model: RelativePath
     armature: Name | None = None
     """Which armature is the animal, if the model has several."""
+    meshes: Annotated[tuple[Name, ...], Field(min_length=1)] | None = None
+    """Exactly the mesh objects that are the animal. Without it, floors and helpers are left out."""
+    stance: StanceEntry | None = None
+    """The frame of a clip that serves as the rest pose."""
+    missing_textures: tuple[Name, ...] = ()
+    """Those to do without."""
+    unchecked: Name | None = None
+    """Why `synthgen rig` could not set the model up. It does not render until this is deleted."""
     species: Name
+    plan: Annotated[str, AnyCase, AfterValidator(known_plan)] | None = None
+    """The body plan whose behaviour it has. Without it, that of a grazing herd."""
     height: Annotated[float, Field(ge=0.01, le=10)]
     """Metres from the ground to the withers, at rest."""
     facing: Direction

@@ -1,6 +1,6 @@
 """A model file as arrays, in its own units and Blender's axes. This module does not import bpy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -40,3 +40,20 @@ class Model:
     weights: Floats  # (V, B); each row sums to 1
     parts: dict[str, Ints]  # for each mesh object, our vertex for each of Blender's indices
     groups: dict[str, Ints]  # the vertices of each vertex group
+    left_out: dict[str, str]  # the reason, by the name of a mesh object
+    missing_textures: tuple[str, ...]  # file names
+    licence: str | None  # as the file states them
+    credit: str | None
+
+
+def with_main_material_first(mesh: Mesh) -> Mesh:
+    """The materials in use, from the one that covers most."""
+    assert mesh.material_indices is not None
+    corners = mesh.vertices_m[mesh.triangles]
+    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
+    used, indices = np.unique(mesh.material_indices, return_inverse=True)
+    # Layers of hair cards can outmeasure the body that they grow on.
+    cover = np.bincount(indices, areas) * [0.1 if mesh.materials[index].cutout else 1 for index in used]
+    order = np.argsort(-cover, kind="stable")
+    materials = tuple(mesh.materials[index] for index in used[order])
+    return replace(mesh, materials=materials, material_indices=np.argsort(order)[indices].astype(np.int32))

@@ -1,15 +1,18 @@
 """Opens a model file in an empty scene, and runs no code that it holds."""
 
-import json
 import struct
 from pathlib import Path
 from typing import Any
-from unittest import mock
-from urllib.parse import unquote
 
 import bpy
 
+from synthgen.blender.open_gltf import open_gltf
 from synthgen.core.errors import UserError
+
+NEWER_BLEND_ADVICE = (
+    "If Blender 5 or later saved it, open it there and choose File > Export > glTF 2.0, then give synthgen the .glb."
+)
+CONVERSION_ADVICE = "Otherwise download it in another format, or open it in the program that made it and export a .glb."
 
 
 def empty_scene() -> None:
@@ -20,46 +23,16 @@ def empty_scene() -> None:
 def open_model(path: Path) -> list[Path]:
     """Returns the other files that were read, textures apart."""
     empty_scene()
-    opener = {".glb": _open_gltf, ".gltf": _open_gltf, ".fbx": _open_fbx, ".blend": _open_blend}[path.suffix.lower()]
+    opener = {".glb": open_gltf, ".gltf": open_gltf, ".fbx": _open_fbx, ".blend": _open_blend}[path.suffix.lower()]
     try:
         return opener(path)
     except (RuntimeError, OSError, ValueError, struct.error) as error:
         cause = (str(error).strip().split("\nLocation:")[0].strip().splitlines() or ["no reason given"])[-1]
+        advice = NEWER_BLEND_ADVICE if path.suffix.lower() == ".blend" else CONVERSION_ADVICE
         raise UserError(
             f"{path}: Blender 4.2 cannot read this file ({cause.removeprefix('Error: ').rstrip('.')}). "
-            "If it was cut short, copy it again; otherwise export it as .glb."
+            f"If it was cut short, copy it again. {advice}"
         ) from None
-
-
-def _open_gltf(path: Path) -> list[Path]:
-    from io_scene_gltf2.blender.imp.gltf2_blender_animation import BlenderAnimation
-
-    document = _gltf_document(path)
-    files = {}
-    for kind in ("buffers", "images"):
-        uris = [entry.get("uri", "data:") for entry in document.get(kind, [])]
-        files[kind] = [path.parent / unquote(uri) for uri in uris if not uri.startswith("data:")]
-    for file in files["buffers"]:
-        if not file.is_file():
-            raise UserError(f"{path}: its data file {file} is missing. Copy it along with the model.")
-    # The importer would start the first clip, and so overwrite the pose that other clips leave unkeyed bones in.
-    with mock.patch.object(BlenderAnimation, "restore_animation"):
-        bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True, loglevel=40)
-    # It packs the textures, so their files are known only from here.
-    return [file for file in files["buffers"] + files["images"] if file.is_file()]
-
-
-def _gltf_document(path: Path) -> dict[str, Any]:
-    data = path.read_bytes()
-    if data.startswith(b"glTF"):
-        length, json_length = struct.unpack_from("<II", data, 8)
-        if len(data) < length:
-            raise ValueError(f"it has {len(data):,} of its {length:,} bytes")
-        data = data[20 : 20 + json_length]
-    document = json.loads(data)
-    if not isinstance(document, dict):
-        raise ValueError("it is not glTF")
-    return document
 
 
 def _open_fbx(path: Path) -> list[Path]:

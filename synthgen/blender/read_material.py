@@ -14,6 +14,9 @@ from synthgen.core.errors import UserError
 from synthgen.core.mesh import Material
 
 MAX_TEXTURE_PX = 2048
+TEXTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".tif", ".tiff", ".bmp", ".webp")
+MISSING = "synthgen_missing"  # the property that marks an image whose file was not found
+STAND_IN_COLOUR = (0.55, 0.5, 0.45, 1.0)
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,17 @@ def read_surface(material: Any, model_path: Path) -> MaterialSource:
 def colour_socket_of(material: Any) -> Any:
     nodes = _surface_nodes(material)
     shaders = [node for kind in ("BSDF_PRINCIPLED", "BSDF_DIFFUSE", "EMISSION") for node in nodes if node.type == kind]
-    return shaders[0].inputs[0] if shaders else None
+    if not shaders:
+        return None
+    base, glow = shaders[0].inputs[0], shaders[0].inputs.get("Emission Color")
+    # A model made to be seen without lights is black, and glows with its texture.
+    return glow if glow and glow.is_linked and not base.is_linked and max(base.default_value[:3]) < 0.01 else base
+
+
+def is_clear(material: Any) -> bool:
+    """Whether a viewer sees straight through all of it, as through a cornea or a marker."""
+    sockets = [node.inputs["Alpha"] for node in _surface_nodes(material) if node.type == "BSDF_PRINCIPLED"]
+    return any(not socket.is_linked and socket.default_value < 0.3 for socket in sockets)
 
 
 def is_procedural(material: Any) -> bool:
@@ -151,13 +164,29 @@ def _file_of(image: Any) -> Path:
     return Path(bpy.path.abspath(image.filepath, library=image.library).replace("\\", "/")).resolve()
 
 
+def missing_textures() -> dict[str, Path]:
+    """Where the model expects each of those that were needed so far and not found, by file name."""
+    expected = [Path(image[MISSING]) for image in bpy.data.images if MISSING in image]
+    return {file.name: file for file in expected}
+
+
+def texture_folders(model_path: Path) -> list[Path]:
+    """Sketchfab's archives keep the model in source/, and textures/ beside that."""
+    return [model_path.parent, model_path.parent / "textures", model_path.parent.parent / "textures"]
+
+
 def _require_file(image: Any, model_path: Path) -> None:
-    if image.source == "FILE" and not image.packed_file and not _file_of(image).is_file():
-        name = _file_of(image).name
-        beside = [file for file in (model_path.parent / name, model_path.parent / "textures" / name) if file.is_file()]
-        if not beside:
-            raise UserError(f"{model_path}: its texture {_file_of(image)} is missing. Put {name} beside the model.")
-        image.filepath = str(beside[0])
+    """One that is nowhere to be found becomes a plain colour."""
+    if image.source == "FILE" and not image.packed_file and not (expected := _file_of(image)).is_file():
+        files = [file for folder in texture_folders(model_path) for file in sorted(folder.glob("*"))]
+        # Archives often hold a converted copy of the texture that the model names.
+        alike = [f for f in files if f.stem.lower() == expected.stem.lower() and f.suffix.lower() in TEXTURE_SUFFIXES]
+        if found := [file for file in files if file.name == expected.name] or alike:
+            image.filepath = str(found[0])
+        else:
+            image[MISSING] = str(expected)
+            image.source, image.generated_color = "GENERATED", STAND_IN_COLOUR
+            image.generated_width = image.generated_height = 1
     if 0 in image.size[:]:
         raise UserError(f'{model_path}: its texture "{image.name}" cannot be read. Save it again as PNG or JPEG.')
 

@@ -9,6 +9,7 @@ import numpy as np
 from mathutils.kdtree import KDTree
 
 from synthgen.blender.bake_materials import bake_procedural
+from synthgen.blender.model import with_main_material_first
 from synthgen.blender.read_material import MaterialSource, read_surface
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.errors import UserError
@@ -63,19 +64,17 @@ def join(parts: list[MeshObject], path: Path) -> Mesh:
     indices = np.concatenate(
         [np.array([numbers[id(s.material)] for s in part.surfaces], int)[part.surface_indices] for part in parts]
     )
-    # Layers of hair cards can outmeasure the body that they grow on.
-    cover = np.bincount(indices, areas, len(materials)) * [0.1 if material.cutout else 1 for material in materials]
-    order = np.argsort(-cover, kind="stable")
     colours = np.concatenate([part.colours for part in parts])
-    return Mesh(
+    mesh = Mesh(
         vertices,
         triangles.astype(np.int32),
-        tuple(materials[index] for index in order),
-        np.argsort(order)[indices].astype(np.int32),
+        tuple(materials),
+        indices,
         np.concatenate([part.uvs for part in parts]),
         None if (colours == 1).all() else colours,
         smooth=bool(areas @ np.concatenate([part.flat for part in parts]) < 0.7 * areas.sum()),
     )
+    return with_main_material_first(mesh)
 
 
 def _array(items: Any, attribute: str, width: int, dtype: type = np.float32) -> Any:

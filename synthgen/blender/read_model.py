@@ -8,9 +8,11 @@ import bpy
 import numpy as np
 
 from synthgen.blender.model import Model, Motion
+from synthgen.blender.open_gltf import stated_rights
 from synthgen.blender.open_model import open_model
-from synthgen.blender.read_material import texture_files
+from synthgen.blender.read_material import missing_textures, texture_files, texture_folders
 from synthgen.blender.read_mesh import MeshObject, join, read_parts
+from synthgen.blender.read_objects import armature_of, lineage, select_animal, visible_meshes
 from synthgen.blender.read_takes import find_takes, sample_take, stop_animation
 from synthgen.core.arrays import Floats, save_arrays
 from synthgen.core.errors import UserError
@@ -21,7 +23,9 @@ Node = tuple[Any, str]  # an armature and a bone's name, or any object and ""
 def read_prop(path: str, output: str) -> list[str]:
     """Saves a Mesh."""
     files = open_model(Path(path))
-    parts = read_parts(_visible_meshes(list(bpy.context.scene.objects)), Path(path))
+    parts = read_parts(visible_meshes(list(bpy.context.scene.objects)), Path(path))
+    if missing := missing_textures():
+        raise UserError(f"{path}: its texture {next(iter(missing))} is missing. Put that file beside the model.")
     save_arrays(Path(output), join(parts, Path(path)))
     return _names(files)
 
@@ -29,25 +33,24 @@ def read_prop(path: str, output: str) -> list[str]:
 def read_motion(path: str, output: str) -> list[str]:
     """Saves the Motion of a file that may hold no mesh."""
     files = open_model(Path(path))
-    objects = _animal_objects(Path(path), None)
+    objects = select_animal(Path(path)).objects
     sample = _prepare_sampling(objects, Path(path))
     nodes = _with_ancestors([(item, bone.name) for item in objects if item.pose for bone in item.pose.bones])
     save_arrays(Path(output), sample(nodes))
     return _names(files)
 
 
-def read_model(path: str, output: str, armature: str | None = None) -> list[str]:
+def read_model(path: str, output: str, armature: str | None = None, meshes: list[str] | None = None) -> list[str]:
     """Saves a Model."""
     files = open_model(Path(path))
-    objects = _animal_objects(Path(path), armature)
-    sample = _prepare_sampling(objects, Path(path))
-    meshes = _visible_meshes(objects)
-    parts = read_parts(meshes, Path(path))
+    selection = select_animal(Path(path), armature, meshes)
+    sample = _prepare_sampling(selection.objects, Path(path))
+    parts = read_parts(selection.meshes, Path(path))
     mesh = join(parts, Path(path))
-    skins = [_skin(item, part) for item, part in zip(meshes, parts, strict=True)]
+    skins = [_skin(item, part, selection.copies) for item, part in zip(selection.meshes, parts, strict=True)]
     if not any(bone for skin in skins for _, bone in skin):
         raise UserError(
-            f'{path}: no mesh follows the armature "{objects[0].name}". '
+            f'{path}: no mesh follows the armature "{selection.objects[0].name}". '
             "In Blender, parent the mesh to it With Automatic Weights."
         )
     nodes = _with_ancestors([node for skin in skins for node in skin])
@@ -55,7 +58,7 @@ def read_model(path: str, output: str, armature: str | None = None) -> list[str]
     weights = np.zeros((starts[-1], len(nodes)), np.float32)
     members: dict[str, list[int]] = {}
     indices = {}
-    for item, part, skin, start in zip(meshes, parts, skins, starts, strict=False):
+    for item, part, skin, start in zip(selection.meshes, parts, skins, starts, strict=False):
         indices[item.name] = part.vertex_of_index + start
         for node, column in skin.items():
             weights[start : start + len(column), nodes.index(node)] = column
@@ -63,53 +66,21 @@ def read_model(path: str, output: str, armature: str | None = None) -> list[str]
             members.setdefault(name, []).extend(start + np.flatnonzero(column >= column.max() / 2))
     weights /= weights.sum(axis=1, keepdims=True)
     groups = {name: np.array(vertices) for name, vertices in members.items()}
-    save_arrays(Path(output), Model(mesh, sample(nodes), weights, indices, groups))
-    return _names(files)
+    rights = stated_rights(Path(path)) if Path(path).suffix.lower() in (".glb", ".gltf") else (None, None)
+    missing = missing_textures()
+    model = Model(mesh, sample(nodes), weights, indices, groups, selection.left_out, tuple(missing), *rights)
+    save_arrays(Path(output), model)
+    # The reading is out of date once a missing texture turns up.
+    awaited = [folder / name for name in missing for folder in texture_folders(Path(path))]
+    return _names(files + list(missing.values()) + awaited)
 
 
 def _names(files: list[Path]) -> list[str]:
     return sorted({str(file) for file in files + texture_files()})
 
 
-def _visible_meshes(objects: list[Any]) -> list[Any]:
-    shapes = {bone.custom_shape for item in bpy.data.objects if item.pose for bone in item.pose.bones}
-    meshes = [item for item in objects if item.type == "MESH" and not item.hide_render and item not in shapes]
-    return sorted(meshes, key=lambda item: item.name)
-
-
-def _armature_of(item: Any) -> Any:
-    skins = [modifier.object for modifier in item.modifiers if modifier.type == "ARMATURE" and modifier.show_render]
-    return next(filter(None, skins), item.parent if item.parent_type == "ARMATURE" else None)
-
-
-def _lineage(item: Any) -> list[Any]:
-    return [item, *_lineage(item.parent)] if item else []
-
-
-def _animal_objects(path: Path, name: str | None) -> list[Any]:
-    """The armature, then all that belongs with it. A floor or a backdrop beside it is left out."""
-    everything = list(bpy.context.scene.objects)
-    armatures = {item.name: item for item in everything if item.type == "ARMATURE"}
-    if not armatures:
-        raise UserError(f"{path}: it has no armature. Rig the animal, or export it again with its armature and skin.")
-    if name is not None and name not in armatures:
-        raise UserError(f'{path}: "{name}" is not one of its armatures. It has: {", ".join(armatures)}.')
-    meshes = _visible_meshes(everything)
-
-    def size(armature: Any) -> tuple[int, int]:
-        own = [item for item in meshes if _armature_of(item) == armature or armature in _lineage(item)]
-        return sum(len(item.data.vertices) for item in own), len(armature.data.bones)
-
-    main = armatures[name] if name else max(armatures.values(), key=size)
-    top = main if name else _lineage(main)[-1]
-    family = [item for item in everything if top in _lineage(item)]
-    skinned = [item for item in meshes if _armature_of(item) in family]
-    followers = [item for item in everything if set(_lineage(item)) & set(skinned)]
-    return list(dict.fromkeys([*_lineage(main), *family, *followers]))
-
-
-def _skin(item: Any, part: MeshObject) -> dict[Node, Floats]:
-    armature = _armature_of(item)
+def _skin(item: Any, part: MeshObject, copies: dict[Any, Any]) -> dict[Node, Floats]:
+    armature = copies.get(armature_of(item), armature_of(item))  # clips may leave a copy standing
     bones = [bone.name for bone in armature.data.bones if bone.use_deform] if armature else []
     skin = {(armature, bone): part.groups[bone] for bone in bones if bone in part.groups}
     unweighted = sum(skin.values(), np.zeros(len(part.vertices))) <= 1e-4  # Blender's own threshold
@@ -134,7 +105,7 @@ def _parent(node: Node) -> Node | None:
     item, bone = node
     if bone and (parent := item.pose.bones[bone].parent):
         return item, parent.name
-    return next(((link.parent, link.parent_bone) for link in _lineage(item) if _hangs_from_bone(link)), None)
+    return next(((link.parent, link.parent_bone) for link in lineage(item) if _hangs_from_bone(link)), None)
 
 
 def _with_ancestors(nodes: list[Node]) -> list[Node]:

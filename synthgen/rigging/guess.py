@@ -1,18 +1,40 @@
 """Finds how a model stands and where its 27 keypoints are. It never reads a bone's name."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from synthgen.animals.clips import moves_of
+from synthgen.animals.clips import in_rest_frame, moves_of, rest_from_takes
 from synthgen.blender.model import Model
-from synthgen.core.arrays import Bools, Floats, Ints
-from synthgen.core.skeleton import LEGS, ZEBRAPOSE
-from synthgen.rigging.axes import find_stance, forwardness
-from synthgen.rigging.head import find_head, head_points
-from synthgen.rigging.legs import Leg, belly_height, find_legs, leg_points
+from synthgen.core.arrays import Bools, Floats, normalised
+from synthgen.core.errors import UserError
+from synthgen.core.skeleton import LEGS, POINT, ZEBRAPOSE
+from synthgen.rigging.axes import find_axes, forwardness
+from synthgen.rigging.consensus import Consensus, Found
+from synthgen.rigging.head import add_head_points
+from synthgen.rigging.leg_points import add_leg_points
+from synthgen.rigging.legs import Leg, back_height, find_legs
+from synthgen.rigging.registration import fit_templates
+from synthgen.rigging.shell import shell_of
 from synthgen.rigging.skin import Skin, skin_of
-from synthgen.rigging.trunk import back_points, find_tail, neck_points, outline_of, rear_of, tail_points
+from synthgen.rigging.templates import Template, shipped_templates
+from synthgen.rigging.trunk import add_tail_points, add_trunk_points, find_tail
+
+UP = np.eye(3)[2]
+GOOD_MISFIT, WORST_MISFIT = 0.05, 0.09
+SURE_VOTE = 2.0
+VOTE_WORTH = 0.002  # of misfit
+SURE_LEAD = 0.006
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user knows."""
+
+    plan: str | None = None
+    facing: Floats | None = None
+    up: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -24,32 +46,119 @@ class Guess:
     height: float  # of the withers
     points: dict[str, Floats]
     doubts: dict[str, str]  # the reason, by the name of a point or "facing"
-    chains: dict[str, tuple[str, ...]]  # the bones of each leg, the neck, the head and the tail, from the trunk out
+    chains: dict[str, tuple[str, ...]]  # the bones of each leg and of the tail, from the trunk out
+    plan: str
+    likest: str  # the built-in species of that plan that fits best
+    misfit: float
 
 
-def guess_rig(model: Model) -> Guess:
-    loose = skin_of(model.mesh, model.weights, model.motion.world_from_bone[:, :3, 3], model.motion.parents)
-    axes, origin = find_stance(loose)
-    moves = [moves_of(take, model.motion) for take in model.motion.takes]
-    skin = loose.moved(axes, origin)
-    legs = find_legs(skin)
-    paws = np.array([leg.paw for leg in legs])
-    vote = forwardness(skin, legs, [_tracks(paws, skin, model, take) @ axes.T for take in moves])
-    if vote < 0:
-        axes = axes * [[-1], [-1], [1]] + 0.0
-        skin = loose.moved(axes, origin)
-    points, doubts, chains = _find_points(skin, model, _bends_rad(model, moves))
-    if abs(vote) < 1:
-        doubts["facing"] = "the head and the tail are much alike"
-    names = np.array(model.motion.bone_names)
+@dataclass(frozen=True)
+class _Reading:
+    """One way that the model might stand, with the templates fitted to it."""
+
+    axes: Floats
+    origin: Floats
+    skin: Skin
+    legs: list[Leg]
+    tail: Bools
+    consensus: Consensus
+    vote: float  # of the other signs, that this end is the head
+
+    @property
+    def cost(self) -> float:
+        return self.consensus.fits[0].misfit - VOTE_WORTH * self.vote
+
+
+def guess_rig(model: Model, hints: Hints = Hints(), templates: Sequence[Template] = ()) -> Guess:
+    """Raises UserError, with the end of a sentence, if no quadruped stands there."""
+    readings = sorted(_readings(model, hints, templates or shipped_templates()), key=lambda reading: reading.cost)
+    best = readings[0]
+    skin, consensus, misfit = best.skin, best.consensus, best.consensus.fits[0].misfit
+    if misfit > WORST_MISFIT:
+        raise UserError("no body plan fits its shape.")
+    plan = hints.plan or consensus.fits[0].template.plan
+    found = Found()
+    add_leg_points(found, skin, best.legs, consensus, _bends_rad(model))
+    add_trunk_points(found, consensus)
+    add_tail_points(found, skin, best.tail, best.legs, consensus)
+    add_head_points(found, skin, model.mesh, consensus, has_trunk=plan == "elephant")
+    if len(readings) > 1 and readings[1].cost - best.cost < SURE_LEAD:
+        found.doubts["facing"] = "the body plans fit almost as well another way round"
+    return Guess(
+        best.axes[0],
+        best.axes[2],
+        float(found.points["back_front"][2]),
+        {name: found.points[name] @ best.axes + best.origin for name in ZEBRAPOSE.names},
+        found.doubts,
+        _chains(best, model, found),
+        plan,
+        next(fit.template.species for fit in consensus.fits if fit.template.plan == plan),
+        misfit,
+    )
+
+
+def rough_guess(model: Model, hints: Hints, doubt: str) -> Guess:
+    """A template's points, stretched to the model's box, as a start for correcting by hand."""
+    skin = _skin_of(model)
+    axes, origin = next(find_axes(skin, hints.facing, hints.up, _usual_ups(model)))
+    template = next(template for template in shipped_templates() if template.plan == (hints.plan or "horse"))
+    theirs, ours = np.vstack([template.dots, template.keypoints]), skin.moved(axes, origin).points
+    scales = np.ptp(ours, axis=0) / np.ptp(theirs, axis=0)
+    points = (template.keypoints - theirs.min(axis=0)) * np.maximum(scales, 0.2 * scales.max()) + ours.min(axis=0)
     return Guess(
         axes[0],
         axes[2],
-        float(points["back_front"][2]),
-        {name: points[name] @ axes + origin for name in ZEBRAPOSE.names},
-        doubts,
-        {part: tuple(names[bones].tolist()) for part, bones in chains.items()},
+        float(points[POINT["back_front"], 2] - ours[:, 2].min()),
+        dict(zip(ZEBRAPOSE.names, points @ axes + origin, strict=True)),
+        dict.fromkeys(("facing", *ZEBRAPOSE.names), doubt),
+        {},
+        template.plan,
+        template.species,
+        WORST_MISFIT,
     )
+
+
+def _skin_of(model: Model) -> Skin:
+    return skin_of(model.mesh, model.weights, model.motion.world_from_bone[:, :3, 3], model.motion.parents)
+
+
+def _usual_ups(model: Model) -> Floats:
+    """Importers turn most files to +Z, but some only in their clips."""
+    return np.array([UP, normalised(rest_from_takes(model, UP)[:3, :3] @ UP)])
+
+
+def _readings(model: Model, hints: Hints, templates: Sequence[Template]) -> Iterator[_Reading]:
+    """From the likeliest, until one is beyond doubt."""
+    loose, refusals, misfits = _skin_of(model), [], []
+    for axes, origin in find_axes(loose, hints.facing, hints.up, _usual_ups(model)):
+        try:
+            vote = _vote(model, loose.moved(axes, origin), axes) if hints.facing is None else SURE_VOTE
+            turns = (1,) if hints.facing is not None else (1, -1) if vote >= 0 else (-1, 1)
+            for turn in turns:
+                turned = axes * [[turn], [turn], [1]] + 0.0
+                skin = loose.moved(turned, origin)
+                legs = find_legs(skin)
+                back = back_height(skin, legs)
+                tail = find_tail(skin, legs, back)
+                shell = shell_of(skin, legs, tail, back)
+                consensus = Consensus(fit_templates(shell, templates, hints.plan), shell)
+                yield _Reading(turned, origin, skin, legs, tail, consensus, turn * vote)
+                misfits.append(consensus.fits[0].misfit)
+                if misfits[-1] < GOOD_MISFIT and turn * vote >= SURE_VOTE:
+                    return
+        except UserError as refusal:
+            refusals.append(refusal)
+        if min(misfits, default=np.inf) < GOOD_MISFIT:
+            return
+    if not misfits:
+        raise refusals[0]
+
+
+def _vote(model: Model, skin: Skin, axes: Floats) -> float:
+    legs, model = find_legs(skin), in_rest_frame(model, axes[2])
+    paws = np.array([leg.paw for leg in legs])
+    tracks = [_tracks(paws, skin, model, moves_of(take, model.motion)) @ axes.T for take in model.motion.takes]
+    return forwardness(skin, legs, tracks)
 
 
 def _tracks(points: Floats, skin: Skin, model: Model, moves: Floats) -> Floats:
@@ -59,66 +168,25 @@ def _tracks(points: Floats, skin: Skin, model: Model, moves: Floats) -> Floats:
     return np.einsum("nb,fbij,nj->fni", model.weights[nearest], moves[:, :, :3], rest, optimize=True)
 
 
-def _bends_rad(model: Model, moves: list[Floats]) -> Floats:
+def _bends_rad(model: Model) -> Floats:
     """How far each bone ever swings away from its parent. A twist about its own length does not count."""
     parents, pivots = model.motion.parents, model.motion.world_from_bone[:, :3, 3]
     lengthwise = pivots - pivots[parents]
     bends = np.where(parents < 0, np.pi, 0)
-    for take in moves:
-        own, above = (np.einsum("fbij,bj->fbi", turns[..., :3, :3], lengthwise) for turns in (take, take[:, parents]))
+    for take in model.motion.takes:
+        moves = moves_of(take, model.motion, slice(None, None, 4))
+        own, above = (np.einsum("fbij,bj->fbi", turns[..., :3, :3], lengthwise) for turns in (moves, moves[:, parents]))
         angles = np.arctan2(np.linalg.norm(np.cross(own, above), axis=2), (own * above).sum(axis=2))
         bends = np.maximum(bends, angles.max(axis=0))
     return bends
 
 
-def _find_points(
-    skin: Skin, model: Model, bends_rad: Floats
-) -> tuple[dict[str, Floats], dict[str, str], dict[str, Ints]]:
-    legs = find_legs(skin)
-    belly = belly_height(skin, legs)
-    middle, span = np.mean([leg.paw[0] for leg in legs]), legs[0].paw[0] - legs[2].paw[0]
-    barrel = skin.points[(np.abs(skin.points[:, 0] - middle) < 0.25 * span) & ~skin.hair]
-    half_width = float(np.quantile(np.abs(barrel[:, 1]), 0.9))
-    outline = outline_of(skin.points[~skin.hair], 0.1 * half_width)
-    back = outline.top_at(middle)[2]
+def _chains(reading: _Reading, model: Model, found: Found) -> dict[str, tuple[str, ...]]:
+    def outwards(bones: Bools, start: str) -> tuple[str, ...]:
+        indices = np.flatnonzero(bones & (reading.skin.shares > 0))
+        order = np.argsort(np.linalg.norm(reading.skin.centres[indices] - found.points[start], axis=1))
+        return tuple(model.motion.bone_names[bone] for bone in indices[order])
 
-    points: dict[str, Floats] = {}
-    doubts: dict[str, str] = {}
-    for name, leg in zip(LEGS, legs, strict=True):
-        found, unsure = leg_points(skin, leg, "front" in name, belly, back, bends_rad)
-        points |= {f"{name}_{joint}": point for joint, point in found.items()}
-        doubts |= {f"{name}_{joint}": reason for joint, reason in unsure.items()}
-    elbows, stifles = ((points[f"left_{end}_thigh"] + points[f"right_{end}_thigh"]) / 2 for end in ("front", "back"))
-    tail = find_tail(skin, legs, stifles, half_width)
-    rear = rear_of(skin, tail, stifles, back, half_width)
-    points |= back_points(outline, elbows, stifles, back, rear)
-
-    rump = outline_of(skin.points[~skin.hair & ~tail[skin.bones]], 0.1 * half_width)
-    head, head_bones = find_head(skin, points["back_front"])
-    for found, unsure in (
-        tail_points(skin, legs, tail, rump, points["back_end"], rear, half_width),
-        head_points(skin, model.mesh, head, head_bones),
-    ):
-        points |= found
-        doubts |= unsure
-    ears = (points["left_ear_base"] + points["right_ear_base"]) / 2
-    points |= neck_points(outline, points["back_front"], elbows, ears, points["nose"])
-    return points, doubts, _chains(skin, legs, head_bones, tail, points)
-
-
-def _chains(skin: Skin, legs: list[Leg], head: Bools, tail: Bools, points: dict[str, Floats]) -> dict[str, Ints]:
-    def outwards(bones: Bools, start: Floats) -> Ints:
-        indices = np.flatnonzero(bones & (skin.shares > 0))
-        return indices[np.argsort(np.linalg.norm(skin.centres[indices] - start, axis=1))]
-
-    along_neck = points["neck_end"] - points["neck_start"]
-    neck = ((skin.centres - points["neck_start"]) @ along_neck > 0) & ~head & (skin.sides() == 0)
-    return {
-        **{
-            f"{name}_leg": outwards(leg.bones, points["back_front" if "front" in name else "back_end"])
-            for name, leg in zip(LEGS, legs, strict=True)
-        },
-        "neck": outwards(neck, points["back_front"]),
-        "head": outwards(head, points["neck_end"]),
-        "tail": outwards(tail, points["back_end"]),
-    }
+    legs = zip(LEGS, reading.legs, strict=True)
+    chains = {f"{name}_leg": outwards(leg.bones, "back_front" if "front" in name else "back_end") for name, leg in legs}
+    return chains | {"tail": outwards(reading.tail, "back_end")}

@@ -1,6 +1,7 @@
 """A model's visible skin as evenly spread dots, so that coarse and fine meshes measure alike."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Skin:
         fields = ("points", "vertices", "pivots")
         return replace(self, **{name: (getattr(self, name) - origin) @ rotation.T for name in fields})
 
-    @property
+    @cached_property
     def shares(self) -> Floats:
         """Of the skin's area, for each bone."""
         return np.bincount(self.bones, minlength=len(self.parents)) / len(self.bones)
@@ -47,7 +48,7 @@ class Skin:
         counts = np.bincount(self.bones, minlength=len(self.parents))
         return np.bincount(self.bones, values, len(counts)) / np.maximum(counts, 1)
 
-    @property
+    @cached_property
     def centres(self) -> Floats:
         return np.column_stack([self.bone_means(column) for column in self.points.T])
 
@@ -60,6 +61,7 @@ class Skin:
             family[bone] |= parent >= 0 and family[parent]
         return family
 
+    @cached_property
     def sides(self) -> Ints:
         """+1 and -1 for bones that come in left and right pairs, else 0. A tail that lies to one side has no twin."""
         lean = self.bone_means(self.points[:, 1]) / np.maximum(self.bone_means(np.abs(self.points[:, 1])), 1e-12)
@@ -71,11 +73,14 @@ class Skin:
         apart = np.linalg.norm((self.pivots[:, None] - self.pivots * MIRROR) * [0.5, 1, 1], axis=2)
         # In an uneven pose, twins still have the same length, skin and place in the hierarchy.
         lengths = np.linalg.norm(self.pivots - self.pivots[self.parents], axis=1) * (self.parents >= 0)
-        alike = (np.abs(lengths[:, None] - lengths) < 0.003 * size + 0.04 * lengths) & (depths[:, None] == depths)
-        alike &= np.abs(self.shares[:, None] - self.shares) < 0.25 * (self.shares[:, None] + self.shares) + 2e-4
+        alike = (np.abs(lengths[:, None] - lengths) < 0.003 * size + 0.1 * lengths) & (depths[:, None] == depths)
+        alike &= np.abs(self.shares[:, None] - self.shares) < 0.35 * (self.shares[:, None] + self.shares) + 2e-4
         loose = np.where(self.parents >= 0, self.shares[self.parents], 0) == 0  # such as a foot on an IK target
         twins = (apart < 0.02 * size) | ((apart < 0.2 * size) & (alike | (loose[:, None] & loose)))
-        return (sides * (twins & (sides[:, None] * sides < 0)).any(axis=1)).astype(int)
+        paired = (twins & (sides[:, None] * sides < 0)).any(axis=1)
+        for bone, parent in enumerate(self.parents):  # in mid-stride, a foot is far from its twin
+            paired[bone] |= parent >= 0 and paired[parent] and sides[bone] * sides[parent] >= 0
+        return (sides * paired).astype(int)
 
 
 def face_normals(vertices: Floats, triangles: Ints) -> Floats:
@@ -84,9 +89,9 @@ def face_normals(vertices: Floats, triangles: Ints) -> Floats:
     return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
 
 
-def spread_dots(mesh: Mesh, count: int, faces: Bools | None = None) -> Dots:
-    """About `count` dots, less those that fall in a texture's holes."""
-    areas = np.linalg.norm(face_normals(mesh.vertices_m, mesh.triangles), axis=1) * (1 if faces is None else faces)
+def spread_dots(mesh: Mesh, count: int, density: Bools | Floats | None = None) -> Dots:
+    """About `count` dots, less those that fall in a texture's holes. `density` is by triangle."""
+    areas = np.linalg.norm(face_normals(mesh.vertices_m, mesh.triangles), axis=1) * (1 if density is None else density)
     steps = np.arange(count) + 0.5
     chosen = np.searchsorted(np.cumsum(areas / areas.sum(), dtype=float), steps / count).clip(max=len(areas) - 1)
     square = (steps[:, None] * [0.7548776662466927, 0.5698402909980532]) % 1  # the R2 sequence leaves no gaps
@@ -112,7 +117,7 @@ def material_indices(mesh: Mesh) -> Ints:
     return np.zeros(len(mesh.triangles), int) if mesh.material_indices is None else mesh.material_indices
 
 
-def skin_of(mesh: Mesh, weights: Floats, pivots: Floats, parents: Ints, count: int = 120_000) -> Skin:
+def skin_of(mesh: Mesh, weights: Floats, pivots: Floats, parents: Ints, count: int = 80_000) -> Skin:
     dots = spread_dots(mesh, count)
     corners = mesh.triangles[dots.faces]
     candidates = weights.argmax(axis=1)[corners]

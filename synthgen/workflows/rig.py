@@ -7,6 +7,7 @@ from pathlib import Path
 
 from synthgen import schema
 from synthgen.animals.bake import bake, bake_model, read_model
+from synthgen.animals.clips import in_rest_frame
 from synthgen.animals.rig_file import FORMAT_VERSION, RigFile
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.errors import UserError
@@ -52,7 +53,9 @@ def set_up_rig(
     fields = {"model": model_name, "species": species, "height": height_m}
     fields |= {"facing": axis_name(guess.facing), "up": axis_name(guess.up)}
     fields |= {"keypoints": {name: {"near": point} for name, point in rounded_points(guess).items()}}
-    clips = bake_model(schema.validate(RigFile, fields, rig_path), rig_path, model, {}, {}).clips
+    clips = bake_model(
+        schema.validate(RigFile, fields, rig_path), rig_path, in_rest_frame(model, guess.up), {}, {}
+    ).clips
     roles = {clip.name: clip.role for clip in clips}
 
     rig_path.parent.mkdir(parents=True, exist_ok=True)

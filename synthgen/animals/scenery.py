@@ -1,0 +1,90 @@
+"""Takes floors, plinths and helper shapes out of a model. They are known by where they lie and what moves them."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from synthgen.blender.model import Model, with_main_material_first
+from synthgen.core.arrays import Bools, Floats, Ints
+
+LEFT_OUT = -1  # in Model.parts, for a vertex of scenery that shared its mesh with the animal
+# As shares of the animal's size:
+MAX_GAP = 0.08  # from the skin to a loose part, such as an eye or a mane
+MIN_FLOOR = 0.25
+
+
+def without_scenery(model: Model) -> Model:
+    """`left_out` names what was taken."""
+    groups = _loose_groups(model)
+    if (groups < 0).all() or (groups >= 0).all():
+        return model
+    body = _surface_points(model, groups < 0)
+    tree, low, high = KDTree(body), body.min(axis=0), body.max(axis=0)
+    size = (high - low).max()
+    carries_limbs = np.isin(np.arange(len(model.motion.parents)), model.motion.parents)
+    scenery = np.zeros(len(groups), bool)
+    for group in np.unique(groups[groups >= 0]):
+        own = groups == group
+        points = _surface_points(model, own)
+        extent = np.ptp(points, axis=0).max() / size
+        # Under the feet, or beside the animal.
+        outside = (np.abs(points.mean(axis=0) - (low + high) / 2) > 0.48 * (high - low)).any()
+        apart = np.median(tree.query(points[:: len(points) // 500 + 1])[0]) > MAX_GAP * size
+        # An animal built of rigid pieces has its trunk on the root, and far from its other skin.
+        trunk = carries_limbs[model.weights[own][0].argmax()] and not outside and extent < 1.2
+        scenery[own] = (outside and extent > MIN_FLOOR) or (apart and not trunk)
+    return _without(model, scenery) if scenery.any() else model
+
+
+def _loose_groups(model: Model) -> Ints:
+    """A number for the separate pieces of each mesh that one root alone carries; -1 for the vertices of others."""
+    count, triangles = len(model.weights), model.mesh.triangles
+    links = coo_array((np.ones(2 * len(triangles)), (triangles[:, :2].ravel(), triangles[:, 1:].ravel())), (count,) * 2)
+    pieces = connected_components(links, directed=False)[1]
+    bones = model.weights.argmax(axis=1)
+    bone_of_piece = bones[np.unique(pieces, return_index=True)[1]]
+    bending = np.bincount(pieces, model.weights[np.arange(count), bone_of_piece[pieces]] < 0.99)[pieces] > 0
+    # A root is a bone with no skin above it.
+    skinned, roots = np.isin(np.arange(model.weights.shape[1]), bones), model.motion.parents < 0
+    for bone, parent in enumerate(model.motion.parents):
+        roots[bone] |= roots[parent] and not skinned[parent]
+    starts = sorted(int(vertices.min()) for vertices in model.parts.values() if len(vertices))
+    meshes = np.searchsorted(starts, np.arange(count), side="right")
+    return np.where(~bending & roots[bones], meshes * len(roots) + bones, -1)
+
+
+def _surface_points(model: Model, vertices: Bools) -> Floats:
+    """Spread evenly over the triangles of these vertices, since a floor has only four corners."""
+    corners = model.mesh.vertices_m[model.mesh.triangles[vertices[model.mesh.triangles[:, 0]]]]
+    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
+    if not areas.any():
+        return model.mesh.vertices_m[vertices]
+    rng = np.random.default_rng(0)
+    faces = rng.choice(len(areas), 4000, p=areas.astype(float) / areas.sum(dtype=float))
+    return np.einsum("nc,nci->ni", rng.dirichlet(np.ones(3), len(faces)), corners[faces])
+
+
+def _without(model: Model, scenery: Bools) -> Model:
+    mesh, faces = model.mesh, ~scenery[model.mesh.triangles[:, 0]]
+    numbers = np.where(scenery, LEFT_OUT, np.cumsum(~scenery) - 1)
+    per_face = {name: getattr(mesh, name) for name in ("material_indices", "uvs", "colours")}
+    mesh = replace(
+        mesh,
+        vertices_m=mesh.vertices_m[~scenery],
+        triangles=numbers[mesh.triangles[faces]].astype(np.int32),
+        **{name: values[faces] for name, values in per_face.items() if values is not None},
+    )
+    reason = "a floor, a plinth or a helper, which no limb moves"
+    touched = {name: scenery[vertices] for name, vertices in model.parts.items() if scenery[vertices].any()}
+    left_out = {name: f"{'it' if gone.all() else 'part of it'} is {reason}" for name, gone in touched.items()}
+    return replace(
+        model,
+        mesh=with_main_material_first(mesh),
+        weights=model.weights[~scenery],
+        parts={name: numbers[vertices] for name, vertices in model.parts.items() if not scenery[vertices].all()},
+        groups={name: numbers[own[~scenery[own]]] for name, own in model.groups.items() if not scenery[own].all()},
+        left_out=model.left_out | left_out,
+    )

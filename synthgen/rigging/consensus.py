@@ -1,0 +1,82 @@
+"""What several fitted templates say together. How far they differ is a measure of doubt."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from synthgen.core.arrays import Floats
+from synthgen.core.skeleton import POINT
+from synthgen.rigging.registration import Fit
+from synthgen.rigging.shell import Shell
+
+# A fit that is worse than the best by this share has 1/e of its say: on where a point is, and on whether that is sure.
+PLACING_MARGIN, DOUBTING_MARGIN = 0.05, 0.1
+# As shares of the body's length:
+MAX_SPREAD = 0.045
+MAX_LOCAL_GAP = 0.03
+MAX_MISFIT = 0.06  # beyond it, the animal is like none of the templates
+
+
+@dataclass
+class Found:
+    """Keypoints by name, and the reason for each doubt."""
+
+    points: dict[str, Floats] = field(default_factory=dict)
+    doubts: dict[str, str] = field(default_factory=dict)
+
+    def add(self, name: str, point: Floats, doubt: str | None = None) -> None:
+        self.points[name] = point
+        if doubt:
+            self.doubts[name] = doubt
+
+
+@dataclass(frozen=True)
+class Consensus:
+    fits: list[Fit]  # from the best
+    shell: Shell
+
+    def shares(self, margin: float = PLACING_MARGIN) -> Floats:
+        misfits = np.array([fit.misfit for fit in self.fits])
+        shares = np.exp((1 - misfits / misfits[0]) / margin)
+        return shares / shares.sum()
+
+    def each(self, name: str) -> Floats:
+        """The point in every fit (F, 3)."""
+        return np.array([fit.keypoints[POINT[name]] for fit in self.fits])
+
+    def at(self, *names: str) -> Floats:
+        return np.mean([self.shares() @ self.each(name) for name in names], axis=0)
+
+    @cached_property
+    def body_length(self) -> float:
+        return float(np.linalg.norm(self.at("neck_start") - self.at("tail_base")))
+
+    def on_skin(self, point: Floats) -> Floats:
+        """Moved along the skin's normal."""
+        near = self.shell.tree.query(point, k=4)[1]
+        normals = self.shell.normals[near]
+        return point + (((self.shell.dots[near] - point) * normals).sum(axis=1, keepdims=True) * normals).mean(axis=0)
+
+    def spread(self, name: str) -> float:
+        gaps = np.linalg.norm(self.each(name) - self.at(name), axis=1)
+        return float(np.sqrt(self.shares(DOUBTING_MARGIN) @ gaps**2)) / self.body_length
+
+    def local_gap(self, point: Floats) -> float:
+        """How far the model's skin round a point lies from the best template's."""
+        best = self.fits[0]
+        dots = self.shell.dots[self.shell.tree.query(point, k=len(self.shell.dots) // 25)[1]]
+        offsets = dots - best.dots[KDTree(best.dots).query(dots)[1]]
+        normals = self.shell.normals[self.shell.tree.query(dots)[1]]
+        return float(np.sqrt(np.mean((offsets * normals).sum(axis=1) ** 2))) / self.body_length
+
+    def doubt(self, name: str, point: Floats) -> str | None:
+        """For a point that has no other evidence."""
+        if self.fits[0].misfit > MAX_MISFIT:
+            return "the animal is unlike every built-in body plan"
+        if self.local_gap(point) > MAX_LOCAL_GAP:
+            return "no body plan has the model's shape here"
+        if self.spread(name) > MAX_SPREAD:
+            return "the body plans that fit disagree on it"
+        return None

@@ -1,0 +1,68 @@
+"""Finds an eye near where the templates have it, as a part of the mesh or a spot in the texture."""
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from synthgen.animals.keypoint_groups import edge_graph
+from synthgen.core.arrays import Bools, Floats
+from synthgen.core.mesh import Mesh
+from synthgen.rigging.face import Face
+from synthgen.rigging.skin import Skin, face_normals, material_indices, spread_dots
+
+LEFT = np.eye(3)[1]
+
+
+def find_eye(face: Face, expected: Floats) -> tuple[Floats, bool]:
+    """The left one, and whether it was seen rather than supposed."""
+    skin, mesh = face.skin, face.mesh
+    corners = skin.vertices[mesh.triangles]
+    longest = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(axis=1)
+    close = np.linalg.norm(corners - expected, axis=2).min(axis=1) < 0.45 * face.length + longest
+    eye = _eye_part(skin, mesh, close, expected, face.length)
+    if eye is None and (mesh.materials[0].texture is not None or mesh.colours is not None):
+        eye = _eye_spot(skin, mesh, close, expected, face.axis * face.length)
+    return (expected, False) if eye is None else (eye, True)
+
+
+def _eye_part(skin: Skin, mesh: Mesh, close: Bools, expected: Floats, length: float) -> Floats | None:
+    """A small round piece with a mesh or a material of its own."""
+    areas = np.linalg.norm(face_normals(skin.vertices, mesh.triangles), axis=1)
+    found = []
+    for index in np.unique(material_indices(mesh)[close]):
+        own = (material_indices(mesh) == index) & (areas > 0)
+        pieces = connected_components(edge_graph(skin.vertices, mesh.triangles[own]), directed=False)[1]
+        for piece in np.unique(pieces[mesh.triangles[own & close, 0]]):
+            vertices = skin.vertices[pieces == piece]
+            extent, middle = np.sort(np.ptp(vertices, axis=0)), (vertices.min(axis=0) + vertices.max(axis=0)) / 2
+            miss = np.linalg.norm(middle - expected) / length
+            if extent[2] < min(0.3 * length, 2.5 * extent[1]) and miss < 0.25 and not mesh.materials[index].cutout:
+                found.append((miss, (middle + vertices[vertices[:, 1].argmax()]) / 2))
+    return min(found, key=lambda item: item[0])[1] if found else None
+
+
+def _eye_spot(skin: Skin, mesh: Mesh, close: Bools, expected: Floats, face: Floats) -> Floats | None:
+    """A spot that is darker than what lies on every side of it, which a stripe is not, and that has no rival."""
+    length = float(np.linalg.norm(face))
+    dots = spread_dots(mesh, 14_000, close)
+    points, light = dots.on(skin.vertices, mesh.triangles), dots.colours.mean(axis=1) ** (1 / 2.2)
+    misses = np.linalg.norm(points - expected, axis=1) / length
+    near = np.flatnonzero((misses < 0.3) & (points[:, 1] > 0.4 * expected[1]))
+    if len(near) < 50:
+        return None
+    near, tree, scores = near[:: len(near) // 500 + 1], KDTree(points), []
+    for dot in near:
+        around = np.array(tree.query_ball_point(points[dot], 0.16 * length))
+        gaps = np.linalg.norm(points[around] - points[dot], axis=1) / length
+        contrasts = [0.0]
+        for radius in (0.02, 0.035, 0.055):
+            ring, spot = light[around[np.abs(gaps / radius - 2.3) < 0.6]], light[around[gaps < radius]].mean()
+            if len(ring):
+                contrasts.append((np.quantile(ring, 0.25) - spot) / (np.median(ring) + 0.05))
+        scores.append(max(contrasts))
+    # Faces differ more in how far along the eye is than in how high.
+    off_line = (points[near] - expected) @ np.cross(face, LEFT) / length**2
+    likely = np.array(scores) * np.exp(-((misses[near] / 0.3) ** 2) - (off_line / 0.11) ** 2)
+    eye = points[near[likely.argmax()]]
+    rivals = likely[np.linalg.norm(points[near] - eye, axis=1) > 0.08 * length]
+    return eye if likely.max() > 0.08 and rivals.max(initial=0) < 0.7 * likely.max() else None
