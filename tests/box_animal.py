@@ -228,6 +228,21 @@ def write_parts(folder):
     record(folder / "parts.npy", actions)
 
 
+def write_cluttered(folder):
+    """The neck's bone moves no skin, and the tail is on a second copy of the armature, which no clip moves."""
+    armature, _ = add_animal(skipped=("neck", "tail"))
+    copy, calf = (add_object(name, armature.data.copy()) for name in ("Copy", "Calf"))
+    add_clip(armature, "walk", stride() | swing("tail", 0.6, -0.6, 0.6, axis=3))
+    skin(add_boxes("Tail", [("tail", *BONES["tail"][2:])]), copy)
+    skin(add_boxes("CalfBody", [("spine", *BONES["spine"][2:])]), calf)
+    calf.location.y = 2
+    add_boxes("Floor", [(None, (0, 0, -0.05), (9, 9, 0.1))]).parent = armature
+    skin(add_boxes("Plinth", [("root", (0, 0, -0.02), (1.2, 0.4, 0.04))]), armature)
+    add_boxes("Rock", [(None, (0, 1, 0.3), (0.2, 0.2, 0.2))]).parent = armature
+    shader_of(bpy.data.materials["Body"]).inputs["Roughness"].default_value = 0
+    save(folder / "cluttered.glb", export_copyright="A. Artist")
+
+
 def write_travelling(folder):
     for name, path in (("on_root", 'pose.bones["root"].location'), ("on_object", "location")):
         armature, _ = add_animal()
@@ -290,7 +305,7 @@ if __name__ == "__main__":
     import bmesh
     from mathutils import Matrix
 
-    for write in (write_plain, write_parts, write_travelling, write_painted, write_scripted):
+    for write in (write_plain, write_parts, write_cluttered, write_travelling, write_painted, write_scripted):
         write(Path(sys.argv[1]))
     sys.stdout.flush()
     os._exit(0)  # the module segfaults in a normal exit

@@ -22,10 +22,12 @@ from synthgen.workflows.train import train
 from tests.released_answers import KINDS, PICTURE, with_weights
 from tests.scenes import coco_of
 
+RELEASED = Path(__file__).with_name("released")
 
-@pytest.fixture(params=sorted(Path(__file__).with_name("released").glob("*/")), ids=lambda path: path.name)
+
+@pytest.fixture(params=sorted(RELEASED.glob("*/dataset")), ids=lambda path: path.parent.name)
 def released(request, tmp_path):
-    return shutil.copytree(request.param, tmp_path / "released")
+    return shutil.copytree(request.param.parent, tmp_path / "released")
 
 
 def assert_same(found, expected):
@@ -57,8 +59,9 @@ def test_a_dataset_is_extended_by_its_config(released):
     assert Dataset.open(folder).finished_scenes() == [0, 1, 2]
 
 
-def test_a_rig_file_keeps_its_points(released):
-    rig = load_rig(released / "rig.yaml")
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*/rig.yaml")), ids=lambda path: path.parent.name)
+def test_a_rig_file_keeps_its_points(path):
+    rig = load_rig(path)
     assert (rig.species, len(rig.keypoints)) == ("fox", 27)
 
 

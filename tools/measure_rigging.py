@@ -94,8 +94,8 @@ def summary(results):
     errors, flagged = map(np.array, zip(*results, strict=True))
     far = errors > FAR
     return (
-        f"mean {errors.mean():.2%}, worst body {errors.mean(axis=1).max():.1%}; {flagged[far].sum()} of the {far.sum()} "
-        f"points beyond {FAR:.0%} are flagged, and {flagged[~far].mean():.1%} of the other {(~far).sum()}"
+        f"mean {errors.mean():.2%}, worst body {errors.mean(axis=1).max():.1%}; {flagged[far].sum()} of the "
+        f"{far.sum()} points beyond {FAR:.0%} are flagged, and {flagged[~far].mean():.1%} of the other {(~far).sum()}"
     )
 
 

@@ -1,6 +1,7 @@
-format_version: 1
+format_version: 2
 model: Fox.gltf
 species: fox
+plan: dog
 height: 0.4
 facing: -y
 up: +z

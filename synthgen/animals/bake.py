@@ -8,15 +8,23 @@ from pathlib import Path
 import numpy as np
 
 from synthgen.animals.builtin import builtin_species
-from synthgen.animals.clip_roles import guess_role
-from synthgen.animals.clips import clip_on_the_spot, in_rest_frame, in_stance, moves_from_file, moves_of, take_named
+from synthgen.animals.clip_roles import guess_roles
+from synthgen.animals.clips import (
+    REST_CLIP,
+    clip_on_the_spot,
+    in_rest_frame,
+    in_stance,
+    moves_from_file,
+    moves_of,
+    take_named,
+)
 from synthgen.animals.generated_rig import generated_rig
 from synthgen.animals.keypoint_groups import keypoint_groups
 from synthgen.animals.model_cache import read_cached
 from synthgen.animals.retarget import retarget
 from synthgen.animals.rig_file import ClipEntry, RigFile, load_rig
 from synthgen.animals.scenery import without_scenery
-from synthgen.blender.model import Model, Motion, SampledTake
+from synthgen.blender.model import Model, Motion
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.animal import BakedAnimal, Clip
 from synthgen.core.arrays import Floats, Ints, load_arrays, save_arrays
@@ -31,7 +39,6 @@ BAKING_CODE = (
     "core/animal.py",
     *(f"animals/{name}.py" for name in ("bake", "clip*", "keypoint_groups", "retarget", "rig_file", "scenery")),
 )
-REST_CLIP = "rest"
 MIN_ROUGHNESS = 0.55  # exporters often leave it at 0, which would make a coat a mirror
 
 
@@ -69,11 +76,16 @@ def rig_model(rig: RigFile, rig_path: Path, blender: BlenderProcess) -> Model:
     if lacking := [name for name in model.missing_textures if name not in rig.missing_textures]:
         raise UserError(
             f"{rig.model}: its texture {lacking[0]} is missing. Put that file beside the model or, to render that "
-            f"part in plain grey, add this line to {rig_path}: missing_textures: {json.dumps(model.missing_textures)}"
+            f"part in plain grey, add this line to {rig_path}: "
+            f"missing_textures: {json.dumps(model.missing_textures, ensure_ascii=False)}"
         )
+    return in_rig_pose(model, rig, rig_path)
+
+
+def in_rig_pose(model: Model, rig: RigFile, rig_path: Path) -> Model:
     if rig.stance:
         try:
-            model = in_stance(model, _take(rig.stance.clip, rig.model, model.motion), rig.stance.phase)
+            model = in_stance(model, take_named(rig.stance.clip, model.motion, rig.model), rig.stance.phase)
         except UserError as error:
             raise UserError(f"{rig_path}, stance: {error}") from None
     return in_rest_frame(model, rig.body_axes[2])
@@ -154,7 +166,7 @@ def bake_model(
     entries = rig.clips
     if entries is None:
         takes = {take.name: posed(moves_of(take, model.motion)) for take in model.motion.takes}
-        entries = {name: ClipEntry(role=guess_role(name, bones, animal)) for name, bones in takes.items()}
+        entries = {name: ClipEntry(role=role) for name, role in guess_roles(takes, animal).items()}
         if not any(entry.role == "idle" for entry in entries.values()):
             entries[REST_CLIP] = ClipEntry(role="idle")
     clips = []
@@ -181,20 +193,10 @@ def _lent_clip(name: str, entry: ClipEntry, lender: BakedAnimal) -> Clip:
     return (named + alike)[0]
 
 
-def _take(name: str, file: Path, motion: Motion) -> SampledTake:
-    take = take_named(name, motion)
-    if take is None and name.lower() == REST_CLIP:
-        take = SampledTake(REST_CLIP, 1.0, np.stack([motion.world_from_bone] * 2))
-    if take is None:
-        known = ", ".join(take.name for take in motion.takes) or "none"
-        raise UserError(f'"{name}" is not a clip of {file.name}. It has: {known}.')
-    return take
-
-
 def _moves(name: str, file: Path, model: Model, motions: dict[Path, Motion]) -> tuple[float, Floats]:
     motion = motions.get(file, model.motion)
     # Exporters call a file's only clip "Take 001" or "Scene".
-    take = motion.takes[0] if file in motions and len(motion.takes) == 1 else _take(name, file, motion)
+    take = motion.takes[0] if file in motions and len(motion.takes) == 1 else take_named(name, motion, file)
     if file not in motions:
         return take.duration_s, moves_of(take, motion)
     try:

@@ -18,8 +18,10 @@ from synthgen import schema
 from synthgen.animals import builtin
 from synthgen.animals.anatomy import Anatomy, find_anatomy
 from synthgen.animals.bake import bake, rig_inputs
+from synthgen.animals.builtin.gait_description import plan_repertoire
 from synthgen.animals.generated_rig import rig_of
 from synthgen.animals.habits import Habits
+from synthgen.animals.plausibility import checked
 from synthgen.animals.posing import grazing_bends
 from synthgen.animals.rig_file import load_rig
 from synthgen.animals.strides import Strides, measure_strides
@@ -44,6 +46,7 @@ class Body:
     paint: Callable[[int, int], Pixels | None]  # a coat from a seed and a size in pixels
     habits: Habits = field(default_factory=Habits)
     young: bool = False
+    rejected: dict[str, str] = field(default_factory=dict)  # the fault of each clip that was left out
 
     @cached_property
     def anatomy(self) -> Anatomy:
@@ -73,17 +76,20 @@ def _keys_of(path: Path) -> set[str]:
 
 
 def is_species_file(path: Path) -> bool:
-    return bool(_keys_of(path) & {"bodies", "like", "plan", "random_bodies"})
+    keys = _keys_of(path)
+    return "model" not in keys and bool(keys & {"bodies", "like", "plan", "random_bodies"})
 
 
 def load_bodies(path: Path, blender: BlenderProcess) -> tuple[Body, ...]:
     """From a rig file or a species file. Blender starts only for what is not in the cache yet."""
     if not is_species_file(path):
-        baked = bake(path, blender)
-        coats = [_read_coat(coat) for coat in load_rig(path).coats]
+        rig = load_rig(path)
+        baked, rejected = checked(bake(path, blender), rig, path)
+        habits = plan_repertoire(rig.plan).behaviour if rig.plan else Habits()
+        coats = [read_coat(coat) for coat in rig.coats]
         texture = baked.mesh.materials[0].texture
         paint = partial(_one_of, coats if texture is None else [texture, *coats], {})
-        return (Body(path.stem, baked, fingerprint(*rig_inputs(path, blender)), 1.0, paint),)
+        return (Body(path.stem, baked, fingerprint(*rig_inputs(path, blender)), 1.0, paint, habits, rejected=rejected),)
     if "random_bodies" not in _keys_of(path):
         species = builtin.load_species(path)
         # The hash is of the species and not of the file, which may be `like` another.
@@ -128,7 +134,7 @@ def _side_by_side(
             return pool.map(with_a_blender, sources, chunksize=1)
 
 
-def _read_coat(path: Path) -> Pixels:
+def read_coat(path: Path) -> Pixels:
     try:
         with Image.open(path) as image:
             return np.asarray(image.convert("RGBA"))

@@ -4,30 +4,55 @@ import re
 
 import numpy as np
 
-from synthgen.core.animal import BakedAnimal
+from synthgen.core.animal import BakedAnimal, Clip
 from synthgen.core.arrays import Floats
-from synthgen.core.skeleton import LEGS
+from synthgen.core.skeleton import LEGS, POINT
 
 # The first that matches wins, so "idle_eating" grazes and "run_jump" is no gallop.
 ROLE_WORDS = {
-    "other": "death|dead|die|dying|attack|hit|jump|rear|kick|fall|swim|bite|fight|turn|backwards?|to|tpose|bind|sit",
+    "other": "death|dead|die|dying|attack|hit|hurt|jump|rear|kick|fall|swim|bite|fight|turn|turning|backwards?|back|"
+    "strafe|to|start|stop|[ta]?pose|bind|bindpose|restpose|fetch|bark|howl|roar|dig|scratch|shake|sneak|stalk",
     "lie": "lie|lying|lay|laying|sleep|sleeping",
-    "walk": "walk|walking|amble|sneak|stalk",
+    "sit": "sit|sitting|seat",
+    "walk": "walk|walking|amble",
     "graze": "graze|grazing|eat|eating|feed|feeding|drink|drinking",
+    "sniff": "sniff|sniffing|smell",
     "trot": "trot|trotting|jog",
     "gallop": "gallop|galloping|run|running|canter|sprint",
     "alert": "alert|survey|look|looking|listen|watch",
     "idle": "idle|stand|standing|rest|breathe|breathing|wait",
 }
+MAX_TURN_RAD = np.radians(35)
+MIN_WALK_DUTY = 0.57  # the share of a stride in which a foot goes backward
+MAX_RISE = 0.25  # of the height, between a clip's first pose and its last
+
+
+def guess_roles(takes: dict[str, Floats], animal: BakedAnimal) -> dict[str, str]:
+    """Each take holds its bones (F, B, 4, 4) in the body frame."""
+    roles = {name: guess_role(name, posed, animal) for name, posed in takes.items()}
+    named = {role for name, role in roles.items() if role_from_name(name)}
+    # Beside a clip called "walk", one that walks under another name is doing something more.
+    return {name: "other" if role in named and not role_from_name(name) else role for name, role in roles.items()}
 
 
 def guess_role(name: str, posed: Floats, animal: BakedAnimal) -> str:
-    """`posed` holds the clip's bones (F, B, 4, 4) in the body frame."""
-    named = role_from_name(name)
-    if named not in (None, "idle"):
-        return named
-    seen = role_from_motion(posed, animal)
-    return "idle" if named and seen not in ("graze", "lie") else seen
+    named, seen = role_from_name(name), role_from_motion(posed, animal)
+    if named == "other" or _goes_somewhere(posed, animal):
+        return "other"
+    if named in (None, "sit"):
+        return seen if named in (None, seen) else "other"
+    if named in ("idle", "alert") and seen in ("graze", "lie", "sit"):
+        return seen
+    return "idle" if named == "lie" and seen == "idle" else named
+
+
+def _goes_somewhere(posed: Floats, animal: BakedAnimal) -> bool:
+    """Whether it turns, gets up or lies down, and so cannot be played in a loop."""
+    back = keypoint_tracks(posed[[0, -1]], animal)[:, [POINT["back_end"], POINT["back_front"]]]
+    first, last = (complex(*spine[:2]) for spine in back[:, 1] - back[:, 0])
+    height_m = animal.keypoints(animal.mesh.vertices_m)[POINT["back_front"], 2]
+    rise = np.abs(back[1, :, 2] - back[0, :, 2]).max() / height_m
+    return bool(abs(np.angle(last * first.conjugate())) > MAX_TURN_RAD or rise > MAX_RISE)
 
 
 def role_from_name(name: str) -> str | None:
@@ -37,6 +62,12 @@ def role_from_name(name: str) -> str | None:
         if any(re.fullmatch(f"({known})(slow|fast|cycle|loop|forward|fwd|idle|react)?", word) for word in words):
             return role
     return None
+
+
+def poses_of(clip: Clip, animal: BakedAnimal, max_count: int | None = None) -> Floats:
+    """Its bones (F, B, 4, 4) in the body frame."""
+    step = -(-len(clip.parent_from_bone) // max_count) if max_count else 1
+    return np.array([animal.chain(local) for local in clip.parent_from_bone[::step]])
 
 
 def keypoint_tracks(posed: Floats, animal: BakedAnimal) -> Floats:
@@ -53,6 +84,8 @@ def role_from_motion(posed: Floats, animal: BakedAnimal) -> str:
     back = tracks[:, [index("back_front"), index("back_end")]]
     paws = tracks[:, [index(f"{leg}_paw") for leg in LEGS]]
     back_heights = back[..., 2] / [1, rest[index("back_end"), 2] / rest[index("back_front"), 2]]
+    if back_heights[:, 0].min() > 0.72 and back_heights[:, 1].max() < 0.62:
+        return "sit"
     if back_heights.max() < 0.72:
         return "lie" if (back[..., 2].mean() - paws[..., 2].mean()) > 0.2 else "other"  # else flat on its side
     rears = np.abs(back_heights[:, 0] - back_heights[:, 1]).max() > 0.3
@@ -68,4 +101,5 @@ def role_from_motion(posed: Floats, animal: BakedAnimal) -> str:
     together = np.corrcoef(strides.T)
     if (together[0, 1] + together[2, 3]) / 2 > -0.45:
         return "gallop"
-    return "trot" if (together[0, 3] + together[1, 2]) / 2 > 0.85 else "walk"
+    duty_factor = np.mean(np.diff(strides, axis=0) < 0)
+    return "trot" if (together[0, 3] + together[1, 2]) / 2 > 0.85 and duty_factor < MIN_WALK_DUTY else "walk"

@@ -1,8 +1,10 @@
 """Turns a model's takes into clips that play on the spot, in the body frame."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 from trimesh.registration import procrustes
 
@@ -11,7 +13,9 @@ from synthgen.core.animal import GAITS, BakedAnimal, Clip
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.errors import UserError
 
+REST_CLIP = "rest"
 MAX_SWAY = 0.3  # of the height; a body that strays further is travelling
+MAX_LIFT = 0.2  # of the height; takes that all start further from the ground have another floor
 MAX_YAW_RAD = np.radians(25)
 UNIT_RATIOS = tuple(ratio**power for ratio in (1, 2.54, 10, 1 / 0.0254, 100, 1000) for power in (1, -1))
 
@@ -25,6 +29,13 @@ def skinned(model: Model, moves: Floats, vertices: Ints | slice = slice(None)) -
     """Where one frame's moves (B, 4, 4) take the vertices."""
     blended = (model.weights[vertices] @ moves[:, :3].reshape(-1, 12)).reshape(-1, 3, 4)
     return np.einsum("vij,vj->vi", blended[..., :3], model.mesh.vertices_m[vertices]) + blended[..., 3]
+
+
+def vertex_tracks(model: Model, points: Floats, moves: Floats) -> Floats:
+    """Where points go (F, N, 3) that each move as their nearest vertex does."""
+    nearest = KDTree(model.mesh.vertices_m).query(points)[1]
+    rest = np.column_stack([points, np.ones(len(points))])
+    return np.einsum("nb,fbij,nj->fni", model.weights[nearest], moves[:, :, :3], rest, optimize=True)
 
 
 def in_rest_frame(model: Model, up: Floats) -> Model:
@@ -48,11 +59,14 @@ def rest_from_takes(model: Model, up: Floats) -> Floats:
     scales = np.cbrt([np.linalg.det(fit) for fit in fits])
     turns_rad = Rotation.from_matrix([fit[:3, :3] / scale for fit, scale in zip(fits, scales, strict=True)]).magnitude()
     oddness = np.maximum(turns_rad / np.radians(70), np.abs(np.log(scales)) / np.log(1.8))
+    exact = np.eye(4)
     if oddness.min() < 1:  # one take may well start on its side, but not all of them
-        return np.eye(4)
+        lifts = (np.array(starts) @ up).min(axis=1) - (rest @ up).min()
+        if np.abs(lifts).min() > MAX_LIFT * np.ptp(rest @ up):
+            exact[:3, 3] = -np.median(lifts) * up
+        return exact
     fit = fits[int(np.argsort(oddness)[len(fits) // 2])]
     right_angles = Rotation.create_group("O").as_matrix()
-    exact = np.eye(4)
     exact[:3, :3] = right_angles[(right_angles * fit[:3, :3]).sum(axis=(1, 2)).argmax()]
     exact[:3, :3] *= min(UNIT_RATIOS, key=lambda ratio: abs(np.log(ratio / np.median(scales))))
     turned = np.array(starts) @ exact[:3, :3].T
@@ -62,8 +76,13 @@ def rest_from_takes(model: Model, up: Floats) -> Floats:
     return exact
 
 
-def take_named(name: str, motion: Motion) -> SampledTake | None:
-    return next((take for take in motion.takes if take.name == name.rpartition("|")[2].lower()), None)
+def take_named(name: str, motion: Motion, file: Path) -> SampledTake:
+    takes = {take.name: take for take in motion.takes}
+    if take := takes.get(name.rpartition("|")[2].lower()):
+        return take
+    if name.lower() == REST_CLIP:
+        return SampledTake(REST_CLIP, 1.0, np.stack([motion.world_from_bone] * 2))
+    raise UserError(f'"{name}" is not a clip of {file.name}. It has: {", ".join(takes) or "none"}.')
 
 
 def in_stance(model: Model, take: SampledTake, phase: float) -> Model:

@@ -10,7 +10,7 @@ Weights = dict[str, Annotated[float, Field(gt=0)]]
 
 
 class Habits(Schema):
-    """The defaults are a grazing herd's, and serve for every artist's model."""
+    """The defaults are a grazing herd's, and serve for a rig file that names no body plan."""
 
     clips: Weights = Field(
         default={"idle": 0.3, "graze": 0.27, "walk": 0.22, "trot": 0.06, "gallop": 0.05, "alert": 0.07, "lie": 0.03}

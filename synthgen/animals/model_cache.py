@@ -1,7 +1,6 @@
 """Model files as arrays. Blender reads each one once, and its scene is emptied when it does."""
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from synthgen.blender.model import MODEL_SUFFIXES
 from synthgen.blender.process import BlenderFailure, BlenderProcess
 from synthgen.core.cache import is_whole, new_entry
 from synthgen.core.errors import UserError
-from synthgen.core.files import cache_dir, code_hash, fingerprint
+from synthgen.core.files import cache_dir, code_hash, fingerprint, relative_path
 
 MAX_MODEL_BYTES = 2_000_000_000
 READER_CODE = (
@@ -49,7 +48,7 @@ def read_cached(function: str, path: Path, blender: BlenderProcess, **options: A
             read = blender.call(f"read_model.{function}", path=path, output=fresh, **options)
         except BlenderFailure as failure:
             raise UserError(f"{path}: Blender failed on this file ({failure}). Download or export it again.") from None
-        names = [os.path.relpath(file, path.parent) for file in read]
+        names = [relative_path(Path(file), path.parent) for file in read]
         found = entry(names)
         with new_entry(found[0]) as partial:
             fresh.replace(partial)

@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from synthgen.animals.clip_roles import keypoint_tracks
+from synthgen.animals.clip_roles import keypoint_tracks, poses_of
 from synthgen.animals.clips import to_local
 from synthgen.core.animal import BakedAnimal, Clip
 from synthgen.core.arrays import Floats
@@ -20,7 +20,7 @@ WITHERS, MIDDLE = ZEBRAPOSE.index("back_front"), ZEBRAPOSE.index("body_middle")
 
 def retarget(clip: Clip, source: BakedAnimal, target: BakedAnimal) -> Clip:
     """Each bone turns from its rest pose as its counterpart does. Limbs keep their length, and hooves the ground."""
-    theirs = np.array([source.chain(local) for local in clip.parent_from_bone])
+    theirs = poses_of(clip, source)
     their_rest_m, our_rest_m = (animal.keypoints(animal.mesh.vertices_m) for animal in (source, target))
     their_turns = nearest_rotations((theirs @ source.bone_from_body)[..., :3, :3])
     moves = np.tile(np.eye(4), (len(theirs), len(target.parents), 1, 1))

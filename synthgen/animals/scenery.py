@@ -32,10 +32,13 @@ def without_scenery(model: Model) -> Model:
         extent = np.ptp(points, axis=0).max() / size
         # Under the feet, or beside the animal.
         outside = (np.abs(points.mean(axis=0) - (low + high) / 2) > 0.48 * (high - low)).any()
-        apart = np.median(tree.query(points[:: len(points) // 500 + 1])[0]) > MAX_GAP * size
+        gaps = tree.query(points[:: len(points) // 500 + 1])[0] / size
+        bone = model.weights[own][0].argmax()
         # An animal built of rigid pieces has its trunk on the root, and far from its other skin.
-        trunk = carries_limbs[model.weights[own][0].argmax()] and not outside and extent < 1.2
-        scenery[own] = (outside and extent > MIN_FLOOR) or (apart and not trunk)
+        trunk = carries_limbs[bone] and not outside and extent < 1.2
+        appendage = not carries_limbs[bone] and model.motion.parents[bone] >= 0 and gaps.min() < 0.02 and extent < 0.6
+        if not (trunk or appendage):
+            scenery[own] = (outside and extent > MIN_FLOOR) or np.median(gaps) > MAX_GAP
     return _without(model, scenery) if scenery.any() else model
 
 

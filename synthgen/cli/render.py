@@ -54,6 +54,8 @@ def command(
             click.echo(json.dumps(to_plain(progress), default=str))
             return
         if not bar.tasks:
+            for notice in progress.notices:
+                console.print(notice)
             console.print(
                 f"Rendering {progress.scenes - progress.done} of {progress.scenes} scenes on {progress.device}."
             )

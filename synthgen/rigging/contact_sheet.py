@@ -1,12 +1,13 @@
 """One picture by which to check a rig file: every keypoint by name at rest, then each clip in motion."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from synthgen.core.animal import BakedAnimal
-from synthgen.core.arrays import Floats
+from synthgen.core.arrays import Floats, Pixels
 from synthgen.rigging.skin import Dots, face_normals, spread_dots
 
 WIDTH_PX = 1600
@@ -17,9 +18,13 @@ BLOCK = np.array([[0, 0, 1, 1], [0, 1, 0, 1]])  # the pixels of one dot
 HEAD_POINTS = ("ear", "eye", "nose", "skull")
 
 
-def contact_sheet(animal: BakedAnimal, unsure: Collection[str] = ()) -> Image.Image:
-    clips = sorted(animal.clips, key=lambda clip: clip.role == "other")[:MAX_CLIPS]
-    sheet = Image.new("RGB", (WIDTH_PX, 1040 + 170 * ((len(clips) + 1) // 2)), PAPER)
+def contact_sheet(
+    animal: BakedAnimal, unsure: Collection[str], rejected: Mapping[str, str], coats: Mapping[str, Pixels] | None = None
+) -> Image.Image:
+    """`rejected` holds the fault of each clip that is left out, and `coats` other textures for the main material."""
+    clips = sorted(animal.clips, key=lambda clip: clip.role == "other" and clip.name not in rejected)[:MAX_CLIPS]
+    coats_top_px = 1040 + 170 * ((len(clips) + 1) // 2)
+    sheet = Image.new("RGB", (WIDTH_PX, coats_top_px + 170 * -(-len(coats or ()) // 8)), PAPER)
     fine, coarse = spread_dots(animal.mesh, 500_000), spread_dots(animal.mesh, 30_000)
     rest_m = animal.mesh.vertices_m
     names = animal.skeleton.names
@@ -44,6 +49,18 @@ def contact_sheet(animal: BakedAnimal, unsure: Collection[str] = ()) -> Image.Im
             corner = (800 * (index % 2) + 200 * column, 1040 + 170 * (index // 2))
             sheet.paste(_titled(view, "" if column else f"{clip.name}: {clip.role}"), corner)
     pen = ImageDraw.Draw(sheet)
+    for index, clip in enumerate(clips):
+        if fault := rejected.get(clip.name):
+            corner = (800 * (index % 2) + 6, 1062 + 170 * (index // 2))
+            pen.text(
+                corner, f"left out: it {fault}", UNSURE, ImageFont.load_default(16), stroke_width=2, stroke_fill=PAPER
+            )
+    for index, (name, coat) in enumerate((coats or {}).items()):
+        mesh = replace(
+            animal.mesh, materials=(replace(animal.mesh.materials[0], texture=coat), *animal.mesh.materials[1:])
+        )
+        view = dotted_view(animal, spread_dots(mesh, 60_000), rest_m, rest_m, (200, 170), (80, 5), [], ())
+        sheet.paste(_titled(view, name), (200 * (index % 8), coats_top_px + 170 * (index // 8)))
     for column, (text, colour) in enumerate(
         {"left": LEFT, "right": RIGHT, "midline": MIDDLE, "unsure": UNSURE}.items()
     ):

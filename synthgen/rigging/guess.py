@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthgen.animals.clips import in_rest_frame, moves_of, rest_from_takes
+from synthgen.animals.clips import in_rest_frame, moves_of, rest_from_takes, vertex_tracks
 from synthgen.blender.model import Model
 from synthgen.core.arrays import Bools, Floats, normalised
 from synthgen.core.errors import UserError
@@ -35,6 +35,9 @@ class Hints:
     plan: str | None = None
     facing: Floats | None = None
     up: Floats | None = None
+
+
+NO_HINTS = Hints()
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ class _Reading:
         return self.consensus.fits[0].misfit - VOTE_WORTH * self.vote
 
 
-def guess_rig(model: Model, hints: Hints = Hints(), templates: Sequence[Template] = ()) -> Guess:
+def guess_rig(model: Model, hints: Hints = NO_HINTS, templates: Sequence[Template] = ()) -> Guess:
     """Raises UserError, with the end of a sentence, if no quadruped stands there."""
     readings = sorted(_readings(model, hints, templates or shipped_templates()), key=lambda reading: reading.cost)
     best = readings[0]
@@ -100,11 +103,15 @@ def guess_rig(model: Model, hints: Hints = Hints(), templates: Sequence[Template
 def rough_guess(model: Model, hints: Hints, doubt: str) -> Guess:
     """A template's points, stretched to the model's box, as a start for correcting by hand."""
     skin = _skin_of(model)
-    axes, origin = next(find_axes(skin, hints.facing, hints.up, _usual_ups(model)))
+    up = UP if hints.up is None and (hints.facing is None or abs(hints.facing @ UP) < 0.5) else hints.up
+    axes, origin = next(find_axes(skin, hints.facing, up, _usual_ups(model)))
+    x, _, z = skin.moved(axes, origin).points.T
+    if hints.facing is None and x[z.argmax()] < np.median(x):  # the head is mostly the highest part
+        axes = axes * [[-1], [-1], [1]] + 0.0
     template = next(template for template in shipped_templates() if template.plan == (hints.plan or "horse"))
     theirs, ours = np.vstack([template.dots, template.keypoints]), skin.moved(axes, origin).points
     scales = np.ptp(ours, axis=0) / np.ptp(theirs, axis=0)
-    points = (template.keypoints - theirs.min(axis=0)) * np.maximum(scales, 0.2 * scales.max()) + ours.min(axis=0)
+    points = (template.keypoints - theirs.min(axis=0)) * scales + ours.min(axis=0)
     return Guess(
         axes[0],
         axes[2],
@@ -132,7 +139,7 @@ def _readings(model: Model, hints: Hints, templates: Sequence[Template]) -> Iter
     loose, refusals, misfits = _skin_of(model), [], []
     for axes, origin in find_axes(loose, hints.facing, hints.up, _usual_ups(model)):
         try:
-            vote = _vote(model, loose.moved(axes, origin), axes) if hints.facing is None else SURE_VOTE
+            vote = _vote(model, loose.moved(axes, origin), axes, origin) if hints.facing is None else SURE_VOTE
             turns = (1,) if hints.facing is not None else (1, -1) if vote >= 0 else (-1, 1)
             for turn in turns:
                 turned = axes * [[turn], [turn], [1]] + 0.0
@@ -154,18 +161,11 @@ def _readings(model: Model, hints: Hints, templates: Sequence[Template]) -> Iter
         raise refusals[0]
 
 
-def _vote(model: Model, skin: Skin, axes: Floats) -> float:
+def _vote(model: Model, skin: Skin, axes: Floats, origin: Floats) -> float:
     legs, model = find_legs(skin), in_rest_frame(model, axes[2])
-    paws = np.array([leg.paw for leg in legs])
-    tracks = [_tracks(paws, skin, model, moves_of(take, model.motion)) @ axes.T for take in model.motion.takes]
+    paws = np.array([leg.paw for leg in legs]) @ axes + origin
+    tracks = [vertex_tracks(model, paws, moves_of(take, model.motion)) @ axes.T for take in model.motion.takes]
     return forwardness(skin, legs, tracks)
-
-
-def _tracks(points: Floats, skin: Skin, model: Model, moves: Floats) -> Floats:
-    """Where the vertex nearest to each point goes (F, N, 3), in the model's world."""
-    nearest = np.linalg.norm(skin.vertices - points[:, None], axis=2).argmin(axis=1)
-    rest = np.column_stack([model.mesh.vertices_m[nearest], np.ones(len(nearest))])
-    return np.einsum("nb,fbij,nj->fni", model.weights[nearest], moves[:, :, :3], rest, optimize=True)
 
 
 def _bends_rad(model: Model) -> Floats:

@@ -46,7 +46,7 @@ def add_head_points(found: Found, skin: Skin, mesh: Mesh, consensus: Consensus, 
     eye, seen = find_eye(face, face.on_skin(face.expected["left_eye"] + 0.4 * slide))
     for word, point in (("left", eye), ("right", eye * MIRROR)):
         add(f"{word}_eye", point, None if seen else unconfirmed(f"{word}_eye", point))
-    skull = consensus.on_skin(skull @ axes + origin)
+    skull = ((consensus.on_skin(skull @ axes + origin) - origin) @ axes.T * [1, 0, 1]) @ axes + origin
     found.add("skull", skull, None if slide.any() else consensus.doubt("skull", skull))
     neck_end = face.expected["neck_end"] + 0.5 * slide
     add("neck_end", neck_end, unconfirmed("neck_end", neck_end))
@@ -94,7 +94,11 @@ def _nose(face: Face) -> tuple[Floats, str | None]:
     # The very end is the lip; a little above it is the nose. A horn reaches further, but away from the face's line.
     along = (strip - expected) @ face.axis
     aside = np.linalg.norm(strip - expected - np.outer(along, face.axis), axis=1)
-    nose = furthest(strip, along - 0.5 * aside, 0.02 * face.length) * [1, 0, 1]
+    nose = furthest(strip, along + 0.45 * strip @ np.cross(face.axis, LEFT) - 0.5 * aside, 0.02 * face.length) * [
+        1,
+        0,
+        1,
+    ]
     far = np.linalg.norm(nose - expected) > 0.25 * face.length
     return nose, "the muzzle ends far from where the body plan has it" if far else None
 

@@ -12,6 +12,7 @@ from synthgen.rigging.skin import Skin
 
 # From the tail's base to the skin of its first bone, as shares of the body's length.
 USUAL_TAIL_GAP, MAX_TAIL_GAP = 0.04, 0.2
+MAX_DRIFT = 0.05  # of a template from the midline, as the same share
 
 
 def find_tail(skin: Skin, legs: list[Leg], back: float) -> Bools:
@@ -35,13 +36,20 @@ def find_tail(skin: Skin, legs: list[Leg], back: float) -> Bools:
 
 def add_trunk_points(found: Found, consensus: Consensus) -> None:
     for name in ("back_front", "body_middle", "back_end"):
-        point = consensus.on_skin(consensus.at(name))
+        point = consensus.on_skin(_centred(name, consensus))
         found.add(name, point, consensus.doubt(name, point))
-    found.add("neck_start", consensus.at("neck_start"), consensus.doubt("neck_start", consensus.at("neck_start")))
+    point = _centred("neck_start", consensus)
+    found.add("neck_start", point, consensus.doubt("neck_start", point))
+
+
+def _centred(name: str, consensus: Consensus) -> Floats:
+    """On the midline, unless the spine is bent."""
+    point = consensus.at(name)
+    return point * [1, 0, 1] if abs(point[1]) < MAX_DRIFT * consensus.body_length else point
 
 
 def add_tail_points(found: Found, skin: Skin, tail: Bools, legs: list[Leg], consensus: Consensus) -> None:
-    base, points = consensus.at("tail_base"), skin.of(tail)
+    base, points = _centred("tail_base", consensus), skin.of(tail)
     doubt = consensus.doubt("tail_base", base)
     if len(points) < 10:
         points = skin.of(~(legs[2].bones | legs[3].bones))

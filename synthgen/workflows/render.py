@@ -47,6 +47,7 @@ class Progress:
     frames: int = 0  # made by this run
     tracing_s: float = 0.0  # Cycles' own path-tracing time, summed over the workers
     failed: list[FailedScene] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
     report: Path | None = None  # set once the dataset is assembled
 
 
@@ -89,6 +90,11 @@ def render(
     where = f"{chosen['kind'].upper()} {chosen['name']}".strip() + f", {count} {'workers' if count > 1 else 'worker'}"
     where = f"Ray at {ray_address}" if ray_address else where
     progress = Progress(folder, len(mine), len(mine) - len(pending), where, on_gpu)
+    progress.notices = [
+        f'The clip "{name}" of {body.name} is left out: it {fault}.'
+        for body in dict.fromkeys(body for herd in library.herds for body in herd.bodies)
+        for name, fault in body.rejected.items()
+    ]
     on_progress(progress)
     work = partial(make_scene, job)
     with (

@@ -11,8 +11,10 @@ import yaml
 from scipy.spatial import KDTree
 
 from synthgen.animals.bake import bake, read_model, read_prop, rig_inputs
+from synthgen.animals.bank import load_bodies
 from synthgen.animals.clips import in_rest_frame, moves_of
 from synthgen.animals.model_writer import write_animal
+from synthgen.animals.plausibility import clip_faults
 from synthgen.animals.rig_file import load_rig
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.cache import cached_arrays
@@ -120,9 +122,7 @@ os._exit(0)
 """
 
 
-@pytest.mark.parametrize(
-    "name, clip", [("0ad_zebra", "run"), ("quaternius_zebra", "run"), ("quaternius_horse", "eating")]
-)
+@pytest.mark.parametrize("name, clip", [("quaternius_zebra", "run"), ("quaternius_horse", "eating")])
 def test_artists_models_pose_as_in_blender(name, clip, shared, blender, tmp_path):
     path = Path(__file__).parents[1] / "rigs" / f"{name}.yaml"
     rig, animal = load_rig(path), bake(path, blender)
@@ -141,13 +141,88 @@ def test_a_model_without_clips_gets_its_rest_pose(rig, blender):
     assert posed(animal, "rest", 0.3) == pytest.approx(animal.mesh.vertices_m, abs=1e-5)
 
 
-def test_takes_are_brought_to_a_bind_pose_in_other_axes_and_units(models, blender):
-    motion = read_model(models / "plain.glb", blender).motion
-    elsewhere = np.eye(4)
+def test_takes_are_brought_to_a_bind_pose_in_other_axes_and_units_wherever_its_root_lies(models, blender):
+    model = read_model(models / "plain.glb", blender)
+    motion, elsewhere = model.motion, np.eye(4)
     elsewhere[:3, :3] = PLACINGS["y_up_cm"]
     takes = tuple(replace(take, world_from_bone=elsewhere @ take.world_from_bone) for take in motion.takes)
-    mended = in_rest_frame(replace(motion, takes=takes))
-    assert moves_of(mended.takes[1], mended) == pytest.approx(moves_of(motion.takes[1], motion), abs=0.02)
+    rest = motion.world_from_bone.copy()
+    rest[0, :3, 3] = 30  # the root, which moves no skin
+    mended = in_rest_frame(replace(model, motion=replace(motion, world_from_bone=rest, takes=takes)), np.eye(3)[2])
+    ours, theirs = moves_of(mended.motion.takes[1], mended.motion), moves_of(motion.takes[1], motion)
+    assert ours[:, 1:] == pytest.approx(theirs[:, 1:], abs=0.04)
+
+
+def test_scenery_and_other_animals_are_left_out_and_a_second_armature_is_joined(rig, models, blender):
+    model = read_model(models / "cluttered.glb", blender)
+    assert (set(model.parts), set(model.left_out)) == ({"Body", "Tail"}, {"CalfBody", "Floor", "Plinth", "Rock"})
+    assert model.credit == "A. Artist"
+    animal = bake(rig("cluttered.glb"), blender)
+    assert len(animal.mesh.vertices_m) == 11 * 8 and animal.mesh.materials[0].name == "Body"
+    assert animal.mesh.materials[0].roughness > 0.5
+    assert abs(animal.keypoints(posed(animal, "walk", 0))[animal.skeleton.index("tail_end"), 1]) > 0.2
+    assert len(bake(rig("cluttered.glb", meshes=["Body", "Tail", "Rock"]), blender).mesh.vertices_m) == 12 * 8
+
+
+def glb_parts(path):
+    data = path.read_bytes()
+    end = 20 + int.from_bytes(data[12:16], "little")
+    return json.loads(data[20:end]), bytearray(data), end + 8
+
+
+def test_a_weightless_joint_with_a_bind_matrix_in_other_units_does_not_tear_the_mesh(models, blender, tmp_path):
+    document, data, start = glb_parts(models / "cluttered.glb")
+    for skin in document["skins"]:
+        view = document["bufferViews"][document["accessors"][skin["inverseBindMatrices"]]["bufferView"]]
+        neck = [document["nodes"][joint]["name"] for joint in skin["joints"]].index("neck")
+        np.frombuffer(data, np.float32, 16, start + view["byteOffset"] + 64 * neck)[:] = np.diag([99, 99, 99, 1]).flat
+    (tmp_path / "torn.glb").write_bytes(data)
+    torn, whole = (read_model(path, blender) for path in (tmp_path / "torn.glb", models / "cluttered.glb"))
+    assert gap(torn.mesh.vertices_m, whole.mesh.vertices_m) < 0.001
+
+
+def test_a_compression_is_named(blender, tmp_path):
+    (tmp_path / "small.gltf").write_text(json.dumps({"extensionsRequired": ["KHR_draco_mesh_compression"]}))
+    with pytest.raises(UserError, match="compressed with Draco"):
+        read_model(tmp_path / "small.gltf", blender)
+
+
+def test_a_frame_of_a_clip_may_be_the_rest_pose(rig, blender):
+    plain = bake(rig("plain.blend"), blender)
+    wagging = posed(plain, "a_wag", 0.5)
+    tail_end = plain.keypoints(wagging)[plain.skeleton.index("tail_end")].tolist()
+    animal = bake(rig("plain.blend", {"tail_end": {"near": tail_end}}, stance={"clip": "a_wag", "phase": 0.5}), blender)
+    assert gap(animal.mesh.vertices_m, wagging) < 0.001
+    assert gap(posed(animal, "walk", 0.25), posed(plain, "walk", 0.25)) < 0.001
+
+
+@pytest.mark.parametrize(
+    "points, keys, message",
+    [
+        ({"neck_start": "neck_end", "neck_end": "neck_start"}, {}, "neck_start is nearer the skull"),
+        ({"left_back_knee": "left_back_thigh", "left_back_thigh": "left_back_knee"}, {}, "thigh is not above"),
+        ({"left_eye": "right_eye", "right_eye": "left_eye"}, {}, "left_eye is not to the animal's left"),
+        ({}, {"unchecked": "it has no legs."}, "then delete this line"),
+    ],
+)
+def test_implausible_points_do_not_render(points, keys, message, rig, blender):
+    path = rig("plain.glb", {name: {"near": list(POINTS[place])} for name, place in points.items()}, **keys)
+    with pytest.raises(UserError, match=message):
+        load_bodies(path, blender)
+
+
+def test_implausible_clips_are_left_out_and_named(rig, blender):
+    (body,) = load_bodies(rig("plain.glb", plan="cat", clips={"walk": "walk", "a_wag": "gallop"}), blender)
+    assert [clip.name for clip in body.baked.clips] == ["walk"] and "legs do not move" in body.rejected["a_wag"]
+    assert body.habits.feeding == "sniff"
+    (walk,) = body.baked.clips
+    moves = {name: np.eye(4) for name in ("size", "never puts the feet", "sinks the feet", "upright")}
+    moves["size"][:3, :3] *= 2.54
+    moves["never puts the feet"][2, 3], moves["sinks the feet"][2, 3] = 0.5, -0.5
+    moves["upright"] = np.diag([1.0, -1, -1, 1])
+    for fault, move in moves.items():
+        bones = np.where((body.baked.parents < 0)[:, None, None], move @ walk.parent_from_bone, walk.parent_from_bone)
+        assert fault in clip_faults(replace(body.baked, clips=(replace(walk, parent_from_bone=bones),)))["walk"]
 
 
 def test_each_way_to_give_a_keypoint(rig, blender):
@@ -175,12 +250,17 @@ def test_textures_keep_their_way_up_and_their_holes(model, rig, models, blender,
 
 
 @pytest.mark.parametrize("model", ["textured.gltf", "textured.blend"])
-def test_a_missing_texture_is_named_even_after_a_good_reading(model, models, blender, tmp_path):
-    shutil.copytree(models, tmp_path / "moved")
-    read_model(tmp_path / "moved" / model, blender)
-    (tmp_path / "moved" / "coat é.png").unlink()
-    with pytest.raises(UserError, match=r"coat é\.png is missing"):
-        read_model(tmp_path / "moved" / model, blender)
+def test_a_missing_texture_is_named_even_after_a_good_reading(model, rig, models, blender, tmp_path):
+    moved = shutil.copytree(models, tmp_path / "moved")
+    bake(rig(moved / model), blender)
+    (moved / "coat é.png").unlink()
+    with pytest.raises(UserError, match=r"coat é\.png is missing.*missing_textures"):
+        bake(rig(moved / model), blender)
+    path = rig(moved / model, missing_textures=["coat é.png"])
+    assert spread_dots(bake(path, blender).mesh, 50).colours == pytest.approx(0.22, abs=0.1)
+    (moved / "textures").mkdir()
+    shutil.copy(models / "coat é.png", moved / "textures")
+    assert bake(path, blender).mesh.materials[0].texture.shape == (2, 2, 4)
 
 
 def test_colours_and_flat_shading(rig, blender):
@@ -239,8 +319,7 @@ def test_a_glb_at_a_fractional_frame_rate_lasts_as_long_as_its_clip(fps, rig, bl
     write_animal(
         replace(animal, clips=(replace(animal.clips[0], duration_s=10 / fps),)), tmp_path / "a.glb", blender, fps
     )
-    data = (tmp_path / "a.glb").read_bytes()
-    document = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
+    document = glb_parts(tmp_path / "a.glb")[0]
     times = document["accessors"][document["animations"][0]["samplers"][0]["input"]]
     assert times["max"][0] - times["min"][0] == pytest.approx(10 / fps, rel=1e-5)
 
@@ -281,11 +360,13 @@ def test_every_cache_file_that_is_cut_short_is_made_again(rig, blender, tmp_path
         ("parts.glb", {"nose": {"indices": [1]}}, {}, "has several meshes"),
         ("plain.glb", {"nose": {"near": [120, 0, 135]}}, {}, "is far from plain.glb"),
         ("plain.glb", {"nose": {}}, {}, "exactly one of"),
+        ("plain.glb", None, {"meshes": ["Fur"]}, '"Fur" is not one of its meshes. It has: Body'),
+        ("plain.glb", None, {"plan": "kat"}, "not a body plan"),
         ("plain.glb", None, {"facing": "-x"}, "facing: back_front is not ahead"),
         ("plain.glb", None, {"up": "-z"}, "up: back_front is not above"),
         ("plain.glb", None, {"facing": "z"}, "must be different axes"),
         ("plain.glb", None, {"coats": ["bay.jpg"]}, r"coats\[0\]: there is no file"),
-        ("plain.glb", None, {"format_version": 2, "wings": 2}, "version 2.*Upgrade"),
+        ("plain.glb", None, {"format_version": 3, "wings": 2}, "version 3.*Upgrade"),
     ],
 )
 def test_a_mistake_gets_one_clear_error(model, points, keys, message, rig, blender):

@@ -22,6 +22,8 @@ class Activity:
 def activities_of(bodies: Sequence[Body], herd: HerdConfig) -> tuple[tuple[Activity, ...], ...]:
     """For each body. Random bodies differ in their plans, so a named clip need only be one that some of them have."""
     for wanted in herd.clips or ():
+        if fault := bodies[0].rejected.get(wanted.lower()):
+            raise UserError(f'"{wanted}" of {Path(herd.animal).name} cannot be used: it {fault}.')
         if not any(ways_to(body, wanted.lower()) for body in bodies):
             raise UserError(f'"{wanted}" is not a clip of {Path(herd.animal).name}. It has: {_clip_names(bodies)}.')
     return tuple(_activities(body, herd) for body in bodies)

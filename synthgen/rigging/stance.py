@@ -1,0 +1,90 @@
+"""Chooses the pose in which a model is set up: its own rest pose or, where that will not do, a frame of a clip."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from synthgen.animals.clip_roles import role_from_name
+from synthgen.animals.clips import in_rest_frame, in_stance, moves_of, vertex_tracks
+from synthgen.blender.model import Model, SampledTake
+from synthgen.core.arrays import Floats
+from synthgen.core.errors import UserError
+from synthgen.core.skeleton import LEGS, POINT
+from synthgen.rigging.consensus import MAX_MISFIT
+from synthgen.rigging.guess import Guess, Hints, guess_rig
+
+MAX_TRIES = 4
+MIN_GAIN = 0.2  # of awkwardness, for which the artist's rest pose is given up
+MISFIT_SLACK = 1.2
+
+
+@dataclass(frozen=True)
+class Stance:
+    clip: str
+    phase: float
+
+
+def guess_standing(model: Model, hints: Hints) -> tuple[Guess, Stance | None]:
+    """The guess is in that stance. Raises the rest pose's refusal if no stance does better."""
+    try:
+        guess = guess_rig(model, hints)
+    except UserError:
+        if better := _best_of(model, hints, _likely_frames(model), np.inf):
+            return better
+        raise
+    if guess.misfit > MAX_MISFIT:
+        return _best_of(model, hints, _likely_frames(model), guess.misfit / MISFIT_SLACK) or (guess, None)
+    return _best_of(model, hints, _squarest_frame(model, guess), guess.misfit * MISFIT_SLACK) or (guess, None)
+
+
+def _best_of(
+    model: Model, hints: Hints, frames: Iterator[tuple[SampledTake, float]], max_misfit: float
+) -> tuple[Guess, Stance] | None:
+    best = None
+    for take, phase in frames:
+        try:
+            guess = guess_rig(in_stance(model, take, phase), hints)
+        except UserError:
+            continue
+        if guess.misfit < max_misfit:
+            best, max_misfit = (guess, Stance(take.name, phase)), guess.misfit
+        if max_misfit < MAX_MISFIT:
+            break
+    return best
+
+
+def _likely_frames(model: Model) -> Iterator[tuple[SampledTake, float]]:
+    """Most clips start from standing, and idle ones surely."""
+    order = {"idle": 0, "alert": 1, "walk": 2, "other": 4, "lie": 5}
+    takes = sorted(model.motion.takes, key=lambda take: order.get(role_from_name(take.name) or "", 3))
+    yield from [(take, phase) for phase in (0.0, 0.5, 0.25, 0.75) for take in takes][:MAX_TRIES]
+
+
+def _squarest_frame(model: Model, guess: Guess) -> Iterator[tuple[SampledTake, float]]:
+    """Only where it is much squarer than the rest pose. Borrowed clips would keep a stride or a turned head."""
+    axes = np.array([guess.facing, np.cross(guess.up, guess.facing), guess.up]) / guess.height
+    points = np.array(list(guess.points.values()))
+    least = _awkwardness(points[None] @ axes.T)[0] - MIN_GAIN
+    if least <= 0:
+        return
+    best, upright = None, in_rest_frame(model, guess.up)
+    for take, turned in zip(model.motion.takes, upright.motion.takes, strict=True):
+        scores = _awkwardness(vertex_tracks(model, points, moves_of(turned, model.motion)) @ axes.T)
+        if scores.min() < least:
+            least, best = scores.min(), (take, round(int(scores.argmin()) / (len(scores) - 1), 4))
+    if best:
+        yield best
+
+
+def _awkwardness(tracks: Floats) -> Floats:
+    """For each frame of keypoints (F, K, 3) in withers heights: 0 if it stands square, with its head up."""
+    paws = tracks[:, [POINT[f"{leg}_paw"] for leg in LEGS]]
+    floor = paws[..., 2].min(axis=1)
+    withers, croup, skull, nose = (tracks[:, POINT[name]] for name in ("back_front", "back_end", "skull", "nose"))
+    spine = (withers - croup)[:, :2] / np.linalg.norm((withers - croup)[:, :2], axis=1, keepdims=True).clip(1e-9)
+    stagger = np.abs(np.einsum("fli,fi->fl", (paws[:, ::2] - paws[:, 1::2])[..., :2], spine)).sum(axis=1)
+    turn = np.abs((nose - withers)[:, 0] * spine[:, 1] - (nose - withers)[:, 1] * spine[:, 0])
+    crouch = np.maximum(0.9 - (withers[:, 2] - floor), 0) + np.maximum(0.6 - (croup[:, 2] - floor), 0)
+    stoop = np.maximum(0.65 - (skull[:, 2] - floor), 0)
+    return stagger + turn + 2 * (np.ptp(paws[..., 2], axis=1) + crouch + stoop)
