@@ -21,7 +21,7 @@ def main(run_folder: str, *clips: str) -> None:
     run = Run(run_folder)
     for clip in map(Path, clips):
         footage = open_footage(clip)
-        frames = track_footage(run, footage)
+        frames = [frame.animals for frame in track_footage(run, footage)]
         sightings = Detections.concatenate(frames)
         off_px = np.linalg.norm(sightings.centres_px - np.divide(footage.size_px, 2), axis=1)
         held = Counter(dict.fromkeys(sightings.track_ids.tolist(), 0))

@@ -30,15 +30,15 @@ def command(run: Path, source: Path, output: Path, **options: Any) -> None:
 
     RUN needs a detector, a pose model and a lifter.
     """
-    from synthgen.workflows.animate import Options, animate, preview_path
+    from synthgen.workflows.animate import Options, animate, joints_path, preview_path
 
     chosen = Options(**{name: value for name, value in options.items() if value is not None})
     with progress_bar("Animating") as advance:
         made = animate(run, source, output, chosen, advance)
-    first, last = (number * chosen.every + 1 for number in (made.frames[0], made.frames[-1]))
-    click.echo(f"Followed track {made.track_id}, a {made.species}, from frame {first} to {last}.")
+    click.echo(f"Followed track {made.track_id}, a {made.species}, from frame {made.first_frame} to {made.last_frame}.")
     if made.other_track_ids:
         click.echo(f"There are {len(made.other_track_ids)} more. `synthgen track` shows their ids, for --track.")
-    click.echo(f"Wrote {output}: {made.fit.times_s[-1]:.1f} s, at {made.keys_per_s:.4g} keys a second.")
+    click.echo(f"Wrote {output}: {made.fit.times_s[-1]:.1f} s, at {1 / made.fit.times_s[1]:.4g} keys a second.")
+    click.echo(f"Its joints are in {joints_path(output)}")
     if chosen.preview:
         click.echo(f"Watch {preview_path(output)}")

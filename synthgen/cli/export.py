@@ -53,7 +53,7 @@ def command(output: Path, **options: Any) -> None:
     """Write DATA, with its images, in another tool's format.
 
     DATA is a rendered dataset, labelled images in any format that synthgen reads, or what `predict`, `track` or
-    `survey` wrote.
+    `survey` wrote. Tracks as `dlc` or `slp` are poses without images, as those tools predict them.
     """
     from synthgen.workflows.export import export
 

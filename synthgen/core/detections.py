@@ -15,6 +15,8 @@ Names = NDArray[np.str_]
 ANY_SPECIES = "animal"
 # An animal whose box is shorter than this has no usable pose or viewpoint, in labels and in predictions alike.
 MIN_POSED_PX = 30
+# How many places are kept for each keypoint, among which its track can choose.
+PEAKS = 3
 
 # Each column's type, the shape of a row, and what stands for "not known". 0 in a shape is a length that varies.
 COLUMNS: dict[str, tuple[type, tuple[int, ...], Any]] = {
@@ -25,11 +27,15 @@ COLUMNS: dict[str, tuple[type, tuple[int, ...], Any]] = {
     "species_scores": (float, (), np.nan),
     "box_scores": (float, (), np.nan),
     "keypoints": (float, (0, 3), 0.0),
+    "keypoint_peaks": (float, (0, PEAKS, 3), 0.0),
     "viewpoints": (str, (), ""),
     "viewpoint_scores": (float, (), np.nan),
     "viewpoint_probabilities": (float, (0,), np.nan),
     "azimuths_deg": (float, (), np.nan),
     "track_ids": (int, (), 0),
+    "appearances": (float, (0,), np.nan),
+    "behaviours": (str, (), ""),
+    "behaviour_scores": (float, (), np.nan),
     "is_crowd": (bool, (), False),
     "masks": (object, (), None),
     "attributes": (object, (), None),
@@ -53,6 +59,8 @@ class AnimalDict(TypedDict):
     azimuth_deg: NotRequired[float]
     track_id: NotRequired[int]
     filled: NotRequired[bool]  # the box bridges a gap in a track
+    behaviour: NotRequired[str]
+    behaviour_score: NotRequired[float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,11 +77,15 @@ class Detections:
     species_scores: Floats  # (N,) the probability of the species, if there is an animal; or NaN
     box_scores: Floats  # (N,) the box's expected overlap with the true one, or NaN
     keypoints: Floats  # (N, K, 3): x, y, and a confidence or COCO's visibility; 0, 0, 0 where unknown. K may be 0
+    keypoint_peaks: Floats  # (N, K, PEAKS, 3): x, y and probability. Left and right list the same places, in one order
     viewpoints: Names  # (N,) one of VIEWPOINTS, or ""
     viewpoint_scores: Floats  # (N,) or NaN
     viewpoint_probabilities: Floats  # (N, 8) of each of VIEWPOINTS, NaN where unknown; or (N, 0)
     azimuths_deg: Floats  # (N,) from the nose round the left flank, or NaN
     track_ids: Ints  # (N,) from 1, or 0
+    appearances: Floats  # (N, A) the colours of the coat, NaN where unknown; or (N, 0)
+    behaviours: Names  # (N,) one of BEHAVIOURS, or ""
+    behaviour_scores: Floats  # (N,); NaN where no model has looked
     is_crowd: Bools  # (N,): a region that is neither an animal nor background
     masks: NDArray[np.object_]  # (N,) compressed COCO RLEs, or None
     attributes: NDArray[np.object_]  # (N,) dicts of a source's further fields, which pass through unread; or None
@@ -145,6 +157,8 @@ class Detections:
                 animal["azimuth_deg"] = float(self.azimuths_deg[row])
             if self.track_ids[row]:
                 animal |= {"track_id": int(self.track_ids[row]), "filled": bool(self.scores[row] == 0)}
+            if self.behaviours[row]:
+                animal |= {"behaviour": str(self.behaviours[row]), "behaviour_score": float(self.behaviour_scores[row])}
             animals.append(animal | (self.attributes[row] or {}))
         return animals
 

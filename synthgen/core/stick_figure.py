@@ -5,11 +5,13 @@ from itertools import pairwise
 import numpy as np
 
 from synthgen.core.arrays import Floats
-from synthgen.core.skeleton import LEGS, POINT
+from synthgen.core.skeleton import LEGS, POINT, Skeleton
 
 POINTS = len(POINT)
 ROOT = POINT["body_middle"]
 PAWS = [POINT[f"{leg}_paw"] for leg in LEGS]
+TRUNK = [POINT[name] for name in ("back_front", "body_middle", "back_end", "tail_base")]
+LENGTH_STICKS = 6.0  # about how long an animal is, in mean sticks
 
 _CHAINS = (
     "body_middle back_front neck_start neck_end skull nose",
@@ -39,6 +41,12 @@ def size_of(joints: Floats) -> Floats:
     return np.linalg.norm(sticks_of(joints), axis=-1).mean(axis=(-2, -1))
 
 
+def leg_length(joints: Floats) -> float:
+    """The mean length from the back to a paw, joint by joint, in a sequence (T, 27, 3)."""
+    below_back = ON_THE_WAY[PAWS] * ~np.isin(np.arange(POINTS), TRUNK)
+    return float((np.linalg.norm(sticks_of(joints), axis=-1) @ below_back.T).mean())
+
+
 def headings_rad(joints: Floats) -> Floats:
     """Where the trunk points in each frame (T,), about +Z, without jumps."""
     x, y, _ = (joints[:, POINT["back_front"]] - joints[:, POINT["tail_base"]]).T
@@ -49,3 +57,12 @@ def turned(joints: Floats, angles_rad: Floats) -> Floats:
     """Points (..., K, 3), each set turned about +Z by its angle (...)."""
     flat = (joints[..., 0] + 1j * joints[..., 1]) * np.exp(1j * angles_rad)[..., None]
     return np.stack([flat.real, flat.imag, joints[..., 2]], axis=-1)
+
+
+def in_our_order(keypoints: Floats, skeleton: Skeleton) -> Floats:
+    """A pose model's answers (..., K, 3) as our points (..., 27, 3). Those that it lacks are zeros."""
+    ours = np.zeros((*keypoints.shape[:-2], POINTS, 3))
+    for name, points in zip(skeleton.names, np.moveaxis(keypoints, -2, 0), strict=False):  # K is 0 with no pose
+        if name in POINT:
+            ours[..., POINT[name], :] = points
+    return ours

@@ -29,7 +29,10 @@ KEY_LENGTH = 24
 EVENT_GAP_S = 60.0  # a longer pause between a camera trap's photos starts a new event
 PIECE_NAME = re.compile(rf"([0-9a-f]{{{KEY_LENGTH}}})-(\d+)\.json")
 # What the models that look at a crop add to its box.
-CROP_COLUMNS = ("keypoints", "viewpoints", "viewpoint_scores", "viewpoint_probabilities", "azimuths_deg", "attributes")
+CROP_COLUMNS = (
+    *("keypoints", "keypoint_peaks", "attributes"),
+    *("viewpoints", "viewpoint_scores", "viewpoint_probabilities", "azimuths_deg"),
+)
 
 Window = tuple[int, int, int, int]  # left, top, width and height, in pixels
 
@@ -70,6 +73,7 @@ class Index:
     crop_tasks: tuple[str, ...]
     overlays: bool
     flanks: bool = False
+    has_behaviours: bool = False
     unread: tuple[str, ...] = ()  # files that were passed over, each with the cause
     event_gap_s: float = EVENT_GAP_S
     given_tags: dict[str, Any] = field(default_factory=dict)  # in a survey, those that replace the photos' own
@@ -83,11 +87,16 @@ class StoredFrame:
     index: int | None = None  # in a video, from 0
     time_s: float | None = None
     next_motion: Floats | None = None  # (3, 3), from this frame's pixels to the next one's
+    judged: Detections = field(default_factory=Detections.of)  # the tracked boxes, with their behaviours
 
     def crop_rows(self, boxes_xywh: Floats) -> np.ndarray:
         """Each box's row in `crops`, or -1."""
-        rows = {tuple(box): row for row, box in enumerate(self.crops.boxes_xywh.tolist())}
-        return np.array([rows.get(tuple(box), -1) for box in boxes_xywh.tolist()], int)
+        return _rows_among(self.crops, boxes_xywh)
+
+    def with_behaviours(self, animals: Detections) -> Detections:
+        rows = _rows_among(self.judged, animals.boxes_xywh)
+        names, scores = np.append(self.judged.behaviours, ""), np.append(self.judged.behaviour_scores, np.nan)
+        return animals.with_columns(behaviours=names[rows], behaviour_scores=scores[rows])
 
     def with_crops(self, animals: Detections, wanted: np.ndarray) -> Detections:
         """`animals`, of which the `wanted` get the poses and viewpoints that are stored for their boxes."""
@@ -198,19 +207,24 @@ def read_index(results: Path) -> Index:
     raise UserError(f"{path} is damaged. Run the command that made {results} again; it detects nothing twice.")
 
 
+def _rows_among(stored: Detections, boxes_xywh: Floats) -> np.ndarray:
+    rows = {tuple(box): row for row, box in enumerate(stored.boxes_xywh.tolist())}
+    return np.array([rows.get(tuple(box), -1) for box in boxes_xywh.tolist()], int)
+
+
 def _is_inside(name: str) -> bool:
     return not Path(name).anchor and ".." not in Path(name).parts
 
 
 def _encoded_frame(frame: StoredFrame) -> dict[str, Any]:
-    tables = {"animals": _encoded(frame.animals), "crops": _encoded(frame.crops)}
+    tables = {name: _encoded(getattr(frame, name)) for name in ("animals", "crops", "judged")}
     return {name: to_plain(value) for name, value in vars(frame).items() if name not in tables} | tables
 
 
 def _decoded_frame(stored: dict[str, Any]) -> StoredFrame:
-    animals, crops = Detections.of(**stored["animals"]), Detections.of(**stored["crops"])
+    animals, crops, judged = (Detections.of(**stored[name]) for name in ("animals", "crops", "judged"))
     motion = None if stored["next_motion"] is None else np.array(stored["next_motion"])
-    return StoredFrame(tuple(stored["size_px"]), animals, crops, stored["index"], stored["time_s"], motion)
+    return StoredFrame(tuple(stored["size_px"]), animals, crops, stored["index"], stored["time_s"], motion, judged)
 
 
 def _encoded(animals: Detections) -> dict[str, Any]:

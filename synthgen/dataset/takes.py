@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from synthgen.core.arrays import Floats
+from synthgen.core.behaviours import behaviour_of
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import ZEBRAPOSE
 from synthgen.dataset.store import HEADER_FILE, Dataset
@@ -24,12 +25,17 @@ class Take:
     species: str
     body: str  # such as horse/mare
     clip: str  # such as horse/walk: another rig's walk is another clip
+    behaviour: str  # one of BEHAVIOURS, or ""
     body_length_m: float  # from the nose to the base of the tail, at rest
     image_ids: tuple[int, ...]
     times_s: Floats  # (T,)
     joints_world_m: Floats  # (T, 27, 3)
     joints_cam_m: Floats  # (T, 27, 3)
     points_px: Floats  # (T, 27, 3): x, y and COCO's visibility
+
+    @property
+    def frames_per_s(self) -> float:
+        return max(len(self.times_s) - 1, 1) / (float(np.ptp(self.times_s)) or 1)
 
 
 def is_studio(path: Path) -> bool:
@@ -42,7 +48,7 @@ def is_studio(path: Path) -> bool:
 def open_studio(path: Path) -> Dataset:
     if not is_studio(path):
         cause = "this has no 3D sequences" if path.exists() else "there is no such file or folder"
-        raise UserError(f"{path}: {cause}. A lifter needs a studio dataset, as from `synthgen render cougar_studio`.")
+        raise UserError(f"{path}: {cause}. Give a studio dataset, as from `synthgen render motions`.")
     return Dataset.open(_folder_of(path))
 
 
@@ -63,6 +69,7 @@ def read_takes(dataset: Dataset, split: str | None = None) -> Iterator[Take]:
                 species=dataset.header.categories[labels[0]["category_id"] - 1],
                 body=labels[0]["body"],
                 clip=f"{labels[0]['body'].split('/')[0]}/{labels[0]['clip']}",
+                behaviour=behaviour_of(labels[0]["behaviour"]),
                 body_length_m=labels[0]["body_length_m"],
                 image_ids=tuple(frame["id"] for frame in frames),
                 times_s=np.array([frame["time_s"] for frame in frames]),

@@ -84,14 +84,7 @@ def dotted_view(
     unsure: Collection[str],
 ) -> Image.Image:
     """An orthographic view from an azimuth and an elevation, drawn as dots so that it needs no renderer."""
-    azimuth, elevation = np.radians(angles_deg)
-    towards = np.array([np.cos(azimuth) * np.cos(elevation), np.sin(azimuth) * np.cos(elevation), np.sin(elevation)])
-    right = np.array([-np.sin(azimuth), np.cos(azimuth), 0])
-    axes = np.array([right, np.cross(right, towards), towards])
-    framed = framed_m @ axes[:2].T
-    scale = 0.86 * (size_px / np.maximum(np.ptp(framed, axis=0), 1e-6)).min()
-    middle = np.append((framed.min(axis=0) + framed.max(axis=0)) / 2, 0)
-    vertices_px = (vertices_m @ axes.T - middle) * scale + [size_px[0] / 2, size_px[1] / 2, 0]
+    vertices_px = in_picture(vertices_m, framed_m, size_px, angles_deg)
 
     corners_px = vertices_px[animal.mesh.triangles]
     normals = face_normals(vertices_px, animal.mesh.triangles)
@@ -110,6 +103,18 @@ def dotted_view(
     picture = Image.fromarray(pixels)
     _draw_points(picture, animal, animal.keypoints(vertices_px), labelled, unsure)
     return picture
+
+
+def in_picture(points_m: Floats, framed_m: Floats, size_px: tuple[int, int], angles_deg: tuple[float, float]) -> Floats:
+    """Where `dotted_view` draws points (N, 3), and how near they are."""
+    azimuth, elevation = np.radians(angles_deg)
+    towards = np.array([np.cos(azimuth) * np.cos(elevation), np.sin(azimuth) * np.cos(elevation), np.sin(elevation)])
+    right = np.array([-np.sin(azimuth), np.cos(azimuth), 0])
+    axes = np.array([right, np.cross(right, towards), towards])
+    framed = framed_m @ axes[:2].T
+    scale = 0.86 * (size_px / np.maximum(np.ptp(framed, axis=0), 1e-6)).min()
+    middle = np.append((framed.min(axis=0) + framed.max(axis=0)) / 2, 0)
+    return (points_m @ axes.T - middle) * scale + [size_px[0] / 2, size_px[1] / 2, 0]
 
 
 def _draw_points(

@@ -1,4 +1,4 @@
-"""Fits a rig to moving 3D joints, which may be another animal's, and makes a smooth clip of it."""
+"""Fits a rig to moving 3D joints, which may be another animal's, and makes a smooth clip of it on the spot."""
 
 from dataclasses import dataclass
 
@@ -26,30 +26,39 @@ STRIDE_S, REARING = 1.0, 0.2
 
 @dataclass(frozen=True)
 class Fit:
-    """A motion on the spot. Its axes are those of the joints that were fitted, with the ground at z = 0."""
+    """A rig's motion. Its axes are those of the joints that were fitted, with the ground at z = 0."""
 
     joints: Joints
-    times_s: Floats  # (F,) from 0
+    times_s: Floats  # (F,) evenly spaced, from 0
     angles_rad: Floats  # (F, B, 3)
     headings_rad: Floats  # (F,)
-    lifts_m: Floats  # (F,)
+    places_m: Floats  # (F, 3)
 
-    def bones_at(self, times_s: Floats) -> Floats:
-        """Posed bones (F, B, 4, 4). PCHIP does not overshoot, so joints stay within their limits between frames."""
-        times_s = np.clip(times_s, 0, self.times_s[-1])
-        angles_rad, headings, lifts_m = (
-            PchipInterpolator(self.times_s, values)(times_s)
-            for values in (self.angles_rad, self.headings_rad, self.lifts_m)
-        )
-        placed = np.tile(np.eye(4), (len(times_s), 1, 1))
-        placed[:, :3, :3] = turned(placed[:, :3, :3], headings).swapaxes(1, 2)
-        placed[:, 2, 3] = lifts_m
-        return placed[:, None] @ self.joints.moves(angles_rad) @ self.joints.animal.body_from_bone
+    def at(self, times_s: Floats) -> "Fit":
+        """PCHIP does not overshoot, so joints stay within their limits between frames."""
+        within_s = np.clip(times_s, 0, self.times_s[-1])
+        series = self.angles_rad, self.headings_rad, self.places_m
+        return Fit(self.joints, times_s, *(PchipInterpolator(self.times_s, values)(within_s) for values in series))
 
-    def clip(self, name: str, frames_per_s: float) -> Clip:
-        times_s = np.arange(max(round(self.times_s[-1] * frames_per_s), 1) + 1) / frames_per_s
-        local = to_local(self.bones_at(times_s), self.joints.animal.parents)
-        return Clip(name, "other", float(times_s[-1]), local.astype(np.float32))
+    def keyed(self, keys_per_s: float) -> "Fit":
+        return self.at(np.arange(max(round(self.times_s[-1] * keys_per_s), 1) + 1) / keys_per_s)
+
+    def bones(self) -> Floats:
+        """Posed (F, B, 4, 4)."""
+        placed = np.tile(np.eye(4), (len(self.times_s), 1, 1))
+        placed[:, :3, :3] = turned(placed[:, :3, :3], self.headings_rad).swapaxes(1, 2)
+        placed[:, :3, 3] = self.places_m
+        return placed[:, None] @ self.joints.moves(self.angles_rad) @ self.joints.animal.body_from_bone
+
+    def points_m(self) -> Floats:
+        """Its keypoints (F, 27, 3)."""
+        parts = np.array_split(self.angles_rad, len(self.times_s) // FRAMES_AT_ONCE + 1)
+        points_m = np.concatenate([self.joints.points_m(angles_rad) for angles_rad in parts])
+        return turned(points_m, self.headings_rad) + self.places_m[:, None]
+
+    def clip(self, name: str) -> Clip:
+        local = to_local(self.bones(), self.joints.animal.parents)
+        return Clip(name, "other", float(self.times_s[-1]), local.astype(np.float32))
 
 
 def fit_rig(joints: Joints, points: Floats, frames_per_s: float, smoothing_s: float = SMOOTHING_S) -> Fit:
@@ -80,8 +89,8 @@ def fit_rig(joints: Joints, points: Floats, frames_per_s: float, smoothing_s: fl
     moves = joints.moves(angles_rad)
     soles = np.concatenate([leg.sole_vertices for leg in joints.anatomy.legs])
     lowest_m = np.array([joints.animal.skin(move @ joints.animal.body_from_bone, soles)[:, 2].min() for move in moves])
-    lifts_m = clearances_m.min(axis=1) - lowest_m
-    return Fit(joints, np.arange(len(points)) / frames_per_s, angles_rad, headings, lifts_m)
+    places_m = np.outer(clearances_m.min(axis=1) - lowest_m, [0, 0, 1])
+    return Fit(joints, np.arange(len(points)) / frames_per_s, angles_rad, headings, places_m)
 
 
 def _above_ground_m(paws_m: Floats, height_m: float, frames_per_s: float) -> Floats:

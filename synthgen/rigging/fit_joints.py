@@ -33,6 +33,7 @@ WHOLE_CHAINS = ("neck", "tail")
 # How far a joint strays from what the rig's clips show, as a share of its range.
 STRAY = 0.12
 POSES_PER_CLIP = 12
+FIRST_LEG = 4  # among the limbs, after the trunk, the neck, the ears and the tail
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Joints:
     anatomy: Anatomy
     order: Ints  # (B,) the root, then outwards
     holders: Ints  # (B,); -1 for the root
+    limbs: Ints  # (B,) a number for the part of the body that each is in
     pivots_m: Floats  # (B, 3) at rest
     low_rad: Floats  # (B, 3)
     high_rad: Floats
@@ -101,7 +103,7 @@ def find_joints(animal: BakedAnimal) -> Joints:
     # A fetlock folds with its own knee, but the clips' few gaits must not tie one leg to another.
     same_limb = np.repeat(limbs, 3)[:, None] == np.repeat(limbs, 3)
     spread_rad2 = np.cov(examples_rad.reshape(len(examples_rad), -1).T) * same_limb + np.diag(stray_rad.ravel() ** 2)
-    return Joints(animal, anatomy, order, holders, pivots_m, low_rad, high_rad, examples_rad, spread_rad2)
+    return Joints(animal, anatomy, order, holders, limbs, pivots_m, low_rad, high_rad, examples_rad, spread_rad2)
 
 
 def _kinds(anatomy: Anatomy, order: Ints, holders: Ints) -> tuple[np.ndarray, Ints]:
@@ -115,13 +117,13 @@ def _kinds(anatomy: Anatomy, order: Ints, holders: Ints) -> tuple[np.ndarray, In
     name(1, anatomy.head_bones, "head", "face")
     name(2, np.concatenate(anatomy.ear_bones), "ear", "face")
     name(3, anatomy.tail_bones, "tail", "tail")
-    for limb, leg in enumerate(anatomy.legs, start=4):
+    for limb, leg in enumerate(anatomy.legs, start=FIRST_LEG):
         name(limb, leg.upper_bones, "upper_leg", "upper_leg")
         name(limb, leg.lower_bones, "front_knee" if leg.knee_forward else "back_knee", "foot")
     # A bone of the trunk that carries one leg and nothing else belongs to that leg.
     for bone in order[:0:-1]:
         carried = set(limbs[holders == bone].tolist())
-        if kinds[bone] == "trunk" and len(carried) == 1 and min(carried) >= 4:
+        if kinds[bone] == "trunk" and len(carried) == 1 and min(carried) >= FIRST_LEG:
             kinds[bone], limbs[bone] = "shoulder", min(carried)
     kinds[order[0]] = "root"
     return kinds, limbs

@@ -2,41 +2,44 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 
 import numpy as np
-from scipy.interpolate import make_interp_spline
-from scipy.ndimage import binary_dilation, gaussian_filter1d
 
 from synthgen.animals.bank import load_bodies
 from synthgen.animals.builtin import builtin_species
 from synthgen.animals.model_writer import WRITTEN_SUFFIXES, write_animal
 from synthgen.assets.manifest import SUFFIXES, resolve
-from synthgen.blender.model import MODEL_SUFFIXES
+from synthgen.blender.model import MODEL_SUFFIXES, WORLD_FROM_BODY
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.animal import BakedAnimal
-from synthgen.core.arrays import Bools, Floats, Pixels
-from synthgen.core.detections import MIN_POSED_PX, Detections
+from synthgen.core.arrays import Bools, Pixels
+from synthgen.core.detections import ANY_SPECIES, MIN_POSED_PX, Detections
 from synthgen.core.errors import UserError
+from synthgen.core.files import atomic_write
 from synthgen.core.output import refuse_existing
-from synthgen.core.stick_figure import POINTS, headings_rad, turned
+from synthgen.core.skeleton import LEGS, ZEBRAPOSE
+from synthgen.core.stick_figure import leg_length
+from synthgen.core.tables import csv_writer
 from synthgen.dataset.footage import Footage, open_footage
+from synthgen.dataset.track_tables import TrackedFrame
+from synthgen.evaluation.matching import box_overlaps
 from synthgen.media.video import write_video
-from synthgen.models.lifting.lifter import Lifted, Lifter, in_our_order
+from synthgen.models.lifting.grounding import GroundedMotion, grounded
+from synthgen.models.lifting.lifter import Lifter
 from synthgen.models.run import Run
 from synthgen.models.tracking.follow import predict_tracked_crops, track_footage
+from synthgen.models.tracking.trails import trails_of
 from synthgen.report.animation_preview import side_by_side
 from synthgen.rigging.fit import SMOOTHING_S, Fit, fit_rig
-from synthgen.rigging.fit_joints import find_joints
+from synthgen.rigging.fit_joints import Joints, find_joints
+from synthgen.rigging.footwork import walked
 
 MAX_FRAMES = 20_000
 # Slower footage gets keys between its frames.
 SLOWEST_KEYED_FPS, KEYED_FPS = 23.0, 30.0
 COAT_PX = 1024
-TILT_SMOOTHING_S = 0.7
-# The lifter bridges this many frames on each side of a gap. The rest of it is interpolated.
-BRIDGED_FRAMES = 2
 
 
 @dataclass(frozen=True)
@@ -54,12 +57,17 @@ class Options:
 
 @dataclass(frozen=True)
 class Animation:
-    fit: Fit
+    fit: Fit  # at the clip's keys
+    planted: Bools  # (F, 4) the feet that are held on the ground, in the order of LEGS
     track_id: int
     other_track_ids: tuple[int, ...]
     species: str
-    frames: range  # of the footage, from 0
-    keys_per_s: float
+    first_frame: int  # of the footage, from 1
+    last_frame: int
+
+
+def joints_path(output: Path) -> Path:
+    return output.with_suffix(".joints.csv")
 
 
 def preview_path(output: Path) -> Path:
@@ -90,61 +98,67 @@ def animate(
     with BlenderProcess() as blender:
         # A rig that is at fault is better found before the video is watched.
         animal = _load_animal(options.animal, blender) if options.animal else None
-        if not animal and not set(run.categories) & set(builtin_species()):
+        if not animal and not set(run.categories) & {*builtin_species(), ANY_SPECIES}:
             raise _no_builtin(run.categories[0])
         output.parent.mkdir(parents=True, exist_ok=True)
         tracked = track_footage(run, footage, options.animal_px, options.threshold, step)
-        sightings = Detections.concatenate(tracked)
+        sightings = Detections.concatenate([frame.animals for frame in tracked])
         track_id = _chosen(sightings, options.track, source)
         species = str(sightings.species[sightings.track_ids == track_id][0])
-        if not animal and species not in builtin_species():
+        if not animal and species not in (*builtin_species(), ANY_SPECIES):
             raise _no_builtin(species)
-        animal = animal or _load_animal(species, blender)
+        posed = _posed(run, footage, tracked, track_id, step)
+        (trail,) = trails_of(posed, longest_gap_s=np.inf)
+        motion = grounded(lifter, trail, run.models["pose"].keypoints, footage.frames_per_s, footage.size_px[0])
 
-        frames, posed = _poses(run, footage, [animals[animals.track_ids == track_id] for animals in tracked], step)
-        points_px = np.array([_points_px(animals, run) for animals in posed])
-        joints, cameras_deg = upright_joints(
-            lifter.lift(points_px), points_px[..., 2].max(axis=1) > 0, footage.frames_per_s
-        )
-        fit = fit_rig(find_joints(animal), joints, footage.frames_per_s, options.smoothing_s)
-        keys_per_s = footage.frames_per_s if footage.frames_per_s >= SLOWEST_KEYED_FPS else KEYED_FPS
-        write_animal(replace(animal, clips=(fit.clip(output.stem, keys_per_s),)), output, blender, keys_per_s)
+        if not animal and species == ANY_SPECIES:
+            species = lifter.likest_species(motion.joints, builtin_species())
+        animal = animal or _load_animal(species, blender)
+        fit, planted = on_rig(find_joints(animal), motion, options.smoothing_s)
+        write_animal(replace(animal, clips=(fit.clip(output.stem),)), output, blender, 1 / fit.times_s[1])
+    _write_joints(joints_path(output), fit, planted, posed[0].time_s)
 
     if options.preview:
 
         def filmed() -> Iterator[tuple[Pixels, Detections]]:
-            for animals, frame in zip(posed, islice(footage.frames(), frames.start, None), strict=False):
+            for seen, frame in zip(posed, footage.frames(posed[0].number - 1), strict=False):
                 step()
-                yield frame.pixels, animals
+                yield frame.pixels, seen.animals
 
-        pictures = side_by_side(filmed(), run.skeleton, animal, fit.bones_at(fit.times_s), cameras_deg)
+        times_s = np.array([frame.time_s - posed[0].time_s for frame in posed])
+        cameras_deg = motion.cameras_deg.take((times_s * footage.frames_per_s).round().astype(int), axis=0, mode="clip")
+        pictures = side_by_side(filmed(), run.skeleton, fit.at(times_s), cameras_deg)
         write_video(preview_path(output), pictures, footage.frames_per_s)
     other_ids = tuple(np.setdiff1d(sightings.track_ids, track_id).tolist())
-    return Animation(fit, track_id, other_ids, species, frames, keys_per_s)
+    return Animation(fit, planted, track_id, other_ids, species, posed[0].number, posed[-1].number)
 
 
-def upright_joints(lifted: Lifted, seen: Bools, frames_per_s: float) -> tuple[Floats, Floats]:
-    """The joints with +Z up, facing +X on the whole, and the camera's azimuth and elevation (T, 2) in degrees.
+def on_rig(joints: Joints, motion: GroundedMotion, smoothing_s: float = SMOOTHING_S) -> tuple[Fit, Bools]:
+    """The clip's keys, and which feet are held in each (F, 4)."""
+    frames_per_s = motion.footing.frames_per_s
+    fit = fit_rig(joints, motion.joints, frames_per_s, smoothing_s)
+    fit = fit.keyed(frames_per_s if frames_per_s >= SLOWEST_KEYED_FPS else KEYED_FPS)
+    frames = fit.times_s * frames_per_s
+    # A stride is as long as the legs make it, whatever the rest of the rig is like.
+    m_per_stick = leg_length(joints.points_m(joints.examples_rad[:1])) / leg_length(motion.joints)
+    speeds_m_s = m_per_stick * np.interp(frames, np.arange(len(motion.speeds)), motion.speeds)
+    return walked(fit, speeds_m_s, motion.footing.planted(frames))
 
-    The camera is taken not to circle the animal: if it does, the animal turns instead.
-    """
-    known = np.flatnonzero(binary_dilation(seen, iterations=BRIDGED_FRAMES))
-    joints_cam, up = (
-        make_interp_spline(known, series[known], k=1)(range(len(seen))) for series in (lifted.joints_cam, lifted.up_cam)
-    )
-    up = gaussian_filter1d(up, TILT_SMOOTHING_S * frames_per_s, axis=0)
-    up /= np.linalg.norm(up, axis=1, keepdims=True)
-    right = [1, 0, 0] - up[:, :1] * up
-    right /= np.linalg.norm(right, axis=1, keepdims=True)
-    joints = joints_cam @ np.stack([right, np.cross(up, right), up], axis=2)
-    heading_rad = np.full(len(seen), np.median(headings_rad(joints)))
-    return turned(joints, -heading_rad), np.degrees(np.column_stack([-np.pi / 2 - heading_rad, np.arcsin(-up[:, 2])]))
+
+def _write_joints(path: Path, fit: Fit, planted: Bools, start_s: float) -> None:
+    """A row for each key, in the axes that the model has in Blender."""
+    points_m = (fit.points_m() @ WORLD_FROM_BODY[:3, :3].T).reshape(len(planted), -1).round(4)
+    names = (f"{name}_{axis}_m" for name in ZEBRAPOSE.names for axis in "xyz")
+    with atomic_write(path) as partial, csv_writer(partial) as write_row:
+        write_row(("time_s", "video_time_s", *(f"{leg}_planted" for leg in LEGS), *names))
+        for time_s, feet, points in zip(fit.times_s.tolist(), planted.astype(int), points_m, strict=True):
+            write_row((round(time_s, 4), round(start_s + time_s, 4), *feet.tolist(), *points.tolist()))
 
 
 def _check_outputs(source: Path, output: Path, options: Options) -> None:
     if output.suffix.lower() not in WRITTEN_SUFFIXES:
         raise UserError(f"{output}: the name must end in {' or '.join(WRITTEN_SUFFIXES)}.")
-    paths = [output, preview_path(output)] if options.preview else [output]
+    paths = [output, joints_path(output), *([preview_path(output)] if options.preview else [])]
     for path in paths:
         if path.is_dir() or path.resolve() == source.resolve():
             raise UserError(
@@ -185,17 +199,18 @@ def _chosen(sightings: Detections, wanted: int | None, source: Path) -> int:
     return wanted or usable[prominence[usable].argmax()]
 
 
-def _poses(
-    run: Run, footage: Footage, track: list[Detections], step: Callable[[], None]
-) -> tuple[range, list[Detections]]:
-    """The frames from the track's first pose to its last, and the animal in each, if it is there."""
-    end = max(number for number, animals in enumerate(track) if len(animals)) + 1
-    posed = predict_tracked_crops(run, footage, track[:end], ["pose"], step)
-    numbers = [number for number, animals in enumerate(posed) if animals.has_pose.any()]
-    return range(numbers[0], numbers[-1] + 1), posed[numbers[0] : numbers[-1] + 1]
+def _posed(
+    run: Run, footage: Footage, tracked: list[TrackedFrame], track_id: int, step: Callable[[], None]
+) -> list[TrackedFrame]:
+    """The frames from the track's first pose to its last, with that animal alone."""
 
+    def with_neighbours(animals: Detections) -> Detections:
+        """Those that it overlaps are posed too, so that their points are not taken for its own."""
+        own = animals[animals.track_ids == track_id]
+        return animals[box_overlaps(animals.boxes_xywh, own.boxes_xywh).any(axis=1)]
 
-def _points_px(animals: Detections, run: Run) -> Floats:
-    if not animals.has_pose.any():
-        return np.zeros((POINTS, 3))
-    return in_our_order(animals.keypoints[0], run.models["pose"].keypoints)
+    large = [(frame.animals.track_ids == track_id) & (frame.animals.lengths_px >= MIN_POSED_PX) for frame in tracked]
+    first, *_, last = np.flatnonzero([rows.any() for rows in large])
+    near = [replace(frame, animals=with_neighbours(frame.animals)) for frame in tracked[first : last + 1]]
+    posed = predict_tracked_crops(run, footage, near, ["pose"], step)
+    return [replace(frame, animals=frame.animals[frame.animals.track_ids == track_id]) for frame in posed]

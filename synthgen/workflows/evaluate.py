@@ -154,7 +154,7 @@ def score_run(
     )
     scores = summary.scores
     if summary.detected:
-        scores = scores | flight_scores(summary.detected, summary.threshold)
+        scores = scores | flight_scores(run, summary.detected, summary.threshold)
     if "pose" in crop_tasks:
         scores = scores | studio_scores(run, summary.main)
     notes += [*(f"Not scored: {error}" for error in unreadable), *describe(summary)]

@@ -1,18 +1,24 @@
 """The part of `synthgen eval` that is for a lifter, on a studio dataset."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
+from synthgen.core.arrays import Floats
+from synthgen.core.detections import Detections
 from synthgen.core.errors import UserError
+from synthgen.core.skeleton import Skeleton
 from synthgen.core.stick_figure import POINTS
-from synthgen.dataset.takes import has_pictures, is_studio, open_studio, read_takes
+from synthgen.dataset.takes import Take, has_pictures, is_studio, open_studio, read_takes
+from synthgen.dataset.track_tables import TrackedFrame
 from synthgen.evaluation.matching import Comparison
 from synthgen.evaluation.resampling import Scores
 from synthgen.models.lifting.lifter import Lifter
 from synthgen.models.lifting.pose_errors import stored_errors
 from synthgen.models.lifting.scoring import imitated_tracks, score_lifter
 from synthgen.models.run import Run
+from synthgen.models.tracking.poses import decoded_poses
 
 
 def studio_scores(run: Run, comparison: Comparison) -> Scores:
@@ -20,10 +26,7 @@ def studio_scores(run: Run, comparison: Comparison) -> Scores:
     data, found = comparison.data, comparison.found
     if not ("lifter" in run.models and data.rendered and is_studio(data.source)):
         return {}
-    surest = {
-        data.images[comparison.found_images[row]].id: found.keypoints[row, :POINTS]
-        for row in np.argsort(found.scores, kind="stable")
-    }
+    surest = {data.images[comparison.found_images[row]].id: row for row in np.argsort(found.scores, kind="stable")}
     species = {category.name for category in comparison.categories}
     splits, image_ids = {str(image.split) for image in data.images}, {image.id for image in data.images}
     takes = [
@@ -32,9 +35,21 @@ def studio_scores(run: Run, comparison: Comparison) -> Scores:
         for take in read_takes(open_studio(data.source), split)
         if take.species in species and image_ids.intersection(take.image_ids)
     ]
-    missed = np.zeros((POINTS, 3))
-    tracks_px = [np.array([surest.get(image_id, missed) for image_id in take.image_ids]) for take in takes]
+    tracks_px = [_track_px(take, found, surest, run.models["pose"].keypoints) for take in takes]
     return score_lifter(Lifter.of(run), takes, tracks_px) if takes else {}
+
+
+def _track_px(take: Take, found: Detections, rows: Mapping[int | str, int], skeleton: Skeleton) -> Floats:
+    """Decoded together, as for `animate`. A frame with no animal is all zeros."""
+    frames = [
+        TrackedFrame(number, time_s, found[rows.get(image_id, [])].with_columns(track_ids=1), np.eye(3))
+        for number, (image_id, time_s) in enumerate(zip(take.image_ids, take.times_s.tolist(), strict=True), 1)
+    ]
+    track_px = np.zeros((len(frames), POINTS, 3))
+    for frame in decoded_poses(frames, skeleton, take.frames_per_s):
+        if frame.animals.has_pose.any():
+            track_px[frame.number - 1] = frame.animals.keypoints[0, :POINTS]
+    return track_px
 
 
 def is_lifter_alone(run: Run, data: Path) -> bool:

@@ -6,24 +6,38 @@ from collections.abc import Iterator
 import numpy as np
 
 from synthgen.core.detections import Detections
+from synthgen.evaluation.behaviours import behaviour_scores
 from synthgen.evaluation.matching import Comparison, rows_by
 from synthgen.evaluation.resampling import Scores
 from synthgen.evaluation.tracks import Frames, track_scores
 from synthgen.media.photos import read_photo
-from synthgen.models.tracking import track_frames
+from synthgen.media.video import VideoFrame
+from synthgen.models.behaviour.network import with_behaviours
+from synthgen.models.run import Run
+from synthgen.models.tracking.follow import decoded_together, track_frames
 
 
-def flight_scores(comparison: Comparison, threshold: float) -> Scores:
+def flight_scores(run: Run, comparison: Comparison, threshold: float) -> Scores:
     """Nothing unless the data has flights. The camera's motion comes from the pictures, not from the labels."""
     images = comparison.data.images
     truth_rows, found_rows = (rows_by(places.tolist()) for places in (comparison.truth_images, comparison.found_images))
+    has_behaviours = {"pose", "behaviour"} <= set(run.models)
     sequences: list[tuple[Frames, Frames]] = []
     for places in _flights(comparison):
-        frames = ((read_photo(images[place].path), comparison.found[found_rows.get(place, [])]) for place in places)
-        frames_per_s = 1 / float(np.median(np.diff([images[place].attributes["time_s"] for place in places])))
+        times_s = [images[place].attributes["time_s"] for place in places]
+        frames = (
+            (VideoFrame(index, time_s, read_photo(images[place].path)), comparison.found[found_rows.get(place, [])])
+            for index, (place, time_s) in enumerate(zip(places, times_s, strict=True))
+        )
+        frames_per_s = 1 / float(np.median(np.diff(times_s)))
+        tracked = track_frames(frames, frames_per_s, threshold)
+        if has_behaviours:
+            tracked = list(with_behaviours(run, decoded_together(tracked, run.skeleton, frames_per_s), frames_per_s))
         truth: list[Detections] = [comparison.truth[truth_rows.get(place, [])] for place in places]
-        sequences.append((truth, track_frames(frames, frames_per_s, threshold)))
-    return track_scores(sequences) if sequences else {}
+        sequences.append((truth, [frame.animals for frame in tracked]))
+    if not sequences:
+        return {}
+    return track_scores(sequences) | (behaviour_scores(sequences) if has_behaviours else {})
 
 
 def _flights(comparison: Comparison) -> Iterator[list[int]]:

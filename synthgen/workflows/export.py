@@ -24,9 +24,11 @@ from synthgen.dataset.formats.writing import ExportSummary
 from synthgen.dataset.labels import LabelledData, LabelledImage, StreamedImages
 from synthgen.schema import suggestion
 from synthgen.workflows.results.exports import export_megadetector, results_as_data
+from synthgen.workflows.results.poses import export_poses
 
-MEGADETECTOR = "megadetector"  # of scored detections, where the others are of labels
-ALL_FORMATS = tuple(sorted((*EXPORT_FORMATS, MEGADETECTOR)))
+MEGADETECTOR = "megadetector"
+PREDICTION_FORMATS = (MEGADETECTOR, "slp")  # of scored detections, where the others are of labels
+ALL_FORMATS = tuple(sorted((*EXPORT_FORMATS, *PREDICTION_FORMATS)))
 KEYPOINT_SETS = ("all", "ap10k")
 
 
@@ -45,10 +47,12 @@ def export(
     """Write labelled data or stored detections in another tool's format. The options are those of `synthgen export`."""
     path, output, format, keypoints = Path(data), Path(output), format.lower(), keypoints.lower()
     crop_scale = crop_scale or crop_min_area is not None
-    if format == MEGADETECTOR:
+    if format in PREDICTION_FORMATS or (format == "dlc" and _holds_tracks(path)):
         if keypoints != "all" or crop_scale or min_size or drop_self_occluded:
-            raise UserError("--format megadetector takes no other option than -o.")
-        return export_megadetector(path, read_index(path), output)
+            raise UserError(f"--format {format} takes no other option than -o for {path}.")
+        if format == MEGADETECTOR:
+            return export_megadetector(path, read_index(path), output)
+        return export_poses(path, read_index(path), format, output)
     _check_options(format, keypoints, crop_scale, drop_self_occluded)
     if path.resolve().is_relative_to(output.resolve()):
         raise UserError(f"{output} holds the data that is being exported. Choose a new or empty folder with -o.")
@@ -72,6 +76,10 @@ def export(
             with claimed.replacing() as folder:
                 _write(labelled, format, folder, summary)
     return summary
+
+
+def _holds_tracks(path: Path) -> bool:
+    return (path / INDEX_FILE).is_file() and read_index(path).command == "track"
 
 
 @contextmanager

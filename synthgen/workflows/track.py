@@ -5,11 +5,13 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from synthgen.core.detections import Detections
 from synthgen.core.errors import UserError
 from synthgen.core.files import PathLike
 from synthgen.dataset.detection_store import DetectionStore, Index, estimated_pieces
 from synthgen.dataset.footage import open_footage
 from synthgen.dataset.labels import NO_SKELETON, Category
+from synthgen.models.behaviour.network import with_behaviours
 from synthgen.models.run import Run
 from synthgen.workflows.results.detecting import StoreFiller, Workers, load_networks, request_key
 from synthgen.workflows.results.folder import (
@@ -23,7 +25,7 @@ from synthgen.workflows.results.folder import (
 )
 from synthgen.workflows.results.pieces import DetectionJob, PieceTask, uncropped
 from synthgen.workflows.results.sources import footage_source
-from synthgen.workflows.results.tracks import TrackCounts, linked_frames, write_tracks
+from synthgen.workflows.results.tracks import TrackCounts, linked_frames, tracked_frames, write_tracks
 
 
 def track(
@@ -52,6 +54,9 @@ def track(
     threshold = run.threshold if threshold is None else threshold
     job = DetectionJob(animal_px, () if boxes_only else run.crop_tasks, threshold, with_motion=True)
     load_networks(run, job)
+    has_behaviours = "behaviour" in run.models and "pose" in job.crop_tasks
+    if has_behaviours:
+        run.network("behaviour")
     index = Index(
         command="track",
         run=str(run.folder.resolve()),
@@ -63,6 +68,7 @@ def track(
         crop_tasks=job.crop_tasks,
         overlays=video,
         flanks=flanks,
+        has_behaviours=has_behaviours,
     )
     pieces = estimated_pieces(index.sources[0])
     with claim_results(Path(output), index, overwrite) as folder:
@@ -73,6 +79,8 @@ def track(
             replace(filler, job=replace(job, crop_tasks=())).detect()
             if job.crop_tasks:
                 filler.make(_crop_tasks(filler))
+            if has_behaviours:
+                _store_behaviours(run, filler.store, index, footage.frames_per_s)
         except KeyboardInterrupt:
             if not stated_info(folder).get("finished"):  # a long survey shows what it has
                 write_tracks(folder, index, Steps(0, on_progress), finished=False)
@@ -90,3 +98,15 @@ def _crop_tasks(filler: StoreFiller) -> Iterator[PieceTask]:
             yield PieceTask(source, number, piece, tracked=tracked)
         else:
             filler.on_piece()
+
+
+def _store_behaviours(run: Run, store: DetectionStore, index: Index, frames_per_s: float) -> None:
+    """So that `recount` and `export` have them without a network."""
+    (source,) = index.sources
+    judged = (
+        Detections.of(animals.boxes_xywh, behaviours=animals.behaviours, behaviour_scores=animals.behaviour_scores)
+        for animals in (frame.animals for frame in with_behaviours(run, tracked_frames(store, index), frames_per_s))
+    )
+    for number, piece in enumerate(store.pieces(source)):
+        frames = tuple(replace(frame, judged=next(judged)) for frame in piece.frames)
+        store.write(source, number, replace(piece, frames=frames))

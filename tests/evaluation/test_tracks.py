@@ -4,7 +4,7 @@ import pytest
 from synthgen.core.detections import Detections
 from synthgen.dataset.footage import open_footage
 from synthgen.dataset.store import Dataset
-from synthgen.dataset.track_tables import MOT_FILE, TrackedFrame, track_tables
+from synthgen.dataset.track_tables import MOT_FILE, TableContent, TrackedFrame, track_tables
 from synthgen.evaluation.tracks import track_scores
 from synthgen.workflows.export import export
 from tests.made_up_dataset import header, scene
@@ -44,9 +44,9 @@ def scored_from_files(mot, sequences, folder):
     results = folder / "synthgen-train/ours/data"
     results.mkdir(parents=True)
     for path, frames in zip(sorted(mot.glob("synthgen-train/*")), sequences, strict=True):
-        with track_tables(folder, (), has_viewpoints=False) as tables:
+        with track_tables(folder, TableContent((), 10)) as tables:
             for frame, animals in zip(open_footage(path).frames(), tracked(frames), strict=True):
-                tables.add(TrackedFrame(frame.index + 1, frame.time_s, animals))
+                tables.add(TrackedFrame(frame.index + 1, frame.time_s, animals, np.eye(3)))
         (folder / MOT_FILE).rename(results / f"{path.name}.txt")
     places = {"GT_FOLDER": str(mot), "TRACKERS_FOLDER": str(folder), "BENCHMARK": "synthgen", "SPLIT_TO_EVAL": "train"}
     metrics = [trackeval.metrics.HOTA(), trackeval.metrics.CLEAR(), trackeval.metrics.Identity()]

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import yaml
 from click.testing import CliRunner
+from PIL import Image
 
 from synthgen.animals.builtin import builtin_species
 from synthgen.animals.clip_roles import keypoint_tracks
@@ -14,19 +15,21 @@ from synthgen.animals.generated_rig import generated_rig
 from synthgen.blender.model import WORLD_FROM_BODY, Motion
 from synthgen.blender.process import BlenderProcess
 from synthgen.cli import main
-from synthgen.core.arrays import load_arrays
-from synthgen.core.camera import look_along
+from synthgen.core.arrays import load_arrays, normalised
 from synthgen.core.detections import Detections
-from synthgen.core.stick_figure import headings_rad, turned
+from synthgen.core.skeleton import POINT
 from synthgen.dataset.takes import open_studio, read_takes
 from synthgen.evaluation.joints import pa_mpjpe
 from synthgen.media.video import Video, write_video
+from synthgen.models.behaviour.network import with_behaviours
 from synthgen.models.card import read_card
-from synthgen.models.lifting.lifter import Lifted, Lifter
+from synthgen.models.lifting.lifter import Lifter
 from synthgen.models.run import Run
 from synthgen.models.training.job import Callbacks
-from synthgen.workflows.animate import Options, animate, upright_joints
+from synthgen.workflows.animate import Options, animate
 from synthgen.workflows.train import train
+from tests.made_up_walker import as_tracked
+from tests.stored_results import table
 
 FPS = 12
 
@@ -71,11 +74,12 @@ def pictures(folder, rig):
 
 @pytest.fixture(scope="module")
 def run(folder, motions, pictures):
-    """A lifter that has learned something, and then a detector and a pose model that have not."""
+    """A lifter and a behaviour model that have learned something, and a detector and a pose model that have not."""
     succeeds(
-        "train", motions, "--task", "lifter", "--epochs", 50, "--batch", 6, "--leave-out", "Trot", "-o", folder / "run"
+        "train", motions, "--task", "lifter", "--epochs", 40, "--batch", 6, "--leave-out", "Trot", "-o", folder / "run"
     )
     shutil.copytree(folder / "run", folder / "lifter alone")
+    succeeds("train", motions, "--task", "behaviour", "--epochs", 6, "--batch", 4, "-o", folder / "run")
     succeeds("train", pictures, "--epochs", 1, "--input-px", 56, "--batch", 4, "-o", folder / "run")
     return folder / "run"
 
@@ -90,6 +94,19 @@ def test_the_lifter_beats_the_mean_pose_on_new_scenes_and_says_what_its_input_wa
     assert "not estimates" in result.stderr
     assert "assumed errors" in result.stderr
     assert {clip.split("/")[1] for clip in read_card(run).models["lifter"].clips} <= {"walk", "gallop", "graze"}
+
+
+def test_the_behaviour_model_tells_grazing_from_running_and_names_no_posture_that_it_cannot_see(run, motions):
+    def told(behaviour, lengths_per_s, has_pose=True):
+        take = next(take for take in read_takes(open_studio(motions), "val") if take.behaviour == behaviour)
+        points_px = take.points_px * [1, 1, 0.3 * has_pose]
+        length_px = np.ptp(points_px[0, :, :2], axis=0).max()
+        ahead = normalised(points_px[0, POINT["back_front"], :2] - points_px[0, POINT["tail_base"], :2])
+        points_px[..., :2] += lengths_per_s * length_px * take.times_s[:, None, None] * ahead
+        return next(with_behaviours(Run(run), as_tracked(points_px, take.times_s), FPS)).animals.behaviours[0]
+
+    assert read_card(run).models["behaviour"].scores["behaviour"] > 0.6
+    assert [told("graze", 0), told("run", 2), told("graze", 0, has_pose=False)] == ["graze", "run", ""]
 
 
 def test_with_pictures_the_score_rests_on_the_runs_own_estimates(run, pictures, monkeypatch):
@@ -173,17 +190,6 @@ def test_a_track_of_any_length_is_lifted_alike_at_any_size_and_in_a_mirror(run, 
     )
 
 
-@pytest.mark.parametrize(("azimuth_deg", "elevation_deg"), [(90, 0), (-30, 20), (200, 70)])
-def test_joints_are_stood_upright_and_the_camera_is_found_again(motions, azimuth_deg, elevation_deg):
-    joints_m = next(read_takes(open_studio(motions))).joints_world_m.astype(float)
-    joints_m = turned(joints_m, -headings_rad(joints_m))
-    camera = look_along(np.zeros(3), np.radians(azimuth_deg + 180), np.radians(elevation_deg), 0, 1, (1, 1))
-    lifted = Lifted(camera.to_camera(joints_m), camera.to_camera(np.tile([0.0, 0, 1], (8, 1))))
-    found_m, cameras_deg = upright_joints(lifted, np.ones(8, bool), FPS)
-    assert found_m == pytest.approx(joints_m, abs=1e-6)
-    assert (cameras_deg - [azimuth_deg, elevation_deg] + 180) % 360 == pytest.approx(180)
-
-
 @pytest.fixture
 def filmed(motions, tmp_path, monkeypatch):
     """A video, in whose frames but the first the run sees a studio take and a speck. Returns it and those joints."""
@@ -204,13 +210,13 @@ def filmed(motions, tmp_path, monkeypatch):
     return video, take.joints_world_m[1:]
 
 
-@pytest.mark.parametrize(("suffix", "fps"), [(".fbx", None), (".glb", None), (".FBX", 29.97)])
+@pytest.mark.parametrize(("suffix", "fps"), [(".glb", None), (".FBX", 29.97)])
 def test_blender_finds_the_joints_of_the_fit_in_the_file(run, rig, filmed, tmp_path, suffix, fps):
     (video, truth_m), output = filmed, tmp_path / "new" / f"zèbre{suffix}"
     made = animate(run, video, output, Options(animal=str(rig), fps=fps, preview=False))
     fit, animal = made.fit, made.fit.joints.animal
-    assert made.frames == range(1, 8)
-    assert pa_mpjpe(keypoint_tracks(fit.bones_at(fit.times_s), animal), truth_m).mean() < 0.12
+    assert (made.first_frame, made.last_frame) == (2, 8)
+    assert pa_mpjpe(fit.at(np.arange(7) / (fps or FPS)).points_m(), truth_m).mean() < 0.12
 
     with BlenderProcess() as blender:
         blender.call("read_model.read_motion", path=output, output=tmp_path / "motion.npz")
@@ -218,16 +224,26 @@ def test_blender_finds_the_joints_of_the_fit_in_the_file(run, rig, filmed, tmp_p
     (take,) = motion.takes
     assert take.duration_s == pytest.approx(6 / (fps or FPS), abs=1e-3)
     found_m = take.world_from_bone[..., :3, 3][:, [motion.bone_names.index(name) for name in animal.bone_names]]
-    fitted_m = (WORLD_FROM_BODY @ fit.bones_at(np.linspace(0, take.duration_s, len(found_m))))[..., :3, 3]
+    fitted_m = (WORLD_FROM_BODY @ fit.at(np.linspace(0, take.duration_s, len(found_m))).bones())[..., :3, 3]
     assert np.ptp(fitted_m, axis=0).max() > 0.05, "it moves"
     assert np.linalg.norm(found_m - fitted_m, axis=-1).max() < 0.01
+    rows = table(output.with_suffix(".joints.csv"))
+    noses_m = [[float(row[f"nose_{axis}_m"]) for axis in "xyz"] for row in rows]
+    assert noses_m == pytest.approx(keypoint_tracks(WORLD_FROM_BODY @ fit.bones(), animal)[:, POINT["nose"]], abs=1e-3)
+    assert float(rows[0]["video_time_s"]) == pytest.approx(1 / (fps or FPS), abs=1e-3)
 
 
-def test_the_command_writes_a_preview_and_replaces_nothing_unasked(run, rig, filmed, tmp_path):
-    arguments = "animate", run, filmed[0], "--animal", rig, "-o", tmp_path / "walk é.glb"
+def test_the_command_writes_a_preview_keeps_time_over_a_lost_frame_and_replaces_nothing_unasked(
+    run, rig, filmed, tmp_path
+):
+    for frame in Video.open(filmed[0]).frames():
+        Image.fromarray(frame.pixels).save(tmp_path / f"{frame.index}.png")
+    (tmp_path / "3.png").write_bytes(b"lost")
+    arguments = "animate", run, tmp_path, "--fps", FPS, "--animal", rig, "-o", tmp_path / "walk é.glb"
     assert "from frame 2 to 8" in succeeds(*arguments).output
+    assert float(table(tmp_path / "walk é.joints.csv")[-1]["video_time_s"]) == pytest.approx(7 / FPS, abs=1e-3)
     frames = [frame.pixels for frame in Video.open(tmp_path / "walk é.preview.mp4").frames()]
-    assert [round(pixels[-3:, :3].mean() / 25) for pixels in frames] == list(range(1, 8))
+    assert [round(pixels[-3:, :3].mean() / 25) for pixels in frames] == [1, 2, 4, 5, 6, 7]
     assert frames[0].shape == (360, 480 + 2 * 360, 3)
     assert (frames[0][:, 480:840] < 100).mean() > 0.01, "the zebra's stripes"
     assert "--overwrite" in synthgen(*arguments).output

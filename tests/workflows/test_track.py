@@ -2,20 +2,26 @@ import csv
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
+import sleap_io
 from click.testing import CliRunner
 from PIL import Image
 
 from synthgen.cli import main
+from synthgen.core.behaviours import BEHAVIOURS
 from synthgen.core.detections import Detections
-from synthgen.core.skeleton import VIEWPOINTS
+from synthgen.core.skeleton import POINT, VIEWPOINTS
 from synthgen.dataset.footage import open_footage
 from synthgen.dataset.formats import read_data
 from synthgen.dataset.formats.rendered import assemble
 from synthgen.dataset.store import Dataset
 from synthgen.media.video import Video, write_video
+from synthgen.models.behaviour.network import BehaviourNetwork
+from synthgen.models.card import ModelCard
 from synthgen.models.run import Run
 from synthgen.models.tracking import track_animals
+from synthgen.models.training.run_folder import RunFolder
 from tests.eager_run import eager_run
 from tests.folders import contents
 from tests.made_up_dataset import header, made_up_dataset, scene
@@ -32,7 +38,11 @@ def animals_at(frame):
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     renders = made_up_dataset(tmp_path_factory.mktemp("renders"), categories=(SPECIES,)).folder
-    return eager_run(renders, tmp_path_factory.mktemp("run"), epochs=1, input_px=56, batch=4)
+    folder = eager_run(renders, tmp_path_factory.mktemp("run"), epochs=1, input_px=56, batch=4)
+    grazing = BehaviourNetwork()
+    grazing.answer.bias.data[BEHAVIOURS.index("graze")] = 10
+    RunFolder(folder).add(ModelCard(task="behaviour", categories=()), grazing)
+    return folder
 
 
 @pytest.fixture(scope="module")
@@ -76,20 +86,54 @@ def test_a_video_gives_tracks_tables_a_count_and_an_overlay(run, video, sharp_ey
     assert rows[1]["viewpoint"] == rows[1]["nose_x"] == ""  # too small
     individuals = [(one["species"], one["last_s"], one["detections"]) for one in table(tmp_path / "individuals.csv")]
     assert individuals == [(f"'{SPECIES}", "0.7", "8")] * 2
+    assert [(row["behaviour"], row["behaviour_note"][:5]) for row in rows[:2]] == [("graze", ""), ("", "still")]
+    budget = [(row["seen_s"], row["graze_share"], row["unknown_s"]) for row in table(tmp_path / "time_budget.csv")]
+    assert budget == [("0.8", "1.0", "0.0"), ("0.8", "0.0", "0.8")]
+    last_stride = table(tmp_path / "strides.csv")[-1]
+    assert (last_stride["track_id"], last_stride["duration_s"]) == ("2", "") and "under 30 px" in last_stride["note"]
     assert json.loads((tmp_path / "summary.json").read_text())["individuals"] == {SPECIES: 2}
     assert [frame.pixels.shape for frame in Video.open(tmp_path / "tracks.mp4").frames()] == [(480, 640, 3)] * 8
 
 
 def test_tracks_are_exported_with_their_ids_and_poses(run, video, sharp_eyes, tmp_path):
     assert synthgen("track", run, video, "-o", tmp_path / "out", "--no-video").exit_code == 0
-    for format in ("coco", "dlc", "megadetector"):
+    for format in ("coco", "dlc", "slp", "megadetector"):
         result = synthgen("export", tmp_path / "out", "--format", format, "-o", tmp_path / format)
         assert result.exit_code == 0, result.output
     frames = [image.animals for image in read_data(tmp_path / "coco").images]
     assert [(animals.track_ids.tolist(), animals.has_pose.tolist()) for animals in frames] == [
         ([1, 2], [True, False])
     ] * 8
-    assert sum(image.animals.has_pose.sum() for image in read_data(tmp_path / "dlc").images) == 8
+    noses_px = (
+        np.array([[row["nose_x"], row["nose_y"]] for row in table(tmp_path / "out/tracks.csv")[::2]], float) - 0.5
+    )
+    labels = sleap_io.load_slp(str(tmp_path / "slp/poses.slp"))
+    assert ([track.name for track in labels.tracks], labels.video.filename) == (["track1"], str(video))
+    assert labels.numpy()[:, 0, POINT["nose"]] == pytest.approx(noses_px, abs=0.01)
+    for poses in (
+        pd.read_csv(tmp_path / "dlc/poses.csv", header=[0, 1, 2, 3], index_col=0),
+        pd.read_hdf(tmp_path / "dlc/poses.h5"),
+    ):
+        assert poses.columns.names == ["scorer", "individuals", "bodyparts", "coords"]
+        assert poses["synthgen", "track1", "nose"][["x", "y"]].to_numpy() == pytest.approx(noses_px, abs=0.01)
+    assert (
+        "left as it is"
+        in synthgen("export", tmp_path / "out", "--format", "slp", "-o", tmp_path / "slp/poses.slp").stderr
+    )
+
+
+def test_movement_loads_both_exports_with_frames_that_were_passed_over_in_their_places(
+    run, video, sharp_eyes, tmp_path
+):
+    load_poses = pytest.importorskip("movement.io.load_poses")
+    assert synthgen("track", run, video, "-o", tmp_path / "out", "--no-video", "--every", 3).exit_code == 0
+    places = []
+    for format, name in (("dlc", "a.csv"), ("dlc", "a.h5"), ("slp", "a.slp")):
+        assert synthgen("export", tmp_path / "out", "--format", format, "-o", tmp_path / name).exit_code == 0
+        load = load_poses.from_dlc_file if format == "dlc" else load_poses.from_sleap_file
+        places.append(load(tmp_path / name, fps=10).position.to_numpy())
+        assert np.flatnonzero(np.isfinite(places[-1]).all(axis=(1, 2, 3))).tolist() == [0, 3, 6]
+        assert places[-1] == pytest.approx(places[0], abs=0.01, nan_ok=True)
 
 
 def test_a_real_detector_looks_at_every_third_frame(run, video, tmp_path):
@@ -178,11 +222,17 @@ def test_recount_links_the_stored_detections_again(run, video, sharp_eyes, tmp_p
     assert contents(tmp_path) == before
 
 
-def test_the_released_python_gives_dicts(run, video, sharp_eyes):
-    frames = track_animals(Run(run), open_footage(video))
-    assert [[(animal["track_id"], "keypoints" in animal) for animal in animals] for animals in frames] == [
-        [(1, True), (2, False)]
-    ] * 8
+def test_the_released_python_gives_dicts_and_a_lost_frame_keeps_its_place(run, sharp_eyes, tmp_path):
+    for index, (picture, _) in enumerate(filmed(CORNERS[:4], animals_at)):
+        Image.fromarray(picture).save(tmp_path / f"{index}.png")
+    (tmp_path / "1.png").write_bytes(b"lost")
+    frames = track_animals(Run(run), open_footage(tmp_path, fps=10))
+    found = [
+        [(animal["track_id"], "keypoints" in animal, animal.get("behaviour")) for animal in animals]
+        for animals in frames
+    ]
+    both = [(1, True, "graze"), (2, False, None)]
+    assert found == [both, [], both, both]
 
 
 def test_eval_scores_the_tracks_of_flights(run, sharp_eyes, tmp_path):
@@ -191,6 +241,8 @@ def test_eval_scores_the_tracks_of_flights(run, sharp_eyes, tmp_path):
     record, files = scene(0, [ids for _, ids in views], kind="flight", categories=1)
     for frame, (picture, _) in zip(record["frames"], views, strict=True):
         Image.fromarray(picture).save(tmp_path / "frame.png")
+        for annotation in frame["annotations"]:
+            annotation["behaviour"] = "drink" if frame["view"] < 5 else "alert"
         frame["time_s"], files[frame["file_name"]] = frame["view"] / 10, (tmp_path / "frame.png").read_bytes()
     dataset.add_scene(record, files)
     assemble(dataset)
@@ -198,3 +250,4 @@ def test_eval_scores_the_tracks_of_flights(run, sharp_eyes, tmp_path):
     for data in (dataset.folder, dataset.folder / "train.json"):
         scores = json.loads(synthgen("eval", run, data, "--json", "-o", tmp_path / "page.html").stdout)
         assert [scores[name] for name in ("hota", "idf1", "mota", "individuals_counted")] == [1, 1, 1, 2]
+        assert (scores["behaviour"], scores["behaviour_answered"]) == (0.625, 0.5)

@@ -6,6 +6,7 @@ import math
 import re
 import warnings
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any
@@ -17,6 +18,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 from synthgen.core.arrays import Floats
 from synthgen.core.detections import ANY_SPECIES
 from synthgen.core.errors import UserError
+from synthgen.core.skeleton import Skeleton
 from synthgen.core.spelling import normalise_name
 from synthgen.dataset.formats.files import Disk, files_in, is_file, is_folder, size_or_unknown
 from synthgen.dataset.formats.marks import VISIBLE, Mark, labelled_data, skeleton_of
@@ -229,13 +231,12 @@ def write_dlc(data: LabelledData, folder: Path, summary: ExportSummary) -> None:
             videos[f"videos/{video}.mp4"] = {"crop": "0, {}, 0, {}".format(*image.size_px)}
             summary.count(image, len(animals))
 
-    # A spreadsheet would run a cell that starts with one of these.
-    parts = [re.sub(r"^(?=[-=+@\s])", "_", name) for name in data.skeleton.names]
+    parts = body_parts(data.skeleton)
     individuals = [f"animal{index + 1}" for index in range(most_animals)]
     levels = {"scorer": [SCORER], "individuals": individuals, "bodyparts": parts, "coords": ["x", "y"]}
     if most_animals == 1:
         del levels["individuals"]
-    with_hdf = all(importlib.util.find_spec(name) for name in ("pandas", "tables"))
+    with_hdf = can_write_hdf()
     for video, table in tables.items():
         rows = {
             (FRAMES_FOLDER, video, name): np.pad(
@@ -245,7 +246,8 @@ def write_dlc(data: LabelledData, folder: Path, summary: ExportSummary) -> None:
         }
         _write_csv(folder / FRAMES_FOLDER / video / f"CollectedData_{SCORER}.csv", levels, rows)
         if with_hdf:
-            _write_hdf(folder / FRAMES_FOLDER / video / f"CollectedData_{SCORER}.h5", levels, rows)
+            path = folder / FRAMES_FOLDER / video / f"CollectedData_{SCORER}.h5"
+            write_hdf(path, levels, np.array(list(rows.values())), list(rows))
 
     edges = [[parts[a], parts[b]] for a, b in data.skeleton.edge_indices]
     config = _config(videos, parts, edges, individuals) | {"project_path": str(folder.parent.absolute())}
@@ -267,11 +269,21 @@ def _write_csv(path: Path, levels: dict[str, list[str]], rows: dict[tuple[str, s
             table.writerow([*image, *("" if math.isnan(value) else value for value in values.tolist())])
 
 
-def _write_hdf(path: Path, levels: dict[str, list[str]], rows: dict[tuple[str, str, str], np.ndarray]) -> None:
+def body_parts(skeleton: Skeleton) -> list[str]:
+    """A spreadsheet would run a cell that starts with one of these signs."""
+    return [re.sub(r"^(?=[-=+@\s])", "_", name) for name in skeleton.names]
+
+
+def can_write_hdf() -> bool:
+    return all(importlib.util.find_spec(name) for name in ("pandas", "tables"))
+
+
+def write_hdf(path: Path, levels: dict[str, list[str]], values: Floats, images: Sequence[tuple[str, ...]] = ()) -> None:
+    """Rows that name no images are numbered."""
     import pandas as pd
 
     columns = pd.MultiIndex.from_product(list(levels.values()), names=list(levels))
-    table = pd.DataFrame(np.array(list(rows.values())), pd.MultiIndex.from_tuples(list(rows)), columns)
+    table = pd.DataFrame(values, pd.MultiIndex.from_tuples(images) if images else None, columns)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*pickle")  # pandas stores index names so, and DeepLabCut expects it
         table.to_hdf(path, key="df_with_missing", mode="w")

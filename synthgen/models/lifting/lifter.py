@@ -1,29 +1,28 @@
 """The lifter: from a 2D track to 3D joints, in the axes of a camera that looks at the animal."""
 
+from collections.abc import Collection
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
 import torch
-from numpy.typing import ArrayLike
 from torch import Tensor, nn
 from torch.nn import functional
 
 from synthgen.core.arrays import Floats
 from synthgen.core.errors import UserError
 from synthgen.core.rotations import nearest_rotations
-from synthgen.core.skeleton import ZEBRAPOSE, Skeleton
-from synthgen.core.stick_figure import POINTS, ROOT, STARTS, size_of
+from synthgen.core.skeleton import ZEBRAPOSE
+from synthgen.core.stick_figure import POINTS, ROOT, STARTS, size_of, sticks_of
 from synthgen.models.card import ModelCard
 from synthgen.models.device import mixed_precision
 from synthgen.models.networks.layers import AttentionBlock, Network, OutputLayer, Targets
 from synthgen.models.run import Run
+from synthgen.models.tracking.trails import MIN_CONFIDENCE
 
 WINDOW = 16  # frames that are seen together
 WIDTH = 192
-# A point with less confidence is dropped.
-MIN_CONFIDENCE = 0.1
 WINDOWS_AT_ONCE = 256
 
 
@@ -38,11 +37,11 @@ class Lifted:
 class Block(nn.Module):
     """Mixes each frame with the two that are `reach` away, or with none."""
 
-    def __init__(self, reach: int) -> None:
+    def __init__(self, reach: int, width: int = WIDTH) -> None:
         super().__init__()
-        self.reach, self.norm = reach, nn.LayerNorm(WIDTH)
-        inputs, inner = (3 * WIDTH, WIDTH) if reach else (WIDTH, 2 * WIDTH)
-        self.mix = nn.Sequential(nn.Linear(inputs, inner), nn.GELU(), nn.Linear(inner, WIDTH))
+        self.reach, self.norm = reach, nn.LayerNorm(width)
+        inputs, inner = (3 * width, width) if reach else (width, 2 * width)
+        self.mix = nn.Sequential(nn.Linear(inputs, inner), nn.GELU(), nn.Linear(inner, width))
 
     def forward(self, frames: Tensor) -> Tensor:
         seen = self.norm(frames)
@@ -172,6 +171,13 @@ class Lifter:
         poses = self.network.mean_poses.cpu().numpy()
         return poses[self.card.categories.index(species)] if species in self.card.categories else poses.mean(axis=0)
 
+    def likest_species(self, joints: Floats, among: Collection[str]) -> str:
+        """The one whose sticks have the most similar lengths to those of a lifted sequence."""
+        lengths = np.linalg.norm(sticks_of(joints), axis=-1).mean(axis=0)
+        names = [name for name in self.card.categories if name in among] or sorted(among)
+        theirs = np.linalg.norm(sticks_of(np.array([self.mean_pose(name) for name in names])), axis=-1)
+        return names[np.abs(theirs / theirs.mean(axis=1, keepdims=True) - lengths).sum(axis=1).argmin()]
+
     @torch.no_grad()
     def lift(self, points_px: Floats) -> Lifted:
         """From evenly spaced frames (T, 27, 3) of x, y and confidence. A frame with no animal is all zeros."""
@@ -199,9 +205,3 @@ class Lifter:
         joints, cam_from_body = (sums / totals)[:, :POINTS], nearest_rotations(sums[:, POINTS:])
         joints_cam = (joints - joints[:, [ROOT]]) @ cam_from_body.swapaxes(1, 2) / size_of(joints)
         return Lifted(joints_cam, cam_from_body[..., 2])
-
-
-def in_our_order(keypoints: ArrayLike, skeleton: Skeleton) -> Floats:
-    """A pose model's answer as the lifter takes it (27, 3). Points that the model lacks are zeros."""
-    places = dict(zip(skeleton.names, np.reshape(keypoints, (-1, 3)), strict=True))
-    return np.array([places.get(name, np.zeros(3)) for name in ZEBRAPOSE.names])

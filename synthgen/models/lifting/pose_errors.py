@@ -15,11 +15,11 @@ from synthgen.core.detections import Detections
 from synthgen.core.draws import log_uniforms
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import ZEBRAPOSE
-from synthgen.core.stick_figure import POINTS
+from synthgen.core.stick_figure import POINTS, in_our_order
 from synthgen.dataset.labels import LabelledData
 from synthgen.media.photos import read_photo
-from synthgen.models.lifting.lifter import MIN_CONFIDENCE, in_our_order
 from synthgen.models.run import Run
+from synthgen.models.tracking.trails import MIN_CONFIDENCE
 
 ERRORS_FILE = "pose_errors.npz"
 FLIP = np.array(ZEBRAPOSE.flip_order)
@@ -73,6 +73,10 @@ class PoseErrors:
             np.concatenate([self.offsets, self.offsets[:, FLIP] * [-1, 1]]),
             np.concatenate([self.confidences, self.confidences[:, FLIP]]),
         )
+
+    @property
+    def held_out_description(self) -> str:
+        return f"held-out scenes, with {'the measured' if self.animals else 'assumed'} 2D errors imitated"
 
     def summary(self) -> dict[str, float]:
         kept = self.confidences >= MIN_CONFIDENCE
@@ -176,9 +180,15 @@ def stored_errors(run_folder: Path) -> PoseErrors:
 
 
 def assumed_errors() -> PoseErrors:
-    """For a run with no pose model to measure: heavy-tailed noise, with lower confidence where it is larger."""
-    rng, count = np.random.default_rng(0), 2000
-    scales = 0.04 * np.exp(rng.normal(0, 0.4, (count, 1)) + rng.normal(0, 0.6, (count, POINTS)))
-    swapped = (rng.random((count, IN_PART.shape[1])) < 0.15)[:, PART_OF_POINT] & (np.arange(POINTS) != FLIP)
-    offsets = scales[..., None] * rng.standard_normal((count, POINTS, 2))
-    return PoseErrors(_centred(rng.standard_normal(offsets.shape))[0], swapped, offsets, np.exp(-12 * scales))
+    """For a run with no pose model to measure: heavy-tailed noise, with lower confidence where it is larger.
+
+    Some pairs of limbs change sides, and in others both limbs are found on one of them.
+    """
+    rng, count, parts = np.random.default_rng(0), 2000, IN_PART.shape[1]
+    scales = 0.045 * np.exp(rng.normal(0, 0.4, (count, 1)) + rng.normal(0, 0.55, (count, POINTS)))
+    crossed, merged = rng.random((2, count, parts))[..., PART_OF_POINT] < 0.1
+    swapped = (crossed & (np.arange(POINTS) != FLIP)) | (merged & (np.arange(POINTS) < FLIP))
+    together = rng.standard_normal((count, parts, 2))[:, PART_OF_POINT]
+    offsets = scales[..., None] * (rng.standard_normal((count, POINTS, 2)) + 0.5 * together)
+    confidences = rng.uniform(0.6, 1, (count, POINTS)) * np.exp(-8 * scales)
+    return PoseErrors(_centred(rng.standard_normal(offsets.shape))[0], swapped, offsets, confidences)

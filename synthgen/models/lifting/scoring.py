@@ -9,11 +9,15 @@ from synthgen.dataset.takes import Take
 from synthgen.evaluation.joints import joint_scores
 from synthgen.models.lifting.lifter import Lifter
 from synthgen.models.lifting.pose_errors import PoseErrors
+from synthgen.models.lifting.refining import refined
 
 
 def score_lifter(lifter: Lifter, takes: Sequence[Take], tracks_px: Sequence[Floats]) -> dict[str, float]:
     """`tracks_px` are each take's 2D estimates (T, 27, 3)."""
-    found = [lifter.lift(track).joints_cam for track in tracks_px]
+    found = [
+        refined(lifter.lift(track), track, take.frames_per_s).joints_cam
+        for take, track in zip(takes, tracks_px, strict=True)
+    ]
     mean_poses = {name: lifter.mean_pose(name) for name in {take.species for take in takes}}
     return joint_scores(takes, found, mean_poses, lifter.card.clips, lifter.card.bodies)
 

@@ -14,8 +14,7 @@ from synthgen.dataset.takes import Take
 from synthgen.models.lifting.pose_errors import FLIP
 
 FRAME_RATES = (5.0, 60.0)
-# In sticks. An animal is about 7 long.
-DISTANCES = (12.0, 150.0)
+DISTANCES = (12.0, 150.0)  # in sticks
 HIGH_SHARE = 0.3  # of the cameras, as on a drone
 # How far each part turns from where the clip has it, in radians of pitch and yaw, by the stick that it starts with.
 SWAYS = {
@@ -46,24 +45,19 @@ class Motions:
     @classmethod
     def of(cls, takes: Sequence[Take]) -> "Motions":
         counts = np.array([len(take.times_s) for take in takes])
-        rates = [(len(take.times_s) - 1) / max(float(np.ptp(take.times_s)), 1e-9) for take in takes]
+        rates = [take.frames_per_s for take in takes]
         return cls(np.concatenate([upright(take) for take in takes]), counts.cumsum() - counts, counts, np.array(rates))
 
     def windows(self, count: int, frames: int, rng: Generator) -> tuple[Floats, Floats, Floats]:
         """2D points (B, T, 27, 2), the joints (B, T, 27, 3), and `cam_from_body` (B, T, 3, 3)."""
-        joints = _varied(self._played(count, frames, rng), rng)
-        joints -= joints.mean(axis=2, keepdims=True)
-        cam_from_body = _cameras(count, frames, rng)
-        joints_cam = joints @ cam_from_body.swapaxes(-1, -2)
-        distances = log_uniforms(rng, DISTANCES, (count, 1, 1, 1))
-        approach = 1 + rng.normal(0, 0.04, (count, 1, 1, 1)) * np.linspace(-1, 1, frames)[:, None, None]
-        points = joints_cam[..., :2] / np.maximum(joints_cam[..., 2:] + distances * approach, 1)
+        takes, rates = rng.integers(len(self.firsts), size=count), log_uniforms(rng, FRAME_RATES, (count,))
+        joints = varied(self.played(takes, rates, frames, rng), rng)
+        points, cam_from_body = filmed(joints, HIGH_SHARE, rng)
         return points, joints.astype(np.float32), cam_from_body.astype(np.float32)
 
-    def _played(self, count: int, frames: int, rng: Generator) -> Floats:
-        takes = rng.integers(len(self.firsts), size=count)
-        last = self.counts[takes] - 1
-        steps = self.frames_per_s[takes] / log_uniforms(rng, FRAME_RATES, (count,))
+    def played(self, takes: Ints, frames_per_s: Floats, frames: int, rng: Generator) -> Floats:
+        """A stretch of each take (B, T, 27, 3), half of them mirrored."""
+        count, last, steps = len(takes), self.counts[takes] - 1, self.frames_per_s[takes] / frames_per_s
         # A take that is too short for the window plays on backwards.
         starts = rng.random(count) * np.maximum(last - steps * (frames - 1), 0)
         played = (starts[:, None] + steps[:, None] * np.arange(frames)) % np.maximum(2 * last[:, None], 1e-9)
@@ -81,7 +75,7 @@ def upright(take: Take) -> Floats:
     return (turned(joints, -headings_rad(joints).mean()) / size_of(joints)).astype(np.float32)
 
 
-def _varied(joints: Floats, rng: Generator) -> Floats:
+def varied(joints: Floats, rng: Generator) -> Floats:
     """Other proportions, points placed as another rigger would, and limbs that stray from the clip."""
     count, frames = joints.shape[:2]
 
@@ -98,15 +92,26 @@ def _varied(joints: Floats, rng: Generator) -> Floats:
     x, y, z = np.moveaxis(sticks, -1, 0)
     x, z = x * np.cos(pitch) + z * np.sin(pitch), z * np.cos(pitch) - x * np.sin(pitch)
     x, y = x * np.cos(yaw) - y * np.sin(yaw), y * np.cos(yaw) + x * np.sin(yaw)
-    return ON_THE_WAY @ np.stack([x, y, z], axis=-1) * np.exp(rng.normal(0, (0.05, 0.1, 0.05), (count, 1, 1, 3)))
+    joints = ON_THE_WAY @ np.stack([x, y, z], axis=-1) * np.exp(rng.normal(0, (0.05, 0.1, 0.05), (count, 1, 1, 3)))
+    return joints - joints.mean(axis=2, keepdims=True)
 
 
-def _cameras(count: int, frames: int, rng: Generator) -> Floats:
+def filmed(joints: Floats, high_share: float, rng: Generator) -> tuple[Floats, Floats]:
+    """2D points (B, T, 27, 2) at about the scale of the joints, and `cam_from_body` (B, T, 3, 3)."""
+    count, frames = joints.shape[:2]
+    cam_from_body = _cameras(count, frames, high_share, rng)
+    joints_cam = joints @ cam_from_body.swapaxes(-1, -2)
+    distances = log_uniforms(rng, DISTANCES, (count, 1, 1, 1))
+    approach = 1 + rng.normal(0, 0.04, (count, 1, 1, 1)) * np.linspace(-1, 1, frames)[:, None, None]
+    return joints_cam[..., :2] * distances / np.maximum(joints_cam[..., 2:] + distances * approach, 1), cam_from_body
+
+
+def _cameras(count: int, frames: int, high_share: float, rng: Generator) -> Floats:
     """Rotations (B, T, 3, 3) of cameras that look at the animal, some of them while it turns."""
     drift = rng.laplace(0, 0.15, (count, 1)) * np.linspace(-1, 1, frames)
     yaw = rng.uniform(0, 2 * np.pi, (count, 1)) + drift
-    high = rng.random((count, 1)) < HIGH_SHARE
-    pitch = np.radians(np.where(high, rng.uniform(15, 80, high.shape), rng.triangular(-8, 5, 35, high.shape)))
+    high = rng.random((count, 1)) < high_share
+    pitch = np.radians(np.where(high, rng.uniform(15, 89, high.shape), rng.triangular(-8, 5, 35, high.shape)))
     right = np.stack([np.sin(yaw), -np.cos(yaw), 0 * yaw], axis=-1)
     forward = np.stack([np.cos(pitch) * np.cos(yaw), np.cos(pitch) * np.sin(yaw), -np.sin(pitch) + 0 * yaw], axis=-1)
     down, roll = np.cross(forward, right), rng.normal(0, 0.06, (count, 1, 1))

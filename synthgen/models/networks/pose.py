@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from synthgen.core.detections import PEAKS
 from synthgen.models.networks.backbone import Backbone
 from synthgen.models.networks.layers import (
     ConvBlock,
@@ -62,10 +63,13 @@ class PoseNetwork(Network):
 
 def peaks(heat: Tensor, cell_px: float) -> Tensor:
     """Heat maps (B, K, H, W) to x, y in pixels, finer than a cell, and the probability that the point is near there."""
+    return _peaks_near(heat.flatten(2).argmax(dim=-1), heat, cell_px)
+
+
+def _peaks_near(first_cells: Tensor, heat: Tensor, cell_px: float) -> Tensor:
     cells = cell_centres(heat.shape[2], heat.shape[3], heat.device).flatten(0, 1)
     window_cells = max(WINDOW * heat.shape[3], 1.5)
-    heat = heat.flatten(2)
-    places = cells[heat.argmax(dim=-1)]
+    heat, places = heat.flatten(2), cells[first_cells]
     for _ in range(3):  # mean shift, so that the window ends up centred on the point and not on a cell
         near = heat * torch.exp(-0.5 * (((cells - places[:, :, None]) / window_cells) ** 2).sum(dim=-1) ** 2)
         probability = near.sum(dim=-1, keepdim=True)
@@ -82,3 +86,14 @@ def peaks_of_twins(heat: Tensor, cell_px: float, twins: list[int]) -> Tensor:
     doubt = second[..., 2] / first[..., 2].clamp(min=1e-6)
     shared = (first - first[:, twins])[..., :2].norm(dim=-1) < window_px
     return torch.where((shared & (doubt > doubt[:, twins].clamp(min=SECOND_PEAK_SHARE)))[..., None], second, first)
+
+
+def likely_peaks(heat: Tensor, cell_px: float, twins: list[int]) -> Tensor:
+    """(B, K, PEAKS, 3): the places where a point or its twin may be, and the probability of the point itself there."""
+    cells = cell_centres(heat.shape[2], heat.shape[3], heat.device).flatten(0, 1)
+    unclaimed, found = (heat + heat[:, twins]).flatten(2), []
+    for _ in range(PEAKS):
+        hottest = unclaimed.argmax(dim=-1)
+        found.append(_peaks_near(hottest, unclaimed.view_as(heat).sign() * heat, cell_px))
+        unclaimed = unclaimed.where((cells - cells[hottest][:, :, None]).norm(dim=-1) > 1.5 * WINDOW * heat.shape[3], 0)
+    return torch.stack(found, dim=2)

@@ -11,7 +11,7 @@ from synthgen.dataset.labels import LabelledData
 from synthgen.dataset.naming import no_match
 from synthgen.models.card import ModelCard
 from synthgen.models.inference.warping import moved
-from synthgen.models.networks.pose import CUT_OFF, IN_CROP, UNLABELLED, PoseNetwork, peaks_of_twins
+from synthgen.models.networks.pose import CUT_OFF, IN_CROP, UNLABELLED, PoseNetwork, likely_peaks, peaks_of_twins
 from synthgen.models.networks.shared_backbone import backbone_of
 from synthgen.models.run import Run
 from synthgen.models.tasks.task import PICTURE_OPTIONS, CropTask
@@ -67,12 +67,18 @@ def _decode(
     if card.mirrors:
         unmirrored, mirrored = heat.chunk(2)
         heat = (unmirrored + mirrored[:, twins].flip(-1)) / 2
-    found = peaks_of_twins(heat, card.input_px / heat.shape[-1], twins).cpu().numpy()
-    keypoints = [
-        np.column_stack([moved(points[:, :2], np.linalg.inv(transform)), points[:, 2].clip(LEAST_CONFIDENCE, 1)])
-        for points, transform in zip(found, transforms, strict=True)
-    ]
-    return animals.with_columns(keypoints=np.round(keypoints, 3))
+    cell_px = card.input_px / heat.shape[-1]
+    return animals.with_columns(
+        keypoints=_in_image(peaks_of_twins(heat, cell_px, twins), transforms),
+        keypoint_peaks=_in_image(likely_peaks(heat, cell_px, twins), transforms),
+    )
+
+
+def _in_image(found: Tensor, transforms: Sequence[Floats]) -> Floats:
+    """Points (B, ..., 3) with their confidences, from each crop's pixels to the image's."""
+    points = found.cpu().numpy().astype(float)
+    places_px = [moved(own[..., :2], np.linalg.inv(crop)) for own, crop in zip(points, transforms, strict=True)]
+    return np.concatenate([places_px, points[..., 2:].clip(LEAST_CONFIDENCE, 1)], axis=-1).round(3)
 
 
 def _pseudo_label(run: Run, image: Pixels, animals: Detections) -> Detections:

@@ -4,9 +4,9 @@ Frames pass through as a stream, twice, so memory does not grow with the length 
 """
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from trackforge import BOTSORT
@@ -14,6 +14,7 @@ from trackforge import BOTSORT
 from synthgen.core.arrays import Floats
 from synthgen.core.detections import Detections, xywh_from_corners
 from synthgen.models.tracking.stream import with_neighbours
+from synthgen.models.tracking.stretches import Stretch, Stretches, joined, species_of
 
 # Of the threshold: the score from which a track starts, and down to which it goes on. Hindsight decides if it is kept.
 START_SHARE, WEAK_SHARE = 0.8, 0.3
@@ -21,7 +22,7 @@ START_SHARE, WEAK_SHARE = 0.8, 0.3
 # side added all round, so that they still overlap.
 MARGIN = 0.4
 MIN_OVERLAP, MIN_WEAK_OVERLAP = 0.15, 0.4
-LOST_S = 3.0  # how long a hidden animal keeps its id
+LOST_S = 3.0  # how long a hidden animal is looked for by its motion alone
 FILLED_S = 0.6  # gaps up to this long get boxes
 CONFIDENT_S = 0.25  # a track needs detections at the threshold for this long
 CONFIDENT_AMONG_WEAK_S = 1.0  # or for this long, if most of its detections are weak
@@ -37,15 +38,6 @@ class Observation:
     motion: Floats  # (3, 3), from the pixels of the frame before to this one's
 
 
-@dataclass
-class _Evidence:
-    """For and against one track."""
-
-    detections: int = 0
-    confident: int = 0  # at the threshold
-    species_scores: dict[str, float] = field(default_factory=lambda: defaultdict(float))
-
-
 # The frames round one, by their offset from it.
 Neighbours = Mapping[int, Observation]
 
@@ -54,11 +46,17 @@ def link(
     observations: Callable[[], Iterable[Observation]], frames_per_s: float, threshold: float, size_px: tuple[int, int]
 ) -> Iterator[Detections]:
     """Each frame's animals, in the order of their track ids, which count from 1. Those that bridge a gap score 0."""
-    kept = _kept_tracks(_associated(observations(), frames_per_s, threshold), frames_per_s, threshold)
-    named = (_with_final_ids(seen, kept) for seen in _associated(observations(), frames_per_s, threshold))
+    longest_gap = round(FILLED_S * frames_per_s)
+    first_pass, second_pass = (Stretches(frames_per_s, longest_gap, threshold) for _ in range(2))
+    for seen in _associated(observations(), frames_per_s, threshold):
+        first_pass.add(seen.animals, seen.motion)
+    finals = _final_tracks(first_pass, frames_per_s)
+    named = (
+        _with_final_ids(seen, [finals[stretch] for stretch in second_pass.add(seen.animals, seen.motion)])
+        for seen in _associated(observations(), frames_per_s, threshold)
+    )
     spread = SMOOTHING_S * frames_per_s
     steadied = (_steadied(near, spread, size_px) for near in with_neighbours(named, math.ceil(2 * spread)))
-    longest_gap = round(FILLED_S * frames_per_s)
     for near in with_neighbours(steadied, longest_gap):
         animals = Detections.concatenate([near[0].animals, *_gap_boxes(near, longest_gap, size_px)])
         yield animals[np.argsort(animals.track_ids)]
@@ -89,36 +87,24 @@ def _associated(observations: Iterable[Observation], frames_per_s: float, thresh
         yield replace(seen, animals=animals[list(matches)].with_columns(track_ids=list(matches.values())))
 
 
-def _kept_tracks(
-    associated: Iterable[Observation], frames_per_s: float, threshold: float
-) -> dict[int, tuple[int, str]]:
-    """The final id and species of each track that is an animal's."""
-    tracks: dict[int, _Evidence] = defaultdict(_Evidence)
-    frame_count = 0
-    for seen in associated:
-        frame_count += 1
-        columns = seen.animals.track_ids, seen.animals.species, seen.animals.scores
-        for track_id, species, score in zip(*(column.tolist() for column in columns), strict=True):
-            tracks[track_id].detections += 1
-            tracks[track_id].confident += score >= threshold
-            tracks[track_id].species_scores[species] += score
-    kept = [track_id for track_id, track in tracks.items() if _is_animal(track, frames_per_s, frame_count)]
-    return {
-        track_id: (number, Counter(tracks[track_id].species_scores).most_common(1)[0][0])
-        for number, track_id in enumerate(kept, 1)
-    }
+def _final_tracks(stretches: Stretches, frames_per_s: float) -> list[tuple[int, str] | None]:
+    """The final id and species of each stretch, if it is an animal's."""
+    finals: dict[Stretch, tuple[int, str]] = {}
+    for number, chain in enumerate(joined(stretches.all, partial(_is_animal, frames_per_s, stretches.frames)), 1):
+        finals |= dict.fromkeys(chain, (number, species_of(chain)))
+    return [finals.get(stretch) for stretch in stretches.all]
 
 
-def _is_animal(track: _Evidence, frames_per_s: float, frame_count: int) -> bool:
+def _is_animal(frames_per_s: float, frame_count: int, chain: Sequence[Stretch]) -> bool:
     """A log is in view for long enough to pass the threshold now and then."""
-    least_s = CONFIDENT_S if 2 * track.confident >= track.detections else CONFIDENT_AMONG_WEAK_S
-    return track.confident >= min(max(2, round(least_s * frames_per_s + 1e-3)), frame_count)  # a half always rounds up
+    confident, detections = sum(part.confident for part in chain), sum(part.detections for part in chain)
+    least_s = CONFIDENT_S if 2 * confident >= detections else CONFIDENT_AMONG_WEAK_S
+    return confident >= min(max(2, round(least_s * frames_per_s + 1e-3)), frame_count)  # a half always rounds up
 
 
-def _with_final_ids(seen: Observation, kept: Mapping[int, tuple[int, str]]) -> Observation:
-    animals = seen.animals[[track_id in kept for track_id in seen.animals.track_ids.tolist()]]
-    finals = [kept[track_id] for track_id in animals.track_ids.tolist()]
-    ids, species = [number for number, _ in finals], [name for _, name in finals]
+def _with_final_ids(seen: Observation, finals: Sequence[tuple[int, str] | None]) -> Observation:
+    animals, kept = seen.animals[[final is not None for final in finals]], list(filter(None, finals))
+    ids, species = [number for number, _ in kept], [name for _, name in kept]
     return replace(seen, animals=animals.with_columns(track_ids=ids, species=species))
 
 

@@ -16,6 +16,7 @@ from synthgen.media.photos import UnreadablePhoto, read_labelled_photo, read_pho
 from synthgen.media.video import VideoFrame
 from synthgen.models.label_map import LabelMap
 from synthgen.models.run import Run
+from synthgen.models.tracking.appearance import with_appearances
 from synthgen.models.tracking.camera_motion import CameraMotion
 from synthgen.survey.coats import with_coats
 from synthgen.survey.landmarks import find_landmarks, outside, to_text
@@ -144,7 +145,7 @@ class PieceMaker:
     def _detect_frames(self, own: Sequence[VideoFrame], following: Sequence[VideoFrame]) -> Sequence[StoredFrame]:
         pictures = [seen.pixels for seen in own]
         if self.job.with_motion:  # only frames that are tracked are known to be close in time
-            detected = [found for _, found in self.run.detect_in_frames(pictures, self.job.animal_px)]
+            detected = [with_appearances(*seen) for seen in self.run.detect_in_frames(pictures, self.job.animal_px)]
         else:
             detected = [self.run.detect(pixels, self.job.animal_px, min_score=0) for pixels in pictures]
         frames = [
@@ -170,6 +171,8 @@ class PieceMaker:
             return frame
         predict = self._label_map.predict_given if self._label_map else self.run.predict_crops
         crops = predict(pixels, Detections.of(animals.boxes_xywh, species=animals.species), self.job.crop_tasks)
+        if not self.job.with_motion:  # only a track can choose among them
+            crops = crops.with_columns(keypoint_peaks=None)
         return replace(frame, crops=Detections.concatenate([frame.crops, crops]))
 
 

@@ -2,8 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,13 @@ from PIL import Image
 from synthgen.core.arrays import Floats, Pixels
 from synthgen.core.detections import MIN_POSED_PX, Detections
 from synthgen.core.output import OutputFolder
-from synthgen.dataset.detection_store import DetectionStore, Index, write_index
-from synthgen.dataset.track_tables import TrackedFrame, TrackTables, track_tables
+from synthgen.dataset.detection_store import DetectionStore, Index, StoredFrame, write_index
+from synthgen.dataset.track_tables import TableContent, TrackedFrame, TrackTables, track_tables
 from synthgen.media.video import write_video
+from synthgen.models.tracking.follow import decoded_together
 from synthgen.models.tracking.linking import Observation, link
-from synthgen.models.tracking.viewpoints import FLANK_AZIMUTHS_DEG, flank_worth, smoothed_viewpoints
+from synthgen.models.tracking.strides import can_measure_strides, noting_strides, why_no_stride
+from synthgen.models.tracking.viewpoints import FLANK_AZIMUTHS_DEG, flank_worth
 from synthgen.report.overlay import draw_view
 from synthgen.workflows.results.folder import Steps, problems, tidy
 from synthgen.workflows.results.sources import footage_of
@@ -54,41 +57,70 @@ def linked_frames(store: DetectionStore, index: Index) -> Iterator[Detections]:
         return iter(())
 
     def observations() -> Iterator[Observation]:
-        motion = None
-        for frame in store.frames(source):
-            yield Observation(frame.animals, np.eye(3) if motion is None else motion)
-            motion = frame.next_motion
+        return (Observation(frame.animals, motion) for frame, motion in _with_motions(store.frames(source)))
 
     return link(observations, source.clip.frames_per_s, index.threshold, first.size_px)
+
+
+def tracked_frames(
+    store: DetectionStore, index: Index, on_lacking: Callable[[int], None] = lambda count: None
+) -> Iterator[TrackedFrame]:
+    """With poses, viewpoints and behaviours. `on_lacking` is told of boxes whose crops were never looked at."""
+    (source,) = index.sources
+    assert source.clip
+
+    def posed() -> Iterator[TrackedFrame]:
+        stored = _with_motions(store.frames(source))
+        for (frame, motion), animals in zip(stored, linked_frames(store, index), strict=True):
+            assert frame.index is not None and frame.time_s is not None
+            wanted = (animals.lengths_px >= MIN_POSED_PX) & bool(index.crop_tasks)
+            on_lacking(int((frame.crop_rows(animals.boxes_xywh[wanted]) < 0).sum()))
+            animals = frame.with_crops(frame.with_behaviours(animals) if index.has_behaviours else animals, wanted)
+            yield TrackedFrame(frame.index + 1, frame.time_s, animals, motion)
+
+    return decoded_together(posed(), index.skeleton, source.clip.frames_per_s)
+
+
+def _with_motions(frames: Iterable[StoredFrame]) -> Iterator[tuple[StoredFrame, Floats]]:
+    """Each with the camera's motion since the one before."""
+    motion = None
+    for frame in frames:
+        yield frame, np.eye(3) if motion is None else motion
+        motion = frame.next_motion
 
 
 def write_tracks(output: OutputFolder, index: Index, on_frame: Steps, finished: bool = True) -> TrackCounts:
     store, (source,) = DetectionStore(output.path), index.sources
     assert source.clip
     flanks: dict[tuple[int, str], _Flank] = {}
-    without_pose = 0
+    frames_per_s, without_pose = source.clip.frames_per_s, 0
+    has_strides = can_measure_strides(index.skeleton)
 
-    def posed() -> Iterator[Detections]:
+    def count_lacking(boxes: int) -> None:
         nonlocal without_pose
-        for frame, animals in zip(store.frames(source), linked_frames(store, index), strict=True):
-            wanted = (animals.lengths_px >= MIN_POSED_PX) & bool(index.crop_tasks)
-            without_pose += int((frame.crop_rows(animals.boxes_xywh[wanted]) < 0).sum())
-            yield frame.with_crops(animals, wanted)
+        without_pose += boxes
 
-    def tabled(tables: TrackTables, frames_per_s: float) -> Iterator[Detections]:
-        for frame, animals in zip(store.frames(source), smoothed_viewpoints(posed(), frames_per_s), strict=True):
-            assert frame.index is not None and frame.time_s is not None
-            tables.add(TrackedFrame(frame.index + 1, frame.time_s, animals))
+    def tabled(tables: TrackTables) -> Iterator[Detections]:
+        frames = tracked_frames(store, index, count_lacking)
+        for frame in noting_strides(frames, index.skeleton, frames_per_s, tables.add_stride) if has_strides else frames:
+            tables.add(frame)
             if index.flanks:
-                _note_flanks(flanks, frame.index, animals)
+                _note_flanks(flanks, frame.number - 1, frame.animals)
             on_frame()
-            yield animals
+            yield frame.animals
 
+    content = TableContent(
+        index.skeleton.names,
+        frames_per_s,
+        has_viewpoints="viewpoint" in index.crop_tasks,
+        has_behaviours=index.has_behaviours,
+        why_no_stride=partial(why_no_stride, frames_per_s) if has_strides else None,
+    )
     with output.replacing() as staging:
-        with track_tables(staging, index.skeleton.names, "viewpoint" in index.crop_tasks) as tables:
-            frames = tabled(tables, source.clip.frames_per_s)
+        with track_tables(staging, content) as tables:
+            frames = tabled(tables)
             if index.overlays and finished:
-                write_video(staging / VIDEO_FILE, _drawn(frames, index), source.clip.frames_per_s)
+                write_video(staging / VIDEO_FILE, _drawn(frames, index), frames_per_s)
             for _ in frames:
                 pass
         if index.flanks and finished:

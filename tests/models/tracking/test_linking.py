@@ -1,17 +1,19 @@
 import tracemalloc
+from functools import cache
 from itertools import repeat
 
 import numpy as np
 import pytest
 
 from synthgen.core.detections import Detections
+from synthgen.models.tracking.appearance import with_appearances
 from synthgen.models.tracking.linking import Observation, link
 
 FPS, THRESHOLD, SIZE = 10, 0.5, (640, 480)
 
 
-def deer(x, y=100, score=0.9, category="deer"):
-    return {"category": category, "bbox": [x, y, 20, 8], "score": score}
+def deer(x, y=100, score=0.9, category="deer", coat=(150, 100, 60)):
+    return {"category": category, "bbox": [x, y, 20, 8], "score": score, "coat": coat}
 
 
 def shifted(x, y=0):
@@ -26,7 +28,13 @@ def linked(frames, motions=None, fps=FPS):
 
 def detections(rows):
     species, scores = [row["category"] for row in rows], [row["score"] for row in rows]
-    return Detections.of([row["bbox"] for row in rows], species=species, scores=scores)
+    looks = [look_of(row["coat"]) for row in rows]
+    return Detections.of([row["bbox"] for row in rows], species=species, scores=scores, appearances=looks)
+
+
+@cache
+def look_of(colour):
+    return with_appearances(np.full((8, 8, 3), colour, np.uint8), Detections.of([0, 0, 8, 8])).appearances[0]
 
 
 def by_track(frames):
@@ -104,6 +112,30 @@ def test_two_seconds_under_a_tree_keep_the_id_and_get_no_boxes(fps):
     assert ids(linked(frames, fps=fps)) == [[1]] * fps + [[]] * 2 * fps + [[1]] * fps
 
 
+def test_two_animals_that_change_places_while_long_hidden_keep_their_ids_by_their_coats():
+    white, shaded = (230, 230, 225), (105, 72, 46)
+    frames = (
+        [[deer(100), deer(100, 125, coat=white)]] * 10
+        + [[]] * 60
+        + [[deer(100, coat=white), deer(100, 125, coat=shaded)]] * 10
+    )
+    assert [(animal["track_id"], animal["bbox"][1]) for animal in linked(frames)[-1]] == [(1, 125), (2, 100)]
+
+
+def test_an_animal_that_walks_on_behind_a_bush_keeps_its_id_while_the_camera_moves():
+    frames = [[deer(400 + 2 * frame - 5 * frame)] * (not 10 <= frame < 70) for frame in range(80)]
+    assert ids(linked(frames, [shifted(-5)] * 80))[-1] == [1]
+
+
+def test_another_coat_where_an_animal_vanished_is_another_animal():
+    assert ids(linked([[deer(100)]] * 10 + [[]] * 15 + [[deer(100, coat=(230, 230, 225))]] * 10))[-1] == [2]
+
+
+def test_a_look_alike_that_follows_in_the_same_path_is_another_animal():
+    passing = [[deer(100 + 8 * frame)] for frame in range(15)]
+    assert ids(linked(passing + [[]] * 40 + passing))[-1] == [2]
+
+
 def test_a_track_has_one_species():
     tracked = linked([[deer(100, category=name)] for name in ("horse", "zebra", "zebra", "horse", "zebra")])
     assert [(one["track_id"], one["category"]) for (one,) in tracked] == [(1, "zebra")] * 5
@@ -123,4 +155,4 @@ def test_memory_does_not_grow_with_the_footage():
         tracemalloc.stop()
         return peak
 
-    assert peak_bytes(400) < peak_bytes(100) + 150_000  # keeping each frame's animals would take 1 MB more
+    assert peak_bytes(200) < peak_bytes(80) + 80_000  # keeping each frame's animals would take 400 kB more

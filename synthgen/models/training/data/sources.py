@@ -54,7 +54,7 @@ class Sources:
     def splits(self) -> Splits:
         if not (self.with_pictures or self.real):
             raise UserError(
-                f"{self.data[0]} has labels and no pictures, and every task but the lifter needs pictures. "
+                f"{self.data[0]} has labels and no pictures, and every task but lifter and behaviour needs pictures. "
                 "Render it again with --set image.pixels=true, or add other DATA."
             )
         given = [read_data(path, self.keypoint_map) for path in (*self.with_pictures, *self.real)]
