@@ -1,4 +1,4 @@
-# What a lifter learns from: built-in animals playing their clips. It needs no pictures, and only one camera.
+# What a lifter and a behaviour model learn from: built-in animals playing their clips. It needs no pictures.
 seed: 31
 scenes: 320
 image: {size: [160, 120], pixels: false}

@@ -47,7 +47,9 @@ DETECTORS = click.Choice(get_args(get_args(Detector)[0]), case_sensitive=False)
 @click.option("--learning-rate", type=float, help="[default: 0.003; less with --init or random weights; lifter 0.008]")
 @click.option("--patience", type=int, help="Stop after this many epochs without a lower validation loss.")
 @click.option("--cache-gb", type=float, help="The most disk that cached features take. [default: 4]")
-@click.option("--leave-out", multiple=True, metavar="NAME", help="A clip or body that the lifter is not to see.")
+@click.option(
+    "--leave-out", multiple=True, metavar="NAME", help="A clip or body that a lifter or behaviour model is not to see."
+)
 @click.option("--seed", type=int, help="[default: 0]")
 @click.option("--onnx", is_flag=True, help="Also write each model as ONNX, checked in onnxruntime.")
 @click.option("--device", help="auto, cpu, cuda, cuda:N or mps. [default: auto]")

@@ -142,7 +142,7 @@ def _captions(animals: Detections, is_small: list[bool], is_truth: bool) -> list
         words = (
             [number, animals.viewpoints[index]]
             if is_truth
-            else [animals.species[index], number, animals.viewpoints[index]]
+            else [animals.species[index], number, animals.viewpoints[index], animals.behaviours[index]]
         )
         if is_small[index]:
             words = [number.removeprefix("0")] if not is_truth else []

@@ -115,7 +115,9 @@ def test_tracks_are_exported_with_their_ids_and_poses(run, video, sharp_eyes, tm
         pd.read_hdf(tmp_path / "dlc/poses.h5"),
     ):
         assert poses.columns.names == ["scorer", "individuals", "bodyparts", "coords"]
-        assert poses["synthgen", "track1", "nose"][["x", "y"]].to_numpy() == pytest.approx(noses_px, abs=0.01)
+        assert poses.sort_index(axis=1)["synthgen", "track1", "nose"][["x", "y"]].to_numpy() == pytest.approx(
+            noses_px, abs=0.01
+        )
     assert (
         "left as it is"
         in synthgen("export", tmp_path / "out", "--format", "slp", "-o", tmp_path / "slp/poses.slp").stderr
