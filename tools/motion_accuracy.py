@@ -1,7 +1,7 @@
 """Scores behaviours, strides and animations against the plans of a config's flights.
 
 With --pictures, the run tracks the frames that were rendered from that config. Without, nothing is drawn: boxes and the
-camera's motion are true, and the keypoints are true ones with the errors that the lifter was trained on.
+camera's motion are true, and the keypoints are true ones with the errors that the behaviour model learned from.
 """
 
 import json
@@ -30,7 +30,7 @@ from synthgen.evaluation.matching import box_overlaps
 from synthgen.models.behaviour.network import with_behaviours
 from synthgen.models.lifting.grounding import grounded
 from synthgen.models.lifting.lifter import Lifter
-from synthgen.models.lifting.pose_errors import PoseErrors, stored_errors
+from synthgen.models.lifting.pose_errors import PoseErrors, training_errors
 from synthgen.models.run import Run
 from synthgen.models.tracking.follow import decoded_together, predict_tracked_crops, track_footage
 from synthgen.models.tracking.strides import strides_of
@@ -161,7 +161,7 @@ def main(run_folder: Path, config_name: str, settings: tuple[str, ...], pictures
             footage = Footage(pictures, size_px, fps, tuple(sorted((pictures / scene_folder(scene)).glob("*.jpg"))))
             frames = predict_tracked_crops(run, footage, track_footage(run, footage), ["pose"])
         else:
-            frames = imitated(truth, stored_errors(run_folder), fps)
+            frames = imitated(truth, training_errors(run, "behaviour"), fps)
         frames = list(with_behaviours(run, frames, fps))
         sequences.append(([frame.animals for frame in truth], [frame.animals for frame in frames]))
         for trail in trails_of(frames) if walks else ():

@@ -25,7 +25,7 @@ STRIDE_COLUMNS = (
     *("track_id", "foot", "footfall_s", "lift_off_s"),
     *("duration_s", "length_body_lengths", "duty_factor", "note"),
 )
-STILL = f"still; under {MIN_POSED_PX} px, grazing, standing and lying look alike"
+STILL = f"not seen to move; under {MIN_POSED_PX} px, grazing, standing and lying look alike"
 NOT_JUDGED = "not judged: run `synthgen track` with this threshold"
 
 

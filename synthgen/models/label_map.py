@@ -89,6 +89,8 @@ class LabelMap:
         return known.with_columns(species=[self._their_species[ours] for ours in known.species])
 
     def _reordered(self, found: Detections) -> Detections:
+        if not self.data.rendered:  # only the tracks of a render are scored, and choose among them
+            found = found.with_columns(keypoint_peaks=None)
         if not self.point_pairs:
             return found
         keypoints = np.zeros((len(found), len(self.skeleton.names), 3))

@@ -9,21 +9,21 @@ from synthgen.core.arrays import Floats
 from synthgen.core.detections import Detections
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import Skeleton
-from synthgen.core.stick_figure import POINTS
+from synthgen.core.stick_figure import POINTS, in_our_order
 from synthgen.dataset.takes import Take, has_pictures, is_studio, open_studio, read_takes
 from synthgen.dataset.track_tables import TrackedFrame
 from synthgen.evaluation.matching import Comparison
 from synthgen.evaluation.resampling import Scores
 from synthgen.models.lifting.lifter import Lifter
-from synthgen.models.lifting.pose_errors import stored_errors
+from synthgen.models.lifting.pose_errors import training_errors
 from synthgen.models.lifting.scoring import imitated_tracks, score_lifter
 from synthgen.models.run import Run
-from synthgen.models.tracking.poses import decoded_poses
+from synthgen.models.tracking.poses import decoded_poses, in_the_runs_order
 
 
 def studio_scores(run: Run, comparison: Comparison) -> Scores:
     """From the run's own estimates: the surest animal in each frame. Nothing without a lifter and a studio."""
-    data, found = comparison.data, comparison.found
+    data, found = comparison.data, in_the_runs_order(comparison.found)
     if not ("lifter" in run.models and data.rendered and is_studio(data.source)):
         return {}
     surest = {data.images[comparison.found_images[row]].id: row for row in np.argsort(found.scores, kind="stable")}
@@ -48,7 +48,7 @@ def _track_px(take: Take, found: Detections, rows: Mapping[int | str, int], skel
     track_px = np.zeros((len(frames), POINTS, 3))
     for frame in decoded_poses(frames, skeleton, take.frames_per_s):
         if frame.animals.has_pose.any():
-            track_px[frame.number - 1] = frame.animals.keypoints[0, :POINTS]
+            track_px[frame.number - 1] = in_our_order(frame.animals.keypoints[0], skeleton)
     return track_px
 
 
@@ -63,7 +63,7 @@ def is_lifter_alone(run: Run, data: Path) -> bool:
 
 def evaluate_lifter_alone(run: Run, data: Path, split: str | None, category: str | None) -> tuple[Scores, str]:
     """The scores, and a sentence on what they rest on."""
-    studio, lifter, errors = open_studio(data), Lifter.of(run), stored_errors(run.folder)
+    studio, lifter, errors = open_studio(data), Lifter.of(run), training_errors(run, "lifter")
     split = split or ("val" if studio.finished_scenes("val") else "all")
     takes = [
         take

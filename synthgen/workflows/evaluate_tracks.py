@@ -15,18 +15,19 @@ from synthgen.media.video import VideoFrame
 from synthgen.models.behaviour.network import with_behaviours
 from synthgen.models.run import Run
 from synthgen.models.tracking.follow import decoded_together, track_frames
+from synthgen.models.tracking.poses import in_the_runs_order
 
 
 def flight_scores(run: Run, comparison: Comparison, threshold: float) -> Scores:
     """Nothing unless the data has flights. The camera's motion comes from the pictures, not from the labels."""
-    images = comparison.data.images
+    images, found = comparison.data.images, in_the_runs_order(comparison.found)
     truth_rows, found_rows = (rows_by(places.tolist()) for places in (comparison.truth_images, comparison.found_images))
     has_behaviours = {"pose", "behaviour"} <= set(run.models)
     sequences: list[tuple[Frames, Frames]] = []
     for places in _flights(comparison):
         times_s = [images[place].attributes["time_s"] for place in places]
         frames = (
-            (VideoFrame(index, time_s, read_photo(images[place].path)), comparison.found[found_rows.get(place, [])])
+            (VideoFrame(index, time_s, read_photo(images[place].path)), found[found_rows.get(place, [])])
             for index, (place, time_s) in enumerate(zip(places, times_s, strict=True))
         )
         frames_per_s = 1 / float(np.median(np.diff(times_s)))

@@ -86,7 +86,7 @@ def test_a_video_gives_tracks_tables_a_count_and_an_overlay(run, video, sharp_ey
     assert rows[1]["viewpoint"] == rows[1]["nose_x"] == ""  # too small
     individuals = [(one["species"], one["last_s"], one["detections"]) for one in table(tmp_path / "individuals.csv")]
     assert individuals == [(f"'{SPECIES}", "0.7", "8")] * 2
-    assert [(row["behaviour"], row["behaviour_note"][:5]) for row in rows[:2]] == [("graze", ""), ("", "still")]
+    assert [(row["behaviour"], row["behaviour_note"][:8]) for row in rows[:2]] == [("graze", ""), ("", "not seen")]
     budget = [(row["seen_s"], row["graze_share"], row["unknown_s"]) for row in table(tmp_path / "time_budget.csv")]
     assert budget == [("0.8", "1.0", "0.0"), ("0.8", "0.0", "0.8")]
     last_stride = table(tmp_path / "strides.csv")[-1]

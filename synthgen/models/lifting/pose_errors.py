@@ -179,6 +179,11 @@ def stored_errors(run_folder: Path) -> PoseErrors:
         raise UserError(f"{run_folder / ERRORS_FILE} is missing or damaged. Train the lifter again.") from None
 
 
+def training_errors(run: Run, task: str) -> PoseErrors:
+    """Those that a model learned from. A run need not keep errors that were only assumed."""
+    return stored_errors(run.folder) if run.models[task].pose_errors.get("animals") else assumed_errors()
+
+
 def assumed_errors() -> PoseErrors:
     """For a run with no pose model to measure: heavy-tailed noise, with lower confidence where it is larger.
 

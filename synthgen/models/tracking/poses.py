@@ -47,6 +47,11 @@ def decoded_poses(frames: Iterable[TrackedFrame], skeleton: Skeleton, frames_per
         yield from done
 
 
+def in_the_runs_order(found: Detections) -> Detections:
+    """Detections that are being scored have their keypoints in the order of the data, and their peaks in the run's."""
+    return found.with_columns(keypoints=found.keypoint_peaks[:, :, 0]) if found.keypoint_peaks.size else found
+
+
 def _without_others_peaks(animals: Detections, skeleton: Skeleton) -> Detections:
     """Where two animals' crops show one point, it is that of the animal whose crop is surer of it."""
     if len(animals) < 2 or not animals.keypoint_peaks.size:

@@ -15,7 +15,7 @@ from synthgen.core.stick_figure import in_our_order
 from synthgen.dataset.track_tables import TrackedFrame
 
 # After a longer gap, what an animal did before says little about what it does next.
-LONGEST_GAP_S = 1.0
+LONGEST_GAP_S = 1.5
 # A point with less confidence is taken not to be seen.
 MIN_CONFIDENCE = 0.1
 
@@ -84,8 +84,7 @@ def _trails_with_rows(frames: Sequence[TrackedFrame], longest_gap_s: float) -> I
     for row, track_id in enumerate(animals.track_ids.tolist()):
         rows_of_track[track_id].append(row)
     for track_rows in rows_of_track.values():
-        seen = places[track_rows]
-        breaks = np.flatnonzero((np.diff(times_s[seen]) > longest_gap_s) & (np.diff(seen) > 1)) + 1
+        breaks = np.flatnonzero(np.diff(times_s[places[track_rows]]) > longest_gap_s) + 1
         for rows in np.split(np.array(track_rows), breaks):
             motions = np.tile(np.eye(3), (len(rows), 1, 1))
             for index, (before, after) in enumerate(pairwise(places[rows].tolist()), 1):
