@@ -24,12 +24,13 @@ TORCH_INDEXES = {
 }
 INDEX_VARIABLE = "SYNTHGEN_TORCH_INDEX"  # a mirror; or empty, for the torch that pip itself finds
 PROBE_TIMEOUT_S = 15
+CAPTURED = {"capture_output": True, "encoding": "utf-8", "errors": "replace"}
 
 
 def output_of(*command):
     """Empty if it fails."""
     try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, **CAPTURED)
     except OSError:
         return ""
     return "" if done.returncode else done.stdout.strip()
@@ -99,7 +100,7 @@ def install_torch(train_requirements):
 def check_blender():
     """Only rendering needs it, so its absence is no failure. A library that it cannot load is one."""
     command = [str(SCRIPTS / "python"), "-m", "synthgen", "host", "--check"]
-    problem = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, errors="replace")
+    problem = subprocess.run(command, cwd=ROOT, **CAPTURED)
     if not problem.returncode:
         return
     if "none was found" in problem.stderr:
@@ -111,6 +112,7 @@ def check_blender():
 
 
 def main(arguments):
+    os.environ["PYTHONIOENCODING"] = "utf-8"  # on Windows, pip fails to print most letters of a path into a pipe
     setup = configparser.ConfigParser()
     setup.read(ROOT / "setup.cfg", encoding="utf-8")
     known, extras = setup["options.extras_require"], " ".join(arguments).lower().replace(",", " ").split()

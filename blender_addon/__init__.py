@@ -2,9 +2,10 @@
 
 import bpy
 
-from . import animal, config, labels, panels, preview, program, render, settings
+from . import action, clips, config, guess, labels, markers, panels, preview, program, render, rig, scenes, settings
 
-CLASSES = [cls for module in (program, settings, config, animal, preview, render, panels) for cls in module.CLASSES]
+MODULES = (program, settings, action, scenes, config, rig, markers, clips, guess, preview, render, panels)
+CLASSES = [cls for module in MODULES for cls in module.CLASSES]
 
 
 def register() -> None:
@@ -12,10 +13,13 @@ def register() -> None:
         bpy.utils.register_class(cls)
     bpy.types.Scene.synthgen = bpy.props.PointerProperty(type=settings.Settings)
     labels.register()
+    bpy.app.handlers.depsgraph_update_post.append(markers.follow_edits)
 
 
 def unregister() -> None:
+    action.stop()
     render.shut_down()
+    bpy.app.handlers.depsgraph_update_post.remove(markers.follow_edits)
     labels.unregister()
     del bpy.types.Scene.synthgen
     for cls in reversed(CLASSES):

@@ -8,8 +8,9 @@ import bpy
 from bpy import props
 from bpy_extras.io_utils import ImportHelper
 
+from .action import Action
 from .program import run
-from .settings import Action, Field, Settings
+from .settings import Field, Settings
 
 FIRST_CONFIG = {"herds": [{"animal": "zebra"}]}
 
@@ -91,8 +92,9 @@ class Start(Action, bpy.types.Operator):
 
     def act(self, context: bpy.types.Context, settings: Settings) -> None:
         check(settings)
-        if not settings.armature and context.object and context.object.type == "ARMATURE":
-            settings.armature = context.object
+        armatures = [item for item in settings.id_data.objects if item.type == "ARMATURE"]
+        if armatures and not settings.armature:
+            settings.armature = max(armatures, key=lambda item: (item == context.object, len(item.data.bones)))
 
 
 class UseSpecies(Action, bpy.types.Operator):

@@ -6,16 +6,17 @@ from typing import Any, ClassVar
 
 import bpy
 
-from . import config
+from . import config, rig, scenes
+from .action import busy, notice
 from .program import Problem
 from .render import dataset_of, job
-from .settings import Field, Settings, home_of, notice
+from .settings import Field, Settings, home_of
 
 UNITS = {"m": "(m)", "px": "(px)", "deg": "(°)", "s": "(s)", "mps": "(m/s)"}
 
 
 def _paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str) -> None:
-    letters = int(context.region.width / (7.2 * context.preferences.system.ui_scale)) - 4
+    letters = int(context.region.width / (6.4 * context.preferences.system.ui_scale)) - 4
     column = layout.column(align=True)
     for line in text.splitlines():
         for piece in textwrap.wrap(line, max(letters, 20)):
@@ -73,6 +74,14 @@ class Section(Sidebar):
         return bool(home_of(context).synthgen.form)
 
 
+class PartOfAnimal(Section):
+    bl_parent_id = "SYNTHGEN_PT_animal"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(home_of(context).synthgen.keypoints)
+
+
 class SYNTHGEN_PT_main(Sidebar, bpy.types.Panel):
     bl_label = "synthgen"
 
@@ -81,12 +90,19 @@ class SYNTHGEN_PT_main(Sidebar, bpy.types.Panel):
             box = layout.box()
             box.alert = True
             _paragraph(box, context, notice.error)
+        if notice.news:
+            _paragraph(layout.box(), context, notice.news)
+        if busy.call:
+            row = layout.box().row()
+            waits = context.mode != "OBJECT" and busy.call.process.poll() is not None
+            row.label(text="Done. Go back to Object Mode" if waits else busy.text, icon="TIME")
+            row.operator("synthgen.stop", text="", icon="CANCEL")
         row = layout.row(align=True)
         row.operator("synthgen.load_config", icon="FILE_FOLDER")
         row.operator(*(("synthgen.save_config",) if settings.form else ("synthgen.start",)))
-        if settings.keypoint_scene or settings.preview_scene:
+        if any(getattr(settings, slot) for slot in scenes.TITLES):
             row = layout.row(align=True)
-            for slot, text in (("", "My Scene"), ("keypoint_scene", "Keypoints"), ("preview_scene", "Preview")):
+            for slot, text in {"": "My Scene", **scenes.TITLES}.items():
                 if scene := getattr(settings, slot) if slot else home_of(context):
                     row.operator("synthgen.show_scene", text=text, depress=scene == context.scene).slot = slot
 
@@ -97,32 +113,103 @@ class SYNTHGEN_PT_animal(Section, bpy.types.Panel):
 
     def fill(self, context: bpy.types.Context, layout: bpy.types.UILayout, settings: Settings) -> None:
         layout.menu("SYNTHGEN_MT_species")
+        layout.row().prop(settings, "source", expand=True)
         column = layout.column()
         column.use_property_split = True
-        for name in ("armature", "species", "height"):
+        for name in ("armature" if settings.source == "ARMATURE" else "model", "species", "height"):
             column.prop(settings, name)
-        layout.operator("synthgen.guess_keypoints", icon="OUTLINER_OB_EMPTY")
-        if not len(settings.keypoints):
+        row = layout.row(align=True)
+        if not settings.keypoints:
+            row.operator("synthgen.guess_keypoints", icon="OUTLINER_OB_EMPTY")
+            row.operator("synthgen.load_rig", icon="FILE_FOLDER")
             return
+        row.operator("synthgen.start_over", icon="TRASH")
+        row.operator("synthgen.save_rig", icon="FILE_TICK")
         if not any(field.word == settings.rig_path for field in settings.fields if field.name.endswith(".animal")):
-            layout.operator("synthgen.use_armature")
+            layout.operator("synthgen.use_animal")
+
+
+class SYNTHGEN_PT_body(PartOfAnimal, bpy.types.Panel):
+    bl_label = "Body"
+
+    def fill(self, context: bpy.types.Context, layout: bpy.types.UILayout, settings: Settings) -> None:
+        _paragraph(layout, context, f"The copy should stand upright, and look along the arrow.\n{settings.notes}")
+        column = layout.column()
+        column.use_property_split = True
+        column.prop(settings, "facing")
+        column.prop(settings, "up")
+        column.prop(settings, "plan")
+        layout.template_list("SYNTHGEN_UL_meshes", "", settings, "meshes", settings, "mesh", rows=2)
+        if (mesh := _chosen(settings.meshes, settings.mesh)) and mesh.reason and not mesh.use:
+            _paragraph(layout, context, f"Left out: {mesh.reason}.")
+        layout.operator("synthgen.guess_keypoints", text="Guess Again", icon="OUTLINER_OB_EMPTY")
+
+
+class SYNTHGEN_PT_keypoints(PartOfAnimal, bpy.types.Panel):
+    bl_label = "Keypoints"
+    bl_options: ClassVar = set()
+
+    def fill(self, context: bpy.types.Context, layout: bpy.types.UILayout, settings: Settings) -> None:
         layout.template_list("SYNTHGEN_UL_keypoints", "", settings, "keypoints", settings, "keypoint", rows=4)
-        if 0 <= settings.keypoint < len(settings.keypoints) and settings.keypoints[settings.keypoint].unsure:
-            _paragraph(layout, context, f"Unsure: {settings.keypoints[settings.keypoint].doubt}.")
-        layout.operator("synthgen.assign_vertices", icon="VERTEXSEL")
+        if keypoint := _chosen(settings.keypoints, settings.keypoint):
+            _paragraph(layout, context, keypoint.place + (f"\nUnsure: {keypoint.doubt}." if keypoint.unsure else ""))
+        row = layout.split(factor=0.4, align=True)
+        row.prop(settings, "mirror", toggle=True, icon="MOD_MIRROR")
+        row.operator("synthgen.assign_vertices", text="Assign Vertices", icon="VERTEXSEL")
+        if settings.unchecked:
+            layout.operator("synthgen.vouch", icon="CHECKMARK")
+
+
+class SYNTHGEN_PT_clips(PartOfAnimal, bpy.types.Panel):
+    bl_label = "Clips"
+    bl_options: ClassVar = set()
+
+    def fill(self, context: bpy.types.Context, layout: bpy.types.UILayout, settings: Settings) -> None:
         layout.template_list("SYNTHGEN_UL_clips", "", settings, "clips", settings, "clip", rows=4)
+        clip = _chosen(settings.clips, settings.clip)
+        if clip and clip.doubt:
+            _paragraph(layout, context, f"Left out: it {clip.doubt}.")
+        if clip and clip.lender:
+            layout.prop(clip, "lender")
+        layout.menu("SYNTHGEN_MT_roles", icon="ADD")
+
+
+def _chosen(items: Any, index: int) -> Any:
+    return items[index] if 0 <= index < len(items) else None
 
 
 class SYNTHGEN_UL_keypoints(bpy.types.UIList):
     def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, name: Any) -> None:
         layout.label(text=item.name, icon="ERROR" if item.unsure else "VERTEXSEL" if item.vertices else "DOT")
+        if item.place:
+            layout.operator("synthgen.explain", text="", icon="QUESTION", emboss=False).text = item.place
+
+
+class SYNTHGEN_UL_meshes(bpy.types.UIList):
+    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, name: Any) -> None:
+        layout.prop(item, "use", text="")
+        layout.label(text=item.name)
 
 
 class SYNTHGEN_UL_clips(bpy.types.UIList):
     def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, name: Any) -> None:
-        halves = layout.split(factor=0.6)
-        halves.prop(item, "use", text=f"{item.name} (from {item.lender})" if item.lender else item.name)
-        halves.prop(item, "role", text="")
+        halves = layout.split(factor=0.55)
+        left, right = halves.row(), halves.row(align=True)
+        left.prop(item, "use", text="")
+        left.label(
+            text=f"{item.name} ({item.lender})" if item.lender else item.name, icon="ERROR" if item.doubt else "NONE"
+        )
+        right.prop(item, "role", text="")
+        right.operator("synthgen.play_clip", text="", icon="PLAY").name = item.name
+
+
+class SYNTHGEN_MT_roles(bpy.types.Menu):
+    bl_label = "Borrow a Clip"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        for role in config.form_of(home_of(context).synthgen)["roles"]:
+            if role != rig.UNUSED_ROLE:
+                self.layout.operator("synthgen.borrow_clip", text=role).role = role
 
 
 class SYNTHGEN_MT_species(bpy.types.Menu):
@@ -189,11 +276,15 @@ class SYNTHGEN_PT_render(Section, bpy.types.Panel):
         if job.process or scenes:
             text = f"{done} of {scenes} scenes" if scenes else "Getting ready"
             layout.progress(factor=done / (scenes or 1), text="Stopping" if job.process and job.cancelled else text)
+        _paragraph(layout, context, "\n".join(job.progress.get("notices", ())))
         row = layout.row(align=True)
         if job.process:
             row.operator("synthgen.cancel", icon="CANCEL")
+        elif _begun(settings):
+            row.operator("synthgen.render", text="Resume", icon="RENDER_ANIMATION")
+            row.operator("synthgen.render", text="Start Over").anew = True
         else:
-            row.operator("synthgen.render", text="Resume" if _begun(settings) else "Render", icon="RENDER_ANIMATION")
+            row.operator("synthgen.render", icon="RENDER_ANIMATION")
         row.operator("synthgen.open_report", icon="URL")
 
 
@@ -206,12 +297,17 @@ def _begun(settings: Settings) -> bool:
 
 CLASSES = (
     SYNTHGEN_UL_keypoints,
+    SYNTHGEN_UL_meshes,
     SYNTHGEN_UL_clips,
+    SYNTHGEN_MT_roles,
     SYNTHGEN_MT_species,
     SYNTHGEN_MT_herds,
     SYNTHGEN_MT_cameras,
     SYNTHGEN_PT_main,
     SYNTHGEN_PT_animal,
+    SYNTHGEN_PT_body,
+    SYNTHGEN_PT_keypoints,
+    SYNTHGEN_PT_clips,
     SYNTHGEN_PT_scenes,
     SYNTHGEN_PT_render,
 )

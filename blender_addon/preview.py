@@ -6,36 +6,36 @@ import bpy
 from bpy import props
 from bpy_extras.io_utils import ExportHelper
 
-from . import animal, config, scenes
-from .program import run
-from .settings import Action, Settings, home_of, work_dir
+from . import config, rig, scenes
+from .action import Action, SlowAction, Steps
+from .program import Call
+from .settings import Settings, home_of, work_dir
 
 
 def write_config(context: bpy.types.Context, settings: Settings, name: str) -> Path:
-    animal.write_rig(context, settings)
+    rig.write_for_config(context, settings)
     path = work_dir(settings) / f"{name}.yaml"
     config.check(settings, "--overwrite", "-o", path)
     return path
 
 
-class Preview(Action, bpy.types.Operator):
+class Preview(SlowAction, bpy.types.Operator):
     """Show one of the dataset's scenes with its cameras, in a scene of its own"""
 
     bl_idname = "synthgen.preview"
     bl_label = "Preview"
+    activity = "Planning the scene"
 
     another: props.BoolProperty(name="Another", description="Move on to the next scene", options={"SKIP_SAVE"})
 
-    def act(self, context: bpy.types.Context, settings: Settings) -> None:
+    def steps(self, context: bpy.types.Context, settings: Settings) -> Steps:
         scenes.require_object_mode(context)
         path, number = write_config(context, settings, "preview"), settings.scene_number + self.another
         model = path.with_suffix(".glb")
-        found = run("preview", path, f"--scene={number}", "--overwrite", "--json", "-o", model)
+        settings, found = yield Call("preview", path, f"--scene={number}", "--overwrite", "--json", "-o", model)
         settings.scene_number = number
-        with scenes.renewed_scene(context, home_of(context), "preview_scene", "synthgen preview") as scene:
-            bpy.ops.import_scene.gltf(filepath=str(model))
-        for item in scene.objects:
-            item.select_set(False)
+        with scenes.renewed_scene(context, settings.id_data, "preview_scene") as scene:
+            scenes.import_model(scene, model)
         scene.render.resolution_x, scene.render.resolution_y = found["size_px"]
         scene.camera = next(iter(_cameras(scene)), None)
         scenes.frame(context, [item for item in scene.objects if "#" in item.name], camera=True)
@@ -74,7 +74,7 @@ class Save(Action, bpy.types.Operator, ExportHelper):
     filter_glob: props.StringProperty(default="*.yaml;*.yml", options={"HIDDEN"})
 
     def act(self, context: bpy.types.Context, settings: Settings) -> None:
-        animal.write_rig(context, settings)
+        rig.write_for_config(context, settings)
         config.check(settings, "--overwrite", "-o", bpy.path.abspath(self.filepath))
 
 

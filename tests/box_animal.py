@@ -300,11 +300,12 @@ def write_scripted(folder):
     (folder / "driver ran").unlink(missing_ok=True)
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" or "bpy" in sys.modules:
     import bpy  # isort: skip  (it makes the next two importable)
     import bmesh
     from mathutils import Matrix
 
+if __name__ == "__main__":
     for write in (write_plain, write_parts, write_cluttered, write_travelling, write_painted, write_scripted):
         write(Path(sys.argv[1]))
     sys.stdout.flush()

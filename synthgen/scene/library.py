@@ -18,7 +18,8 @@ from synthgen.core.skeleton import Skeleton
 from synthgen.core.spelling import normalise_name
 from synthgen.scene.herds.behaviours import Activity, activities_of
 from synthgen.scene.pictures import read_panorama, read_picture
-from synthgen.scene.world.biome import BIOMES_DIR, Biome, find_biome
+from synthgen.scene.world import BIOMES_DIR
+from synthgen.scene.world.biome import Biome, find_biome
 from synthgen.scene.world.props import PropShape, own_shape
 
 

@@ -13,7 +13,7 @@ from synthgen.config import CAMERAS, Config
 from synthgen.core.animal import ROLES
 from synthgen.core.files import atomic_write
 from synthgen.overrides import with_overrides
-from synthgen.scene.world.biome import BIOMES_DIR
+from synthgen.scene.world import BIOMES_DIR
 
 
 def edited_config(data: Any, source: Path, settings: Sequence[str]) -> Config:

@@ -61,9 +61,9 @@ def _contents(plan: Plan, library: Library) -> trimesh.Scene:
             contents.graph.update(node, matrix=GLTF_FROM_WORLD @ world_from_shape, geometry=f"{shape} {index}")
 
     texture = library.textures[plan.ground.texture] if plan.ground.texture else None
-    place("ground", "ground", np.eye(4), _pieces(_painted(ground_surface(plan.ground, terrain, texture, False))))
+    place("ground", "ground", np.eye(4), pieces_of(_painted(ground_surface(plan.ground, terrain, texture, False))))
     shapes = {
-        key: _pieces(load_arrays(shape_of(key, library.props).mesh_file, Mesh), tint=plan.prop_colours[key])
+        key: pieces_of(load_arrays(shape_of(key, library.props).mesh_file, Mesh), tint=plan.prop_colours[key])
         for key in {prop.shape for prop in plan.props}
     }
     for number, prop in enumerate(plan.props):
@@ -75,7 +75,7 @@ def _contents(plan: Plan, library: Library) -> trimesh.Scene:
             continue
         body = body_of(animal, library)
         posed = pose_animal(body, animal, pose, terrain)
-        pieces = _pieces(
+        pieces = pieces_of(
             body.baked.mesh, posed.vertices_world_m - posed.centre_m, body.paint(animal.coat_seed, COAT_PX)
         )
         name = f"{body.baked.species} #{track_id}"
@@ -92,7 +92,7 @@ def _painted(ground: GroundSurface) -> Mesh:
     return Mesh(vertices_m, triangles, (Material("ground", texture=texture),), uvs=uvs)
 
 
-def _pieces(
+def pieces_of(
     mesh: Mesh, vertices_m: Floats | None = None, coat: Pixels | None = None, tint: tuple[float, ...] = (1, 1, 1)
 ) -> list[trimesh.Trimesh]:
     """One for each material. `coat` and `tint` apply to the first."""

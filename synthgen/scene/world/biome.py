@@ -12,10 +12,9 @@ from synthgen.config import Amount, Range, Several, Share
 from synthgen.core.arrays import Floats
 from synthgen.core.colour import linear_from_srgb
 from synthgen.core.errors import UserError
+from synthgen.scene.world import BIOMES_DIR
 from synthgen.scene.world.shapes import SHAPES
 from synthgen.schema import AnyCase, Schema
-
-BIOMES_DIR = Path(__file__).with_name("biomes")
 
 
 def linear_colour(name: str) -> Floats:
