@@ -285,7 +285,7 @@ class SYNTHGEN_PT_render(Section, bpy.types.Panel):
             row.operator("synthgen.render", text="Start Over").anew = True
         else:
             row.operator("synthgen.render", icon="RENDER_ANIMATION")
-        row.operator("synthgen.open_report", icon="URL")
+        layout.operator("synthgen.open_report", icon="URL")
 
 
 def _begun(settings: Settings) -> bool:

@@ -24,7 +24,7 @@ from synthgen.workflows.preview import GLTF_FROM_WORLD, pieces_of
 
 CLIP_FPS = 24
 MIN_WITHERS_SHARE = 0.3  # of the whole height, since back_front may be the very point that is wrong
-SYMMETRIC_WITHIN = 0.01  # of the height
+SYMMETRIC_WITHIN = 0.03  # of the height; a decimated mesh has other vertices on each side
 SYMMETRIC_SHARE = 0.9  # of the vertices; a mane or a tail may hang to one side
 PLACES = {
     "nose": "The tip of the muzzle.",
