@@ -27,7 +27,8 @@ Options = ParamSpec("Options")
 class Run(models.Run):
     """The models in a folder that `train` wrote, and the commands that use them.
 
-    `device` is auto, cpu, cuda, cuda:N or mps.
+    `folder` may be the word quadruped. `device` is auto, cpu, cuda, cuda:N or mps. `species` are those that live at
+    the site: any other animal is then counted as `animal`.
     """
 
     @overload
@@ -48,6 +49,7 @@ class Run(models.Run):
         output: PathLike,
         *,
         boxes_only: bool = False,
+        masks: bool = False,
         given_boxes: bool = False,
         animal_px: float | None = None,
         threshold: float | None = None,

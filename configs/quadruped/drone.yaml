@@ -1,6 +1,6 @@
 # For the shipped run: herds from above and aslant, among things that look like them.
 seed: 1804
-scenes: 110
+scenes: 80
 image: {size: [448, 336], quality: draft}
 herds:
   - {animal: cattle, count: [4, 45], chance: 0.45, spacing: [0.7, 5], touching_share: 0.1, with_mother_share: 0.6}

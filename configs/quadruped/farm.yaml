@@ -1,6 +1,6 @@
 # For the shipped run: livestock and pets, from close by.
 seed: 1802
-scenes: 120
+scenes: 84
 image: {size: [448, 336], quality: draft}
 herds:
   - animal: horse

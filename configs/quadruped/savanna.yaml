@@ -1,6 +1,6 @@
 # For the shipped run: animals of open country, as people photograph them.
 seed: 1801
-scenes: 130
+scenes: 90
 image: {size: [448, 336], quality: draft}
 herds:
   - {animal: zebra, count: [1, 9], chance: 0.3, spacing: [0.5, 1.8], touching_share: 0.3, with_mother_share: 0.8, variation: 1.4}

@@ -1,6 +1,6 @@
 # For the shipped run: thermal cameras on the ground and on drones.
 seed: 1806
-scenes: 30
+scenes: 20
 image: {size: [448, 336], quality: draft, samples: 1}
 herds:
   - {animal: deer, count: [1, 12], chance: 0.5, spacing: [1, 5], with_mother_share: 0.6}

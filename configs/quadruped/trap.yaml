@@ -1,6 +1,6 @@
 # For the shipped run: camera traps, by day and by infrared flash.
 seed: 1805
-scenes: 60
+scenes: 42
 image: {size: [448, 336], quality: draft}
 herds:
   - {animal: deer, count: [1, 3], chance: 0.7, scale: [0.55, 1.1]}

@@ -1,6 +1,6 @@
 # For the shipped run: animals of the woods, and random bodies, which teach it to find species that it does not know.
 seed: 1803
-scenes: 60
+scenes: 36
 image: {size: [448, 336], quality: draft}
 herds:
   - {animal: deer, count: [1, 5], chance: 0.25, with_mother_share: 0.8, variation: 1.4}

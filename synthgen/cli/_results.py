@@ -1,4 +1,4 @@
-"""What `predict`, `track`, `survey` and `recount` print."""
+"""What `predict`, `track`, `survey` and `recount` share: what they print, and an option."""
 
 import signal
 from collections.abc import Iterator
@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from synthgen.workflows.results.tracks import TrackCounts
 
 SHARD_DONE = "This shard is done. The last one to finish writes the results in {}."
+
+species_option = click.option(
+    "--species", default="", metavar="A,B", help="Those that live at the site. Any other is counted as `animal`."
+)
 
 
 @contextmanager

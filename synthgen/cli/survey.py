@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from synthgen.cli._progress import progress_bar
-from synthgen.cli._results import notice, print_survey, resumable
+from synthgen.cli._results import notice, print_survey, resumable, species_option
 
 PATH = click.Path(path_type=Path)
 
@@ -22,6 +22,7 @@ def _number_or_word(text: str) -> float | str:
 @click.argument("run", type=PATH)
 @click.argument("source", metavar="PHOTOS|GEOTIFF", type=PATH)
 @click.option("-o", "--output", type=PATH, required=True, help="The folder for the results.")
+@species_option
 @click.option("--animal-px", type=float, help="A typical animal's length in the photos. [default: search all sizes]")
 @click.option("--threshold", type=float, help="The score from which a sighting is used. [default: the run's]")
 @click.option("--height-m", type=float, help="Above the ground. [default: each photo's, above the take-off]")
@@ -43,12 +44,12 @@ def _number_or_word(text: str) -> float | str:
 @click.option("--workers", type=int, help="Pictures looked at at once. [default: one a core]")
 @click.option("--shard", default="0/1", metavar="I/N", help="Do the Ith of N shares, counted from 0.")
 @click.option("--ray", "ray_address", metavar="ADDRESS", help="Detect on this Ray cluster.")
-def command(run: Path, source: Path, output: Path, device: str, **options: Any) -> None:
+def command(run: Path, source: Path, output: Path, device: str, species: str, **options: Any) -> None:
     """Count each animal once in a drone's photos or an orthomosaic, and map it. The same command again resumes."""
     with resumable("The detections so far"), progress_bar("Surveying") as advance:
         from synthgen.models.run import Run
         from synthgen.workflows.survey import survey
 
-        loaded = Run(run, device="cpu" if options["ray_address"] else device)  # under Ray, the device is the nodes'
+        loaded = Run(run, device="cpu" if options["ray_address"] else device, species=species)  # the nodes', under Ray
         found = survey(loaded, source, output, ray_device=device, on_progress=advance, on_notice=notice, **options)
     print_survey(found)

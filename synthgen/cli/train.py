@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from synthgen.models.card import ModelCard
-from synthgen.models.settings import BACKBONES, DEFAULT_MINUTES, Detector
+from synthgen.models.settings import ADAPTING_MINUTES, BACKBONES, DEFAULT_MINUTES, Detector
 from synthgen.models.tasks import TASK_NAMES, task_named
 
 PATH = click.Path(path_type=Path)
@@ -26,11 +26,14 @@ DETECTORS = click.Choice(get_args(get_args(Detector)[0]), case_sensitive=False)
     help="[default: detector and pose]",
 )
 @click.option(
-    "--minutes", type=float, help=f"Plan all tasks to fit in this time. [default: at most {DEFAULT_MINUTES:g}]"
+    "--minutes",
+    type=float,
+    help=f"For all tasks together. [default: {ADAPTING_MINUTES:g} for renders alone, else at most {DEFAULT_MINUTES:g}]",
 )
 @click.option("--real", multiple=True, type=PATH, help="Labelled photos to mix in.")
 @click.option("--unlabelled", type=PATH, help="A folder of photos for the models to label and then learn from.")
-@click.option("--init", type=PATH, help="A run to fine-tune.")
+@click.option("--init", type=PATH, help="A run to fine-tune, keeping its species and its other models.")
+@click.option("--fresh", is_flag=True, help="Start from the backbone alone. [default: from the shipped run, quadruped]")
 @click.option("--val", type=PATH, help="Score and calibrate on this, and hold nothing else out.")
 @click.option("--keypoint-map", type=PATH, help="A YAML file of `their_name: our_name`.")
 @click.option("--holdout", type=float, help="The share of photos kept for scoring. [default: 0.2]")
@@ -44,7 +47,9 @@ DETECTORS = click.Choice(get_args(get_args(Detector)[0]), case_sensitive=False)
 @click.option("--epochs", type=int, help="Train for this many epochs. The result is then repeatable.")
 @click.option("--input-px", type=int, help="The side of a training view. [default: 336 to detect, 252 for crops]")
 @click.option("--batch", type=int, help="[default: 16]")
-@click.option("--learning-rate", type=float, help="[default: 0.003; less with --init or random weights; lifter 0.008]")
+@click.option(
+    "--learning-rate", type=float, help="[default: 0.003; less from another run or random weights; lifter 0.008]"
+)
 @click.option("--patience", type=int, help="Stop after this many epochs without a lower validation loss.")
 @click.option("--cache-gb", type=float, help="The most disk that cached features take. [default: 4]")
 @click.option(

@@ -84,6 +84,7 @@ class LabelledData:
             "detector": self.geometry != "none" and any(len(image.animals) for image in self.images),
             "pose": any(image.animals.has_pose.any() for image in self.images),
             "viewpoint": any((image.animals.viewpoints != "").any() for image in self.images),
+            "mask": any(any(image.animals.masks[~image.animals.is_crowd]) for image in self.images),
         }
         return tuple(task for task, present in has.items() if present)
 

@@ -88,8 +88,8 @@ def threshold_curve(comparison: Comparison, among: Bools | None = None) -> Thres
 
 
 def best_threshold(comparison: Comparison, among: Bools | None = None) -> float | None:
-    """Of the thresholds with about the best F1, one whose total is the truest. None if no prediction is right."""
-    curve = threshold_curve(comparison, among)
+    """Of the thresholds with about the best F1 by centres, one whose total is the truest. None if all are wrong."""
+    curve = threshold_curve(comparison.by_centres, among)
     if not curve.recall.any():
         return None
     miscounts = np.where(curve.f1 >= curve.f1.max() - F1_SLACK, np.abs(curve.count_bias), np.inf)
@@ -109,8 +109,3 @@ def cross_validated_thresholds(comparison: Comparison) -> Floats:
         return np.full(len(folds), np.nan)
     chosen = [best_threshold(comparison, folds != fold) for fold in range(folds.max() + 1)]
     return np.array([np.inf if threshold is None else threshold for threshold in chosen])[folds]
-
-
-def cross_validated_counting_scores(comparison: Comparison) -> Scores:
-    """What to expect on new images from a threshold that these chose."""
-    return counting_scores(comparison, cross_validated_thresholds(comparison))

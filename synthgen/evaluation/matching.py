@@ -84,6 +84,11 @@ class Comparison:
             return self
         return self._with_rows(self.is_countable[self.truth_images], self.is_countable[self.found_images])
 
+    @cached_property
+    def by_centres(self) -> Self:
+        """Paired as a count needs it: a loose box is as good as a tight one."""
+        return replace(self, rule=by_centre) if self.rule is by_overlap else self
+
     @property
     def animal_count(self) -> int:
         return int(np.count_nonzero(~self.truth.is_crowd))

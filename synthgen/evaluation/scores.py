@@ -1,7 +1,6 @@
 """Scores of predictions against labels. docs/evaluation.md defines each."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,8 @@ import numpy as np
 from synthgen.evaluation.average_precision import ANY_AREA, SIZE_AREAS, Ranking, average_precision, box_precisions
 from synthgen.evaluation.coco import compare_coco
 from synthgen.evaluation.counting import counting_scores
-from synthgen.evaluation.matching import Comparison, by_centre, species_named
+from synthgen.evaluation.masks import mask_scores
+from synthgen.evaluation.matching import Comparison, species_named
 from synthgen.evaluation.poses import pck, point_errors
 from synthgen.evaluation.resampling import Scores, rounded
 from synthgen.evaluation.viewpoints import viewpoint_scores
@@ -31,13 +31,12 @@ def score(
 
 
 def score_comparison(comparison: Comparison, threshold: float | None = None, without: Collection[str] = ()) -> Scores:
-    """Detection, pose and viewpoint scores, as far as there are such labels; given `threshold`, counting scores too.
+    """Scores of boxes, poses, viewpoints and masks, as far as there are labels; given `threshold`, of counts too.
 
     `without` names keypoints to leave out. Over several categories, APs are averaged and the rest are pooled.
     """
-    scores = rounded(
-        detection_scores(comparison) | pck(point_errors(comparison, without)) | viewpoint_scores(comparison)
-    )
+    of_crops = pck(point_errors(comparison, without)) | viewpoint_scores(comparison) | mask_scores(comparison)
+    scores = rounded(detection_scores(comparison) | of_crops)
     return scores if threshold is None else scores | counting_scores(comparison, threshold)
 
 
@@ -60,4 +59,4 @@ def loose_rankings(comparison: Comparison) -> tuple[str, list[Ranking]]:
     """The name and the rankings of the AP that asks where animals are, and not how well their boxes fit."""
     if comparison.data.geometry == "point":
         return "point_ap", Ranking.for_each_species(comparison)
-    return "centre_ap", Ranking.for_each_species(replace(comparison, rule=by_centre))
+    return "centre_ap", Ranking.for_each_species(comparison.by_centres)

@@ -11,6 +11,7 @@ from synthgen.core.arrays import Bools, Floats
 from synthgen.core.skeleton import VIEWPOINTS
 from synthgen.evaluation.counting import ImageCounts, best_threshold, cross_validated_thresholds, image_counts
 from synthgen.evaluation.intervals import detection_intervals, pose_intervals, viewpoint_intervals
+from synthgen.evaluation.masks import mask_scores
 from synthgen.evaluation.matching import Comparison
 from synthgen.evaluation.poses import errors_by_keypoint, oks_scores, pck, point_errors
 from synthgen.evaluation.resampling import Intervals, Scores, rounded
@@ -27,7 +28,7 @@ Value = TypeVar("Value")
 class Summary:
     """At least one of `detected` and `given` is there. Poses and viewpoints are judged on the first that is."""
 
-    tasks: Collection[str]  # of pose and viewpoint, those to score
+    tasks: Collection[str]  # of pose, viewpoint and mask, those to score
     detected: Comparison | None  # with the detector's boxes
     given: Comparison | None  # with the true boxes
     threshold: float
@@ -136,6 +137,8 @@ class Summary:
                 scores |= _suffixed(pck(point_errors(comparison, self.without)), suffix)
             if "viewpoint" in self.tasks:
                 scores |= _suffixed(viewpoint_scores(comparison), suffix)
+            if "mask" in self.tasks:
+                scores |= _suffixed(mask_scores(comparison), suffix)
         return scores
 
 

@@ -44,6 +44,10 @@ class ModelCard(Schema):
     """The small, typical and large animal that a detector saw, as its longer side in input pixels."""
     has_scout: bool = False
     """Whether a detector has a first stage, and scores presence, species and fit apart."""
+    known_species: tuple[str, ...] = ()
+    """Those that such a detector tells apart. One that is not among its `categories` is counted as `animal`."""
+    prototypes: int = Field(default=0, ge=0, le=100_000)
+    """How many it has of those species together."""
     scout_recall: float = 0.0
     """The share of the small animals in its training pictures that its scout leads to."""
     threshold: float = 0.5

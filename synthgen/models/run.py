@@ -19,10 +19,13 @@ from synthgen.media.photos import read_photo
 from synthgen.models.card import ModelCard, read_card, weights_file
 from synthgen.models.device import mixed_precision, resolve_device
 from synthgen.models.inference.detect import as_batch, detect, heat_map
+from synthgen.models.inference.naming import narrowed
+from synthgen.models.inference.outlines import fitted_to_masks, parted
 from synthgen.models.inference.scale import Hints
 from synthgen.models.inference.warping import crop_from_image, warped
 from synthgen.models.networks.build import load_network
 from synthgen.models.networks.layers import Network
+from synthgen.models.shipped import run_folder
 from synthgen.models.tasks.task import crop_tasks, picture_tasks
 
 Picture = Pixels | Image.Image | Path | str
@@ -52,11 +55,18 @@ def _capture_of(picture: Picture) -> Capture:
 class Run:
     """The models in a folder that `train` wrote. Each is loaded when it is first needed.
 
-    `device` is auto, cpu, cuda, cuda:N or mps.
+    `folder` may be the word quadruped. `device` is auto, cpu, cuda, cuda:N or mps. `species` are those that live at
+    the site, as a list or with commas: any other animal is then counted as `animal`.
     """
 
-    def __init__(self, folder: Path | str, device: str | torch.device = "auto") -> None:
-        self._hold(Path(folder), read_card(Path(folder)).models, {}, resolve_device(device))
+    def __init__(
+        self, folder: Path | str, device: str | torch.device = "auto", species: str | Sequence[str] = ()
+    ) -> None:
+        folder = run_folder(folder)
+        self._hold(folder, read_card(folder).models, {}, resolve_device(device))
+        if species:
+            self.models["detector"] = narrowed(self._card("detector"), species)
+            self.site_species = self.categories
 
     @classmethod
     def in_memory(cls, folder: Path, model: ModelCard, network: Network) -> Self:
@@ -69,6 +79,7 @@ class Run:
         self, folder: Path, models: dict[str, ModelCard], networks: dict[str, Network], device: torch.device
     ) -> None:
         self.folder, self.models, self.device = folder, models, device
+        self.site_species: tuple[str, ...] = ()
         self._networks = networks
         self._feature_keys: dict[str, tuple[Any, ...]] = {}
 
@@ -89,8 +100,8 @@ class Run:
 
     @property
     def crop_tasks(self) -> tuple[str, ...]:
-        """Those of its models that say more about an animal in a box."""
-        return tuple(task for task in crop_tasks() if task in self.models)
+        """Those of its models that say more about an animal in a box, unasked."""
+        return tuple(name for name, task in crop_tasks().items() if name in self.models and task.is_predicted_unasked)
 
     @property
     def threshold(self) -> float:
@@ -106,15 +117,25 @@ class Run:
         return next(iter(self.picture_models.values())).categories
 
     @property
+    def result_categories(self) -> tuple[str, ...]:
+        """`categories`, and `animal` if its detector may be in doubt."""
+        may_doubt = "detector" in self.models and len(self.models["detector"].known_species) > 1
+        return tuple(dict.fromkeys((*self.categories, ANY_SPECIES))) if may_doubt else self.categories
+
+    @property
     def skeleton(self) -> Skeleton | None:
         return self.models["pose"].keypoints if "pose" in self.models else None
 
-    def network(self, task: str) -> Network:
+    def _card(self, task: str) -> ModelCard:
         if task not in self.models:
             mend = "Use --given-boxes, or train one" if task == "detector" else "Train one"
             raise UserError(f"{self.folder} has no {task} model. {mend} into it with --task {task}.")
+        return self.models[task]
+
+    def network(self, task: str) -> Network:
+        card = self._card(task)
         if task not in self._networks:
-            self._networks[task] = load_network(self.folder, self.models[task]).to(self.device)
+            self._networks[task] = load_network(self.folder, card).to(self.device)
         return self._networks[task]
 
     def only(self, task: str) -> Self:
@@ -172,17 +193,24 @@ class Run:
             found = self.detect(pixels, animal_px, 0, before=found if index % FRAMES_PER_FULL_SEARCH else None)
             yield pixels, found
 
+    def outline(self, image: Pixels, found: Detections) -> Detections:
+        """The same, with masks that do not overlap, and boxes that are fitted to those. Doubtful ones get none."""
+        is_likely = found.scores >= POSED_SHARE * self.threshold
+        outlined = parted(self.predict_crops(image, found[is_likely], ["mask"]))
+        return found.with_rows(is_likely, fitted_to_masks(outlined)).surest_first()
+
     def predict_clear_crops(self, image: Pixels, animals: Detections, tasks: Sequence[str] | None = None) -> Detections:
         """As `predict_crops`, but detections that are too small or too doubtful keep only their box."""
         is_clear = (animals.scores >= POSED_SHARE * self.threshold) & (animals.lengths_px >= MIN_POSED_PX)
         return animals.with_rows(is_clear, self.predict_crops(image, animals[is_clear], tasks))
 
     def predict_crops(self, image: Pixels, animals: Detections, tasks: Sequence[str] | None = None) -> Detections:
-        """The same animals, with the keypoints and viewpoints that the run finds in their boxes.
+        """The same animals, with the keypoints, viewpoints or masks that the run finds in their boxes.
 
         `tasks` defaults to `crop_tasks`. Those that the run lacks are passed over.
         """
-        chosen = [task for task in self.crop_tasks if tasks is None or task in tasks]
+        wanted = self.crop_tasks if tasks is None else tasks
+        chosen = [task for task in crop_tasks() if task in wanted and task in self.models]
         if not (chosen and len(animals)):
             return animals
         batches = (animals[first : first + CROP_BATCH] for first in range(0, len(animals), CROP_BATCH))
@@ -207,7 +235,7 @@ class Run:
                         crops += [crop[:, ::-1] for crop in crops]
                     features[key] = backbone.raw_features(as_batch(crops, card, self.device))
                 outputs = network.decode(backbone.standardised(features[key]))
-            animals = crop_tasks()[task].decode(animals, outputs, card, transforms)
+            animals = crop_tasks()[task].decode(animals, outputs, card, transforms, (image.shape[1], image.shape[0]))
         return animals
 
     def _feature_key(self, task: str) -> tuple[Any, ...]:

@@ -17,6 +17,8 @@ BACKBONES = {
 }
 # Given neither minutes nor epochs, training ends at whichever of these comes first.
 DEFAULT_MINUTES, DEFAULT_EPOCHS = 20.0, 100
+# In place of those minutes, for renders alone and models that all start from the shipped run.
+ADAPTING_MINUTES = 2.0
 
 
 def _known_task(name: str) -> str:
@@ -36,6 +38,8 @@ class Settings(Schema):
     """The detector: our head on the backbone, or from random weights our light one or one of Ultralytics'."""
     backbone: str = "dinov2-small"
     """One of BACKBONES, or a timm model's name."""
+    fresh: bool = False
+    """Start from the backbone alone, and not from the shipped run."""
     scratch: bool = False
     """Start the backbone from random weights, and train all of it."""
     unfreeze: int = Field(default=0, ge=0)

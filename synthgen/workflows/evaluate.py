@@ -24,6 +24,7 @@ from synthgen.media.photos import UnreadablePhoto, read_labelled_photo
 from synthgen.models.card import ModelCard
 from synthgen.models.label_map import LabelMap
 from synthgen.models.run import Run
+from synthgen.models.shipped import SHIPPED_FOLDER, SHIPPED_NAME
 from synthgen.models.trained_on import content_hash, without_trained_on
 from synthgen.report.evaluation_page import write_evaluation_page, write_lifter_page
 from synthgen.report.page import is_own_page
@@ -72,7 +73,8 @@ def evaluate(
     """Score a run on labelled images, and write a page of plots and worst cases. The keywords are `eval`'s options."""
     run, source = run if isinstance(run, Run) else Run(Path(run)), Path(data)
     _check_options(split, threshold, animal_px)
-    page, title = _page_path(run.folder, source, output), f"{run.folder} on {source}"
+    home = Path(SHIPPED_NAME) if run.folder == SHIPPED_FOLDER else run.folder  # nothing is written into the package
+    page, title = _page_path(home, source, output), f"{home} on {source}"
     refuse_existing([page], overwrite or is_own_page(page))
     if is_lifter_alone(run, source):
         scores, note = evaluate_lifter_alone(run, source, split, category)
@@ -112,7 +114,7 @@ def score_run(
     check_keypoint_names(without, [known for known in data.categories if known.name in species])
     can_count = data.geometry != "none" and not all(image.has_unmarked_animals for image in data.images)
     detects = "detector" in run.models and can_count and not given_boxes
-    crop_tasks = [task for task in run.crop_tasks if task in data.tasks]
+    crop_tasks = [task for task in data.tasks if task in run.models and task != "detector"]
     if not detects and not crop_tasks:
         raise UserError(
             f"there is nothing to score{' with given boxes' if given_boxes else ''}. The run has models for: "

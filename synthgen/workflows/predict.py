@@ -35,6 +35,7 @@ def predict(
     *,
     given_boxes: bool = False,
     boxes_only: bool = False,
+    masks: bool = False,
     animal_px: float | None = None,
     threshold: float | None = None,
     every: int = 1,
@@ -52,14 +53,14 @@ def predict(
     """A file that cannot be read is named and gets no row, since a count of 0 would be wrong."""
     check_options(threshold=threshold, animal_px=animal_px, every=every, event_gap=event_gap_s, workers=workers)
     source, shard = Path(source), parse_shard(shard)
-    if given_boxes and boxes_only:
+    if given_boxes and boxes_only and not masks:
         raise UserError("With both --given-boxes and --boxes-only there is nothing to predict. Leave one out.")
     data = _labels_in(source, given_boxes, Path(keypoint_map) if keypoint_map else None)
     if threshold is None:
         threshold = reviewed_threshold(Path(output), run.folder)
     threshold = run.threshold if threshold is None else threshold
     crop_tasks = () if boxes_only else run.crop_tasks
-    job = DetectionJob(animal_px, crop_tasks, threshold, given_boxes, labels=data and data.with_images([]))
+    job = DetectionJob(animal_px, crop_tasks, threshold, given_boxes, masks, labels=data and data.with_images([]))
     load_networks(run, job)
     index = replace(_index(run, job, source, data, every, overlays), event_gap_s=event_gap_s or EVENT_GAP_S)
     for line in (*(data.notes if data else ()), *(f"{line} It is left out." for line in index.unread)):
@@ -110,7 +111,7 @@ def _index(run: Run, job: DetectionJob, source: Path, data: LabelledData | None,
         sources = labelled_sources(data, job.given_boxes, request_key(run, job))
     else:
         skeleton = run.skeleton or NO_SKELETON
-        categories = tuple(Category(number, name, skeleton) for number, name in enumerate(run.categories, 1))
+        categories = tuple(Category(number, name, skeleton) for number, name in enumerate(run.result_categories, 1))
         sources, unread = media_sources(source, every, request_key(run, job))
     return Index(
         command="predict",

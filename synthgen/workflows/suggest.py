@@ -110,7 +110,7 @@ def _write(picks: list[Candidate], run: Run, photos: Path, folder: Path) -> None
         for rank, pick in enumerate(picks, 1)
     ]
     skeleton = run.skeleton or NO_SKELETON
-    categories = tuple(Category(number, name, skeleton) for number, name in enumerate(run.categories, 1))
+    categories = tuple(Category(number, name, skeleton) for number, name in enumerate(run.result_categories, 1))
     names = write_for_correcting(LabelledData(photos, categories, images), folder)
     with csv_writer(folder / TABLE_FILE) as write_row:
         write_row(["image", "original", "doubt", "animals"])

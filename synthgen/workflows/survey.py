@@ -73,7 +73,7 @@ def survey(
         run=str(run.folder.resolve()),
         input=str(source.resolve()),
         threshold=job.threshold,
-        categories=tuple(Category(number, name, NO_SKELETON) for number, name in enumerate(run.categories, 1)),
+        categories=tuple(Category(number, name, NO_SKELETON) for number, name in enumerate(run.result_categories, 1)),
         skeleton=NO_SKELETON,
         sources=tuple(sources),
         crop_tasks=(),

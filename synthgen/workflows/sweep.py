@@ -145,7 +145,8 @@ def _train(experiment: Experiment, cell: Cell, paths: dict[str, Path], output: P
         init = _folder(output, cell_of(experiment, mix.init, cell.model, cell.settings.input_px, cell.real_fraction))
     data, real = ([paths[name] for name in names] for names in (mix.data, mix.real))
     keypoint_map = next(iter(experiment.keypoint_maps(cell.mix)), None)
-    settings = cell.settings.model_dump()
+    # Unless it says otherwise, an experiment measures its own data, and not what the shipped run has learned.
+    settings = cell.settings.model_dump() | ({} if "fresh" in cell.settings.model_fields_set else {"fresh": True})
     train(data, _folder(output, cell), real=real, init=init, keypoint_map=keypoint_map, callbacks=callbacks, **settings)
 
 

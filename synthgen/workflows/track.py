@@ -62,7 +62,7 @@ def track(
         run=str(run.folder.resolve()),
         input=str(Path(source).resolve()),
         threshold=threshold,
-        categories=tuple(Category(number, name) for number, name in enumerate(run.categories, 1)),
+        categories=tuple(Category(number, name) for number, name in enumerate(run.result_categories, 1)),
         skeleton=run.skeleton if run.skeleton and not boxes_only else NO_SKELETON,
         sources=(footage_source(footage, footage.path.name, request_key(run, job), fps),),
         crop_tasks=job.crop_tasks,

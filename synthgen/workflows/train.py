@@ -1,18 +1,19 @@
 """`synthgen train`: one model per task, into a run's folder."""
 
 import math
+import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
-from os import PathLike
 from pathlib import Path
 
 from synthgen.core.errors import UserError
+from synthgen.core.files import PathLike
 from synthgen.dataset.store import HEADER_FILE
 from synthgen.models.device import resolve_device
 from synthgen.models.networks.pretrained import check_backbone
 from synthgen.models.run import Run
-from synthgen.models.settings import DEFAULT_MINUTES, Detector, Settings
+from synthgen.models.settings import ADAPTING_MINUTES, DEFAULT_MINUTES, Detector, Settings
 from synthgen.models.tasks import TASK_NAMES, task_named
 from synthgen.models.tasks.task import picture_tasks
 from synthgen.models.training.data.sources import Sources
@@ -21,26 +22,26 @@ from synthgen.models.training.job import Callbacks, TrainingJob
 from synthgen.models.training.run_folder import RunFolder
 from synthgen.schema import validate
 
-AnyPath = str | PathLike[str]
 DEFAULTS = Settings()
 
 
 def train(
-    data: AnyPath | Sequence[AnyPath] = (),
-    output: AnyPath | None = None,
+    data: PathLike | Sequence[PathLike] = (),
+    output: PathLike | None = None,
     *,
     tasks: str | Sequence[str] = (),
     minutes: float | None = None,
-    real: AnyPath | Sequence[AnyPath] = (),
-    unlabelled: AnyPath | None = None,
-    init: AnyPath | None = None,
-    val: AnyPath | None = None,
-    keypoint_map: AnyPath | None = None,
+    real: PathLike | Sequence[PathLike] = (),
+    unlabelled: PathLike | None = None,
+    init: PathLike | None = None,
+    val: PathLike | None = None,
+    keypoint_map: PathLike | None = None,
     holdout: float = DEFAULTS.holdout,
     real_fraction: float = DEFAULTS.real_fraction,
     model: Detector = DEFAULTS.model,
     backbone: str = DEFAULTS.backbone,
     unfreeze: int = DEFAULTS.unfreeze,
+    fresh: bool = False,
     scratch: bool = False,
     greyscale: bool = False,
     five_labels: bool = False,
@@ -93,10 +94,9 @@ def train(
     settings = settings.model_copy(update={"tasks": _chosen_tasks(sources, earlier)})
     _refuse_unused_options(sources, settings.tasks)
     jobs = [
-        TrainingJob(task, sources, settings, _seconds(task, settings), earlier, folder, place, callbacks)
-        for task in settings.tasks
+        TrainingJob(task, sources, settings, math.inf, earlier, folder, place, callbacks) for task in settings.tasks
     ]
-    _run_jobs(jobs, folder, earlier)
+    _run_jobs(_timed(jobs, sources, settings), folder, earlier)
     run = Run(folder.path, place)
     if onnx and is_main_process():
         from synthgen.models.onnx_export import export_onnx  # slow to import
@@ -149,9 +149,12 @@ def _refuse_unused_options(sources: Sources, tasks: Collection[str]) -> None:
             )
 
 
-def _seconds(task: str, settings: Settings) -> float:
-    minutes = settings.minutes or (math.inf if settings.epochs else DEFAULT_MINUTES)
-    return 60 * minutes * task_named(task).time_share / sum(task_named(name).time_share for name in settings.tasks)
+def _timed(jobs: Sequence[TrainingJob], sources: Sources, settings: Settings) -> list[TrainingJob]:
+    only_adapts = all(job.shipped_start for job in jobs) and all(data.rendered for data in sources.splits.training)
+    usual = ADAPTING_MINUTES if only_adapts and not sources.unlabelled else DEFAULT_MINUTES
+    minutes = settings.minutes or (math.inf if settings.epochs else usual)
+    shares = [task_named(job.task).time_share for job in jobs]
+    return [replace(job, seconds=60 * minutes * share / sum(shares)) for job, share in zip(jobs, shares, strict=True)]
 
 
 def _only_dataset(folder: Path = Path("output")) -> Path:
@@ -171,12 +174,12 @@ def _default_output(source: Path) -> Path:
     return Path("runs") / (source.parent.name if is_generic else source.stem)
 
 
-def _path(path: AnyPath | None) -> Path | None:
+def _path(path: PathLike | None) -> Path | None:
     return None if path is None else Path(path).expanduser()
 
 
-def _paths(paths: AnyPath | Sequence[AnyPath]) -> tuple[Path, ...]:
-    return tuple(Path(path).expanduser() for path in ([paths] if isinstance(paths, str | PathLike) else paths))
+def _paths(paths: PathLike | Sequence[PathLike]) -> tuple[Path, ...]:
+    return tuple(Path(path).expanduser() for path in ([paths] if isinstance(paths, str | os.PathLike) else paths))
 
 
 def _names(names: str | Sequence[str]) -> tuple[str, ...]:

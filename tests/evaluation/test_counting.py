@@ -10,7 +10,7 @@ from synthgen.core.detections import Detections
 from synthgen.dataset.labels import Category, LabelledData, LabelledImage
 from synthgen.dataset.naming import NameMap
 from synthgen.evaluation.average_precision import COCO_RECALLS, Ranking, average_precision
-from synthgen.evaluation.counting import best_threshold, counting_scores, cross_validated_counting_scores
+from synthgen.evaluation.counting import best_threshold, counting_scores, cross_validated_thresholds
 from synthgen.evaluation.matching import compare
 from synthgen.evaluation.scores import score, score_comparison
 from synthgen.evaluation.summary import Summary
@@ -29,6 +29,10 @@ def labelled(herds, geometry="box", groups=None, unmarked=()):
         for place, herd in enumerate(herds)
     ]
     return LabelledData(Path(), (Category(1, "cow"),), images, geometry)
+
+
+def cross_validated_counting_scores(comparison):
+    return counting_scores(comparison, cross_validated_thresholds(comparison))
 
 
 def test_the_best_threshold_lies_amid_the_gap_between_right_and_wrong():

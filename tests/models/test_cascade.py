@@ -26,6 +26,7 @@ CARD = ModelCard(
     shares_backbone=True,
     input_px=336,
     categories=("yak",),
+    known_species=("yak",),
     animal_px=(18, 60, 400),
     has_scout=True,
     scout_recall=1,

@@ -23,7 +23,7 @@ def test_every_detector_has_a_finite_loss_with_and_without_animals(model):
     if model not in ("vit", "survey"):
         pytest.importorskip("synthgen.models.networks.detectors.yolo", reason="needs the ultralytics extra")
     card = ModelCard(task="detector", model=model, backbone="dinov2-small", input_px=128, categories=("a", "b"))
-    network = build_network(card.updated(has_scout=model == "vit")).train()
+    network = build_network(card.updated(has_scout=model == "vit", known_species=card.categories)).train()
     side = 128 // network.stride_px * network.stride_px
     pixels = torch.randint(256, (2, side, side, 3), dtype=torch.uint8)
     for boxes in ([], [10, 20, 70, 90]):

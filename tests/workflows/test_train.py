@@ -71,7 +71,7 @@ def test_a_run_holds_a_model_per_task_and_a_card(run, renders):
     detector = read_card(run).models["detector"]
     assert (detector.categories, detector.synthetic_only) == (("zebra", "horse"), True)
     assert (detector.request["data"][0]["images"], detector.request["epochs"]) == (4, 2)
-    assert "map50" in detector.scores and str(renders) in detector.scored_on
+    assert "map50" in detector.scores and detector.scored_on == "held-out renders"
 
 
 def test_a_finished_model_is_never_replaced(run, renders):

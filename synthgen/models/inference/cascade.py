@@ -43,7 +43,7 @@ BORNE_OUT_SHARE, SECOND_LOOK_SHARE = 0.8, 0.65
 CERTAIN_SHARE = 0.25
 # A scout is not relied on if it led to fewer of its training animals than this, nor in a picture where this many
 # animals, and most of them, were found without its help.
-LEAST_SCOUT_RECALL, LEAST_SURPRISES = 0.7, 3
+LEAST_SCOUT_RECALL, LEAST_SURPRISES = 0.5, 3
 
 
 def search(picture: Pixels, find: Find, propose: Propose, card: ModelCard, stride_px: int, hints: Hints) -> Candidates:
@@ -77,7 +77,7 @@ class _Search:
         self.picture, self.find, self.card, self.stride_px = picture, find, card, stride_px
         self.size_px = picture.shape[1], picture.shape[0]
         self.whole_zoom = self._zoom_to_fill(WHOLE_AREA, self.size_px)
-        self.animals = Candidates(np.zeros((0, 4)), np.zeros(0), np.zeros((0, len(card.categories))), np.zeros(0))
+        self.animals = Candidates(np.zeros((0, 4)), np.zeros(0), np.zeros((0, len(card.known_species))), np.zeros(0))
         self._looks: list[Look] = []  # those beyond the sightings are only planned
         self._sightings: list[Candidates] = []
         self._clear_windows, self._zooms = np.zeros((0, 4)), np.zeros(0)

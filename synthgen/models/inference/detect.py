@@ -14,6 +14,7 @@ from synthgen.models.device import mixed_precision
 from synthgen.models.inference import cascade, pyramid
 from synthgen.models.inference.leads import Propose
 from synthgen.models.inference.looks import Candidates
+from synthgen.models.inference.naming import in_company, named
 from synthgen.models.inference.scale import Hints
 from synthgen.models.inference.warping import greyed
 from synthgen.models.networks.detectors.scout import Scout
@@ -49,12 +50,13 @@ def _by_cascade(picture: Pixels, network: DetectorNetwork, card: ModelCard, hint
         return Candidates(*map(_as_array, network.sight(network.encode(as_batch([tile], card, network.device)))))
 
     found = cascade.search(picture, find, proposer(network.scout, card), card, network.stride_px, hints)
+    species, species_scores = named(in_company(found.species, found.presence), card)
     return Detections.of(
         xywh_from_corners(found.boxes).round(2),
-        species=np.array(card.categories)[found.species.argmax(axis=1)],
+        species=species,
         scores=found.scores.round(4),
         animal_scores=found.presence.round(4),
-        species_scores=found.species.max(axis=1).round(4),
+        species_scores=species_scores.round(4),
         box_scores=found.fit.round(4),
     )
 

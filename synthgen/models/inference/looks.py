@@ -33,7 +33,7 @@ FIRST_LOOK, SECOND_LOOK = CloseLook(84, 42), CloseLook(112, 63)
 class Candidates(NamedTuple):
     boxes: Floats  # (N, 4) corners
     presence: Floats  # (N,) the probability that there is an animal
-    species: Floats  # (N, categories) the probability of each, if there is one
+    species: Floats  # (N, S) the probability of each known species, if there is one
     fit: Floats  # (N,) the expected overlap of the box with the true one
 
     @property
@@ -124,10 +124,7 @@ def seen_in(looks: Sequence[Look], picture: Pixels, find: Find) -> list[Candidat
     """What each look shows, in the picture's pixels, from one pass over a mosaic of them. They are equally large."""
     width, height = looks[0].size_px
     columns, rows = mosaic_shape(len(looks))
-    mosaic = np.full((rows * height, columns * width, 3), FILL, np.uint8)
-    corners = [(index % columns * width, index // columns * height) for index in range(len(looks))]
-    for look, (left, top) in zip(looks, corners, strict=True):
-        mosaic[top : top + height, left : left + width] = look.pixels(picture)
+    mosaic, corners = mosaic_of([look.pixels(picture) for look in looks])
     found = find(mosaic)
     column, row = ((found.boxes[:, :2] + found.boxes[:, 2:]) / 2 // (width, height)).T
     owners = row.clip(0, rows - 1) * columns + column.clip(0, columns - 1)
@@ -138,6 +135,16 @@ def seen_in(looks: Sequence[Look], picture: Pixels, find: Find) -> list[Candidat
         boxes = boxes.clip(0, picture.shape[1::-1] * 2)
         parts.append(own._replace(boxes=boxes).rows((boxes[:, 2:] > boxes[:, :2]).all(axis=1)))
     return parts
+
+
+def mosaic_of(parts: Sequence[Pixels]) -> tuple[Pixels, list[tuple[int, int]]]:
+    """Equally large pictures side by side, and the top left corner of each."""
+    (height, width), (columns, rows) = parts[0].shape[:2], mosaic_shape(len(parts))
+    mosaic = np.full((rows * height, columns * width, 3), FILL, np.uint8)
+    corners = [(index % columns * width, index // columns * height) for index in range(len(parts))]
+    for part, (left, top) in zip(parts, corners, strict=True):
+        mosaic[top : top + height, left : left + width] = part
+    return mosaic, corners
 
 
 def mosaic_shape(count: int) -> tuple[int, int]:

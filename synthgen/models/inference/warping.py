@@ -33,7 +33,9 @@ def corners_of(box: Floats) -> Floats:
     return np.asarray(box, dtype=float)[[[0, 1], [2, 1], [2, 3], [0, 3]]]
 
 
-def warped(image: Pixels, transform: Floats, side_px: int, within: Floats | None = None) -> Pixels:
+def warped(
+    image: Pixels, transform: Floats, side_px: int, within: Floats | None = None, fill: tuple[int, ...] = FILL
+) -> Pixels:
     """`within` is a corner box outside which the image counts as ended."""
     limits = np.array([0, 0, image.shape[1], image.shape[0]]) if within is None else within
     seen = moved(corners_of(np.array([0, 0, side_px, side_px])), np.linalg.inv(transform))
@@ -41,14 +43,14 @@ def warped(image: Pixels, transform: Floats, side_px: int, within: Floats | None
     right, bottom = np.ceil(np.minimum(seen.max(axis=0) + 2, limits[2:])).clip(0).astype(int)
     part = image[top:bottom, left:right]
     if not part.size:
-        return np.full((side_px, side_px, 3), FILL, np.uint8)
+        return np.full((side_px, side_px, *image.shape[2:]), fill, np.uint8)
     size = np.array(part.shape[1::-1])
     # Warping alone would alias stripes, so the shrinking is done first.
     shrunk = np.maximum(np.round(size * np.minimum(np.linalg.norm(transform[:2, :2], axis=0), 1)), 1).astype(int)
     (step_x, step_y), part = size / shrunk, resized(part, *shrunk)
     image_from_part = np.array([[step_x, 0, left + step_x / 2], [0, step_y, top + step_y / 2], [0, 0, 1]])
     matrix = (transform @ image_from_part)[:2] - [[0, 0, 0.5]] * 2  # OpenCV's pixel centres are whole numbers
-    return np.asarray(cv2.warpAffine(part, matrix, (side_px, side_px), flags=cv2.INTER_CUBIC, borderValue=FILL))
+    return np.asarray(cv2.warpAffine(part, matrix, (side_px, side_px), flags=cv2.INTER_CUBIC, borderValue=fill))
 
 
 def resized(image: Pixels, width: int, height: int) -> Pixels:

@@ -1,6 +1,7 @@
 """Building the network that a card describes, and its weights on disk."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 
 from safetensors import SafetensorError
@@ -10,7 +11,7 @@ from torch import Tensor
 from synthgen.core.errors import UserError
 from synthgen.core.files import atomic_write
 from synthgen.models.card import ModelCard, backbone_file, weights_file
-from synthgen.models.networks.layers import Network
+from synthgen.models.networks.layers import Network, OutputLayer
 from synthgen.models.networks.shared_backbone import pretrained
 from synthgen.models.tasks import task_named
 
@@ -59,6 +60,12 @@ def save_weights(run: Path, card: ModelCard, network: Network) -> ModelCard:
     return card.updated(weights_sha256=_sha256(save_tensors(weights_file(run, card.task), network.state_dict())))
 
 
+def save_halved_weights(run: Path, card: ModelCard, weights: dict[str, Tensor]) -> ModelCard:
+    """In 16 bits, which loading widens again."""
+    halved = {name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in weights.items()}
+    return card.updated(weights_sha256=_sha256(save_tensors(weights_file(run, card.task), halved)))
+
+
 def save_tensors(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str] | None = None) -> bytes:
     """safetensors' own writer ignores the umask, and leaves a hidden file of its own when it is killed."""
     content = save({name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}, metadata)
@@ -67,12 +74,23 @@ def save_tensors(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str
     return content
 
 
-def inherit(network: Network, earlier: Network) -> None:
-    """Take an earlier model's weights. New species and points come after its own, and keep their fresh rows."""
+def inherit(network: Network, earlier: Network, rows: Sequence[str], earlier_rows: Sequence[str]) -> None:
+    """Take an earlier model's weights.
+
+    In output layers with a row for each species or point, those that it lacks keep their fresh rows.
+    """
     weights = network.state_dict()
+    by_row = {name for name, layer in earlier.named_modules() if isinstance(layer, OutputLayer)}
+    known = [row for row, name in enumerate(rows) if name in earlier_rows]
+    theirs = [earlier_rows.index(rows[row]) for row in known]
     for name, old in earlier.state_dict().items():
-        shared = tuple(slice(min(sizes)) for sizes in zip(old.shape, weights[name].shape, strict=True))
-        weights[name][shared] = old[shared]
+        if name not in weights:
+            continue  # of a head that this design does without
+        if name.rpartition(".")[0] in by_row and (len(old), len(weights[name])) == (len(earlier_rows), len(rows)):
+            weights[name][known] = old[theirs]
+        else:
+            shared = tuple(slice(min(sizes)) for sizes in zip(old.shape, weights[name].shape, strict=True))
+            weights[name][shared] = old[shared]
 
 
 def _sha256(content: bytes) -> str:

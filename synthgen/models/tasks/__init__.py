@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from synthgen.models.tasks.task import Task
 
 # In the order in which they are trained: a task may use the models before it.
-TASK_NAMES = ("detector", "pose", "viewpoint", "lifter", "behaviour")
+TASK_NAMES = ("detector", "pose", "viewpoint", "mask", "lifter", "behaviour")
 
 
 def task_named(name: str) -> "Task":

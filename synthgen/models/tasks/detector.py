@@ -4,30 +4,33 @@ from collections.abc import Sequence
 
 from synthgen.core.errors import UserError
 from synthgen.dataset.labels import LabelledData
-from synthgen.evaluation.counting import COUNTING_SCORES, best_threshold, cross_validated_counting_scores
-from synthgen.evaluation.matching import Comparison
+from synthgen.evaluation.counting import COUNTING_SCORES
 from synthgen.models.card import ModelCard
 from synthgen.models.networks.detectors.survey import SurveyNetwork
-from synthgen.models.networks.detectors.vit import DetectorNetwork, PyramidNetwork
+from synthgen.models.networks.detectors.vit import DetectorNetwork, OneScoreNetwork
 from synthgen.models.networks.layers import Network
 from synthgen.models.networks.shared_backbone import backbone_of
 from synthgen.models.tasks.task import PICTURE_OPTIONS, PictureTask
-from synthgen.models.trained_on import content_hashes
+from synthgen.models.training.calibration import calibrate
+from synthgen.models.training.data.exemplars import exemplars
 from synthgen.models.training.data.scenes import animal_px, scene_sampling
 from synthgen.models.training.data.selection import select_pictures
 from synthgen.models.training.data.views import Views
 from synthgen.models.training.hard_negatives import hard_negatives
 from synthgen.models.training.job import TrainingJob
 from synthgen.models.training.pictures import train_on_pictures
+from synthgen.models.training.prototypes import fill_book
 from synthgen.models.training.scouting import train_scout
 from synthgen.models.traits import traits_of
 
 
 def _network(card: ModelCard, pretrained: bool) -> Network:
     if card.has_scout:
-        return DetectorNetwork(backbone_of(card, pretrained), len(card.categories))
+        return DetectorNetwork(
+            backbone_of(card, pretrained), len(card.categories), len(card.known_species), card.prototypes
+        )
     if card.model == "vit":
-        return PyramidNetwork(backbone_of(card, pretrained), len(card.categories), len(card.categories))
+        return OneScoreNetwork(backbone_of(card, pretrained), len(card.categories))
     if card.model == "survey":
         return SurveyNetwork(len(card.categories))
     from synthgen.models.networks.detectors.yolo import UltralyticsNetwork  # an extra
@@ -45,12 +48,13 @@ def _card(job: TrainingJob, datasets: Sequence[LabelledData], card: ModelCard) -
         return card.updated(has_scout=card.model == "vit")
     model = job.settings.model
     backbone = card.backbone if model == "vit" else None
+    threshold = (job.shipped_start or card).threshold
     card = card.updated(has_scout=model == "vit")
-    return card.updated(model=model, backbone=backbone, input_px=traits_of(model).input_px, threshold=card.threshold)
+    return card.updated(model=model, backbone=backbone, input_px=traits_of(model).input_px, threshold=threshold)
 
 
 def _prepare(job: TrainingJob, views: Views, network: Network) -> ModelCard:
-    card = views.card.updated(animal_px=animal_px(views))
+    card = views.card.updated(animal_px=job.shipped_start.animal_px if job.shipped_start else animal_px(views))
     if card.traits.only_zooms and card.animal_px[1] > card.input_px / 2:
         raise UserError(
             f"--model {card.model} is for animals of up to about {card.input_px // 2} px, and these are typically "
@@ -64,17 +68,11 @@ def _prepare(job: TrainingJob, views: Views, network: Network) -> ModelCard:
     return card
 
 
-def _calibrate(card: ModelCard, comparison: Comparison) -> ModelCard:
-    """These images choose the threshold, so each is counted at one that the others chose."""
-    ranking = {name: value for name, value in card.scores.items() if name not in COUNTING_SCORES}
-    threshold = best_threshold(comparison)
-    if threshold is None:
+def _finish(job: TrainingJob, card: ModelCard, network: Network, views: Views) -> ModelCard:
+    if not isinstance(network, DetectorNetwork):
         return card
-    return card.updated(
-        threshold=threshold,
-        scores=ranking | cross_validated_counting_scores(comparison),
-        calibrated_on=content_hashes(image.path for image in comparison.data.images),
-    )
+    job.report(1.0, "learning the species")
+    return fill_book(network.species, card, exemplars(network, card, views.photos), job.start)
 
 
 TASK = PictureTask(
@@ -85,10 +83,12 @@ TASK = PictureTask(
     network=_network,
     has_labels=_has_labels,
     select=select_pictures,
+    output_rows=lambda card: card.categories,
     card=_card,
     sampling=scene_sampling,
     prepare=_prepare,
+    finish=_finish,
     train=train_on_pictures,
     scores=("map50", "map", "centre_ap", "point_ap", *COUNTING_SCORES),
-    calibrate=_calibrate,
+    calibrate=calibrate,
 )

@@ -61,7 +61,11 @@ def _targets(crop: Crop, card: ModelCard) -> dict[str, np.ndarray]:
 
 
 def _decode(
-    animals: Detections, outputs: Sequence[Tensor], card: ModelCard, transforms: Sequence[Floats]
+    animals: Detections,
+    outputs: Sequence[Tensor],
+    card: ModelCard,
+    transforms: Sequence[Floats],
+    picture_px: tuple[int, int],
 ) -> Detections:
     heat, twins = outputs[1], card.keypoints.flip_order
     if card.mirrors:
@@ -99,6 +103,7 @@ TASK = CropTask(
     network=lambda card, pretrained: PoseNetwork(backbone_of(card, pretrained), len(card.keypoints.names)),
     has_labels=lambda data: any(image.animals.has_pose.any() for image in data.images),
     select=_select,
+    output_rows=lambda card: card.keypoints.names,
     card=_card,
     sampling=lambda photos, card: crop_sampling(photos, lambda photo: photo.animals.has_pose),
     targets=_targets,

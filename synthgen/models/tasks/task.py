@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from synthgen.core.arrays import Floats, Pixels
     from synthgen.core.detections import Detections
     from synthgen.dataset.labels import LabelledData
-    from synthgen.evaluation.matching import Comparison
     from synthgen.models.card import ModelCard
     from synthgen.models.networks.layers import Network
     from synthgen.models.run import Run
@@ -23,11 +22,12 @@ if TYPE_CHECKING:
     from synthgen.models.training.data.samples import Photo
     from synthgen.models.training.data.views import Sampling, Views
     from synthgen.models.training.job import TaskData, TrainingJob
+    from synthgen.models.training.validation import Validation
 
 # The options of `train` that every task obeys, and those that every task obeys that looks at pictures.
 COMMON_OPTIONS = frozenset({"minutes", "epochs", "batch", "learning_rate", "seed", "init", "val"})
 PICTURE_OPTIONS = COMMON_OPTIONS | {
-    *("backbone", "scratch", "unfreeze", "input_px", "patience", "greyscale", "cache_gb"),
+    *("backbone", "fresh", "scratch", "unfreeze", "input_px", "patience", "greyscale", "cache_gb"),
     *("real", "real_fraction", "holdout", "unlabelled", "keypoint_map"),
 }
 
@@ -60,14 +60,18 @@ class PictureTask(Task):
     has_labels: Callable[[LabelledData], bool]
     is_default: bool = True
     """Whether it is trained unasked, where the data has its labels."""
+    output_rows: Callable[[ModelCard], Sequence[str]] = lambda card: ()
+    """The names of the rows of its network's output layers, by which they are taken from another model."""
     card: Callable[[TrainingJob, Sequence[LabelledData], ModelCard], ModelCard]
     """Adds what is its own to the card of the untrained model."""
     sampling: Callable[[Sequence[Photo], ModelCard], Sampling]
     """What its views are cut from, and how."""
     prepare: Callable[[TrainingJob, Views, Network], ModelCard] = _card_of_views
     """Its last step before training, which may look at the views or add to them."""
+    finish: Callable[[TrainingJob, ModelCard, Network, Views], ModelCard] = lambda job, card, *_: card
+    """Its first step after training, which may look at the photos again."""
     scores: tuple[str, ...]
-    calibrate: Callable[[ModelCard, Comparison], ModelCard] = lambda card, comparison: card
+    calibrate: Callable[[TrainingJob, ModelCard, Validation], ModelCard] = lambda job, card, validation: card
     """Sets in the card what is chosen on the validation images."""
     pseudo_label: Callable[[Run, Pixels, Detections], Detections] = lambda run, image, animals: animals
     """The labels that a run is confident of, for the animals that were found in an unlabelled photo."""
@@ -78,9 +82,10 @@ class CropTask(PictureTask):
     """Says more about an animal whose box is known, from a crop round it."""
 
     targets: Callable[[Crop, ModelCard], dict[str, np.ndarray]]
-    decode: Callable[[Detections, Sequence[Tensor], ModelCard, Sequence[Floats]], Detections]
+    decode: Callable[[Detections, Sequence[Tensor], ModelCard, Sequence[Floats], tuple[int, int]], Detections]
     """The animals, with what the network's outputs say. Those are for their crops, and then for the mirror images
-    if the card `mirrors`. The transforms are from the image to each crop."""
+    if the card `mirrors`. The transforms are from the image to each crop; the last argument is the image's size."""
+    is_predicted_unasked: bool = True
 
 
 def picture_tasks() -> dict[str, PictureTask]:

@@ -42,7 +42,11 @@ def _targets(crop: Crop, card: ModelCard) -> dict[str, np.ndarray]:
 
 
 def _decode(
-    animals: Detections, outputs: Sequence[Tensor], card: ModelCard, transforms: Sequence[Floats]
+    animals: Detections,
+    outputs: Sequence[Tensor],
+    card: ModelCard,
+    transforms: Sequence[Floats],
+    picture_px: tuple[int, int],
 ) -> Detections:
     probabilities = _with_mirror_image(outputs[0], MIRRORED_CLASSES)
     if card.five_labels:

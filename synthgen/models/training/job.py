@@ -8,9 +8,10 @@ from typing import Any, Protocol
 
 import torch
 
-from synthgen.models.card import ModelCard
+from synthgen.models.card import ModelCard, read_card
 from synthgen.models.run import Run
 from synthgen.models.settings import DEFAULT_EPOCHS, Settings
+from synthgen.models.shipped import SHIPPED_FOLDER
 from synthgen.models.tasks import task_named
 from synthgen.models.training.data.sources import Sources
 from synthgen.models.training.loop import Schedule
@@ -19,6 +20,10 @@ from synthgen.models.training.run_folder import RunFolder
 
 # These change where the work is done, and not what is asked for.
 FREE_SETTINGS = {"cache_gb"}
+# These shape the network, so a model that goes on from another has that one's.
+NETWORK_SETTINGS = ("model", "backbone", "five_labels")
+# The shipped run knows far more than minutes can teach, and at a higher rate would forget it.
+FINE_TUNING_RATE_SHARE, ADAPTING_RATE_SHARE = 0.5, 0.1
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,30 @@ class TrainingJob:
     def init_model(self) -> ModelCard | None:
         """The model that this one goes on from."""
         return self.init.models.get(self.task) if self.init else None
+
+    @property
+    def shipped_start(self) -> ModelCard | None:
+        """The shipped model that gives this one its first weights, if it has the network that is asked for."""
+        options, settings = task_named(self.task).options, self.settings
+        if self.init_model or settings.fresh or settings.scratch or "fresh" not in options:
+            return None
+        model = read_card(SHIPPED_FOLDER).models[self.task]
+        is_alike = all(getattr(model, name) == getattr(settings, name) for name in NETWORK_SETTINGS if name in options)
+        return model if is_alike else None
+
+    @property
+    def start(self) -> Run | None:
+        """The run that the first weights come from."""
+        if self.init_model:
+            return self.init
+        return Run(SHIPPED_FOLDER, self.device) if self.shipped_start else None
+
+    @property
+    def rate_share(self) -> float:
+        """Of the learning rate of a model that starts from nothing."""
+        if self.init_model:
+            return FINE_TUNING_RATE_SHARE
+        return ADAPTING_RATE_SHARE if self.shipped_start else 1.0
 
     def run_with(self, task: str) -> Run | None:
         """Where another task's model is by now: in the run that is being trained, or else in the --init run."""

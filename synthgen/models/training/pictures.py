@@ -25,7 +25,6 @@ from synthgen.models.training.run_folder import RunFolder
 from synthgen.models.training.validation import task_scores, validate
 
 LEARNING_RATE = 3e-3
-FINE_TUNING_RATE_SHARE = 0.5
 # When renders and photos are mixed, the share of the views that come from photos.
 REAL_SHARE = 0.35
 # Of a task's time: with photos and no --init, what goes into DATA alone, which gives the score "before".
@@ -72,13 +71,14 @@ def train_on_pictures(job: TrainingJob, pictures: Pictures, stage: str = "") -> 
     progress = fit(network, feed, schedule, job.folder.work / f"{job.task}{stage}.checkpoint", job.report)
 
     started = time.monotonic()
+    card = task.finish(job, card, network, views)
     if validation and is_main_process():
         job.report(1.0, "scoring")
-        comparison = validate(
+        held_out = validate(
             Run.in_memory(job.folder.path, card, network), validation, notice, SCORING_SHARE * job.seconds
         )
-        card = task.calibrate(card.updated(scores=task_scores(card, comparison)), comparison)
-        card = card.updated(scored_on=f"held-out {'photos' if has_photos else 'renders'} of {validation.source}")
+        card = task.calibrate(job, card.updated(scores=task_scores(card, held_out)), held_out)
+        card = card.updated(scored_on=f"held-out photos of {validation.source}" if has_photos else "held-out renders")
     spent_s += progress.encoding_s + progress.learning_s + time.monotonic() - started
     return card.updated(
         minutes=round(earlier_minutes + spent_s / 60, 2),
@@ -108,16 +108,16 @@ def _untrained(job: TrainingJob, pictures: Pictures) -> tuple[ModelCard, Network
         scores={},
         scored_on=None,
     )
-    card = picture_tasks()[job.task].card(job, datasets, card)
-    earlier = job.init.network(job.task) if job.init and job.init_model else None
+    task, start = picture_tasks()[job.task], job.start
+    card = task.card(job, datasets, card)
     # A backbone that an earlier model holds as its own may have learned.
-    is_pretrained = old.shares_backbone if earlier else not settings.scratch
+    is_pretrained = old.shares_backbone if job.init_model else not settings.scratch
     if card.backbone:
         card = card.updated(shares_backbone=is_pretrained and not (settings.unfreeze or settings.scratch))
     torch.manual_seed(settings.seed)
     network = build_network(card, is_pretrained).to(job.device)
-    if earlier:
-        inherit(network, earlier)
+    if start:
+        inherit(network, start.network(job.task), task.output_rows(card), task.output_rows(start.models[job.task]))
     cells = max(round((settings.input_px or card.input_px) / network.stride_px), MIN_VIEW_CELLS)
     return card.updated(input_px=cells * network.stride_px), network
 
@@ -136,7 +136,7 @@ def _prepare_backbone(job: TrainingJob, network: Network, views: Views) -> None:
     if job.settings.scratch:
         network.backbone.requires_grad_(True)
         return
-    if not job.init_model:
+    if not (job.init_model or job.shipped_start):
         pixels = torch.stack([torch.from_numpy(views[number]["pixels"]) for number in range(CALIBRATION_VIEWS)])
         network.backbone.calibrate(pixels.to(job.device))
     if isinstance(network.backbone, OwnBackbone):
@@ -144,5 +144,5 @@ def _prepare_backbone(job: TrainingJob, network: Network, views: Views) -> None:
 
 
 def _usual_rate(job: TrainingJob, card: ModelCard, network: Network) -> float:
-    rate = FINE_TUNING_RATE_SHARE * LEARNING_RATE if job.init_model else LEARNING_RATE
+    rate = job.rate_share * LEARNING_RATE
     return rate if network.backbone and not job.settings.scratch else card.traits.scratch_rate_share * rate

@@ -44,7 +44,7 @@ def pseudo_labelled(job: TrainingJob, teacher: Run, finder: Run, photos: Sequenc
         _write(path, images)
     barrier()
     skeleton = teacher.models[job.task].keypoints
-    categories = tuple(Category(number, name, skeleton) for number, name in enumerate(finder.categories, 1))
+    categories = tuple(Category(number, name, skeleton) for number, name in enumerate(finder.result_categories, 1))
     return LabelledData(path, categories, _read(path))
 
 
@@ -85,6 +85,7 @@ def _label(job: TrainingJob, teacher: Run, finder: Run, photos: Sequence[Path]) 
             finder.detect(view, min_score=DOUBTFUL_SHARE * finder.threshold) for view in (image, image[:, ::-1])
         )
         animals = confirmed_boxes(seen, mirrored, width, finder.threshold)
+        animals = animals.with_columns(is_crowd=animals.is_crowd | ~np.isin(animals.species, finder.categories))
         labels = picture_tasks()[job.task].pseudo_label(teacher, image, animals)
         images.append(LabelledImage(index, photos[index].name, photos[index].absolute(), (width, height), labels))
     if not images:

@@ -25,8 +25,9 @@ def train_scout(job: TrainingJob, scout: Scout, detector_views: Views) -> float:
     """Returns its recall."""
     card = detector_views.card.updated(input_px=VIEW_PX)
     views = Views(scout_sampling(detector_views.photos), card, detector_views.seed, detector_views.warn)
-    schedule = job.schedule(TIME_SHARE * job.seconds, LEARNING_RATE)
-    schedule = replace(schedule, epochs=VIEWS_PER_SAMPLE * schedule.epochs, learning_rate=LEARNING_RATE)
+    rate = job.rate_share * LEARNING_RATE
+    schedule = job.schedule(TIME_SHARE * job.seconds, rate)
+    schedule = replace(schedule, epochs=VIEWS_PER_SAMPLE * schedule.epochs, learning_rate=rate)
     # A job's two stages learn from different photos.
     checkpoint = job.folder.work / f"{job.task}-scout-{views.fingerprint()[:8]}.checkpoint"
     feed = view_feed(job, scout.requires_grad_(True), views, None)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from synthgen.core.errors import UserError
 from synthgen.core.files import fingerprint
@@ -16,6 +17,7 @@ from synthgen.jobs.schedule import Failure, run_tasks
 from synthgen.jobs.shards import WHOLE_JOB, Shard
 from synthgen.models.inference.threads import InferenceThreads, inference_cores
 from synthgen.models.run import Run
+from synthgen.models.shipped import SHIPPED_FOLDER, SHIPPED_NAME
 from synthgen.workflows.results.pieces import DetectionJob, FrameReader, MadePiece, PieceMaker, PieceTask, uncropped
 from synthgen.workflows.results.sources import printable
 
@@ -91,9 +93,7 @@ class StoreFiller:
     @contextmanager
     def _pool(self) -> Iterator[Pool[PieceTask, MadePiece]]:
         if self.workers.ray_address:
-            work = partial(
-                _make_on_node, self.run.folder.absolute(), self.run.fingerprint, self.workers.device, self.job
-            )
+            work = partial(_make_on_node, _RunOnNode.of(self.run, self.workers.device), self.job)
             with ray_pool(
                 work, self.workers.ray_address, self.workers.count, self.workers.device, WORKER_BYTES
             ) as pool:
@@ -129,25 +129,40 @@ def _as_unreadable(failure: Failure[PieceTask]) -> MadePiece:
 def request_key(run: Run, job: DetectionJob) -> str:
     """Equal where detections would be equal. The threshold and the crops change none."""
     names = job.labels and (job.labels.categories, job.labels.names)
-    return fingerprint(run.fingerprint, ascii((job.animal_px, job.given_boxes, job.with_motion, names)))
+    return fingerprint(run.fingerprint, ascii((job.animal_px, job.given_boxes, job.with_masks, job.with_motion, names)))
 
 
 def load_networks(run: Run, job: DetectionJob) -> None:
     """A model that is missing or damaged is then one error, before any work."""
     for task in job.crop_tasks if job.given_boxes else ("detector", *job.crop_tasks):
         run.network(task)
+    if job.with_masks:
+        run.network("mask")
+
+
+class _RunOnNode(NamedTuple):
+    folder: str
+    species: tuple[str, ...]
+    fingerprint: str
+    device: str
+
+    @classmethod
+    def of(cls, run: Run, device: str) -> Self:
+        """Each node has the shipped run in its own installation."""
+        folder = SHIPPED_NAME if run.folder == SHIPPED_FOLDER else str(run.folder.absolute())
+        return cls(folder, run.site_species, run.fingerprint, device)
 
 
 @lru_cache(maxsize=1)
-def _node_state(folder: Path, run_fingerprint: str, device: str) -> tuple[Run, FrameReader]:
-    run = Run(folder, device=device)
-    if run.fingerprint != run_fingerprint:
-        raise UserError(f"a node has another run in {folder}. Give every node the same, at that path.")
+def _node_state(wanted: _RunOnNode) -> tuple[Run, FrameReader]:
+    run = Run(wanted.folder, wanted.device, wanted.species)
+    if run.fingerprint != wanted.fingerprint:
+        raise UserError(f"a node has another run in {wanted.folder}. Give every node the same, at that path.")
     return run, FrameReader()
 
 
-def _make_on_node(folder: Path, run_fingerprint: str, device: str, job: DetectionJob, task: PieceTask) -> MadePiece:
+def _make_on_node(wanted: _RunOnNode, job: DetectionJob, task: PieceTask) -> MadePiece:
     if task.source.file_bytes and not Path(task.source.path).exists():
         raise UserError(f"a node cannot find {task.source.path}. Every node needs the input at the same path.")
-    run, reader = _node_state(folder, run_fingerprint, device)
+    run, reader = _node_state(wanted)
     return PieceMaker(run, job).make(reader.with_frames(task))

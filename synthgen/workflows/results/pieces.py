@@ -31,6 +31,7 @@ class DetectionJob:
     crop_tasks: tuple[str, ...]
     threshold: float  # animals from this score on get crops, unless a task names the boxes
     given_boxes: bool = False
+    with_masks: bool = False
     with_motion: bool = False
     with_ground: bool = False  # what a survey needs to place a picture
     labels: LabelledData | None = None  # without its images: detections are stored under its names
@@ -109,9 +110,11 @@ class PieceMaker:
             (frame,) = task.stored.frames
         elif self.job.given_boxes and task.labelled and self._label_map:
             given = self._label_map.predict_given(pixels, task.labelled.animals, tasks=())
+            given = self.run.predict_crops(pixels, given, ["mask"]) if self.job.with_masks else given
             frame = StoredFrame(_size_px(pixels), given.with_columns(keypoints=None))
         else:
-            frame = StoredFrame(_size_px(pixels), self._named(self.run.detect(pixels, self.job.animal_px, 0, capture)))
+            found = self.run.detect(pixels, self.job.animal_px, 0, capture)
+            frame = StoredFrame(_size_px(pixels), self._finished(pixels, found))
         known = {name: value for name, value in asdict(capture).items() if value is not None}
         piece = Piece((self._with_crops(frame, pixels, uncropped(frame, self.job)),), capture=known)
         if not self.job.with_ground:
@@ -149,7 +152,12 @@ class PieceMaker:
         else:
             detected = [self.run.detect(pixels, self.job.animal_px, min_score=0) for pixels in pictures]
         frames = [
-            StoredFrame(_size_px(seen.pixels), self._named(found), index=seen.index, time_s=round(seen.time_s, 3))
+            StoredFrame(
+                _size_px(seen.pixels),
+                self._finished(seen.pixels, found),
+                index=seen.index,
+                time_s=round(seen.time_s, 3),
+            )
             for seen, found in zip(own, detected, strict=True)
         ]
         if not self.job.with_motion:
@@ -163,7 +171,9 @@ class PieceMaker:
         motions += [camera(seen.pixels) for seen in following]
         return [replace(frame, next_motion=motion) for frame, motion in zip(frames, [*motions[1:], None], strict=False)]
 
-    def _named(self, found: Detections) -> Detections:
+    def _finished(self, pixels: Pixels, found: Detections) -> Detections:
+        """With their masks, and under the names of labelled input."""
+        found = self.run.outline(pixels, found) if self.job.with_masks else found
         return self._label_map.translate(found).with_columns(keypoints=None) if self._label_map else found
 
     def _with_crops(self, frame: StoredFrame, pixels: Pixels, animals: Detections) -> StoredFrame:

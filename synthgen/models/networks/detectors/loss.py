@@ -12,11 +12,11 @@ from synthgen.models.networks.layers import Targets
 
 # The bell of heat round an animal's middle, as a share of its box.
 BELL_SHARE = 0.16
-# A proposal that overlaps an animal by this much learns its box and its species.
+# A proposal that overlaps an animal by this much learns its box.
 MATCH_OVERLAP = 0.4
 # A refined box shows no animal up to the first overlap with one, and wholly shows it from the second.
 PRESENT_OVERLAPS = (0.3, 0.6)
-REFINEMENT_WEIGHTS = {"presence": 2.0, "species": 0.5, "fit": 1.0, "box": 3.0}
+REFINEMENT_WEIGHTS = {"presence": 2.0, "fit": 1.0, "box": 3.0}
 # Stands in where an image has fewer boxes than another. It is outside every image.
 FAR_AWAY = -1e4
 
@@ -35,7 +35,6 @@ class Refined(NamedTuple):
 
     boxes: Tensor
     presence: Tensor
-    species: Tensor
     fit: Tensor
 
 
@@ -60,8 +59,8 @@ def proposal_loss(logits: Tensor, boxes: Tensor, cells: Cells, targets: Targets)
 
 
 def refinement_loss(refined: Refined, proposed: Tensor, targets: Targets) -> Tensor:
-    """Species and fit are learned only where there is an animal, so that neither says whether there is one."""
-    true_boxes, classes = _padded(targets, "boxes", FAR_AWAY), _padded(targets, "classes", 0)
+    """The fit is learned only where there is an animal, so that it does not say whether there is one."""
+    true_boxes = _padded(targets, "boxes")
     overlap, owner = box_iou(proposed, true_boxes).nan_to_num().max(dim=-1)
     matched = overlap > MATCH_OVERLAP
     truth = true_boxes.take_along_dim(owner[..., None], dim=1)
@@ -69,12 +68,9 @@ def refinement_loss(refined: Refined, proposed: Tensor, targets: Targets) -> Ten
     absent, present = PRESENT_OVERLAPS
     presence = ((fit - absent) / (present - absent)).clamp(0, 1)
     middles = (proposed[..., :2] + proposed[..., 2:]) / 2
-    counted = matched | ~_inside(middles, _padded(targets, "ignored", FAR_AWAY)).any(dim=-1)
+    counted = matched | ~_inside(middles, _padded(targets, "ignored")).any(dim=-1)
     cross_entropy = functional.binary_cross_entropy_with_logits
     of_matched = {
-        "species": functional.cross_entropy(
-            refined.species[matched], classes.gather(1, owner)[matched], reduction="sum"
-        ),
         "fit": cross_entropy(refined.fit[matched], fit[matched], reduction="sum"),
         "box": generalised_iou_loss(refined.boxes[matched], truth[matched]).sum(),
     }
@@ -104,7 +100,7 @@ def _inside(points: Tensor, boxes: Tensor) -> Tensor:
     return ((boxes[..., :2] <= points) & (points <= boxes[..., 2:])).all(dim=-1)
 
 
-def _padded(targets: Targets, key: str, filler: float) -> Tensor:
+def _padded(targets: Targets, key: str) -> Tensor:
     """With at least one row for each image."""
     rows = [target[key] for target in targets]
-    return pad_sequence([*rows, rows[0].new_zeros(1, *rows[0].shape[1:])], True, filler)[:-1]
+    return pad_sequence([*rows, rows[0].new_zeros(1, *rows[0].shape[1:])], True, FAR_AWAY)[:-1]

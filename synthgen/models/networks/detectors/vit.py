@@ -13,6 +13,7 @@ from synthgen.models.networks.backbone import Backbone
 from synthgen.models.networks.detectors.loss import Cells, Refined, proposal_loss, refinement_loss
 from synthgen.models.networks.detectors.overlap import box_iou
 from synthgen.models.networks.detectors.scout import Scout
+from synthgen.models.networks.detectors.species import SpeciesBook
 from synthgen.models.networks.layers import (
     Conv,
     ConvBlock,
@@ -40,12 +41,12 @@ TRAINING_CANDIDATES, TRAINING_PROPOSALS, TRAINING_JITTERS = 160, 14, 6
 
 
 class PyramidNetwork(Network):
-    """As runs of format version 1 have it: with one score for each species, which also says how well the box fits."""
+    """What both generations of the detector have: the proposals, and their refined boxes."""
 
     backbone: Backbone
     output_names = ("boxes", "scores")
 
-    def __init__(self, backbone: Backbone, categories: int, proposal_categories: int) -> None:
+    def __init__(self, backbone: Backbone, proposal_categories: int) -> None:
         super().__init__()
         self.backbone, self.stride_px = backbone, backbone.stride_px
         self.intake = Projection(backbone.channels, WIDTH)
@@ -56,7 +57,7 @@ class PyramidNetwork(Network):
         self.norms = nn.ModuleList(nn.LayerNorm(width) for width in widths)
         self.named_scores = nn.ModuleList(score_layer(width, proposal_categories) for width in widths)
         self.reaches = nn.ModuleList(nn.Linear(width, 4) for width in widths)
-        self.refiner = Refiner(categories)
+        self.refiner = Refiner()
 
     def _pyramid(self, features: Tensor) -> list[Tensor]:
         narrowed = self.intake(features)
@@ -79,11 +80,6 @@ class PyramidNetwork(Network):
             cells.append(torch.cat([centres, facts], dim=1))
         table = torch.cat(cells)
         return torch.cat(logits, dim=1), torch.cat(boxes, dim=1), Cells(table[:, :2], *table[:, 2:].unbind(dim=1))
-
-    def decode(self, encoded: Tensor) -> tuple[Tensor, ...]:
-        """Corner boxes (B, N, 4) and scores (B, N, categories). An animal may have several boxes."""
-        boxes, logits, summaries = self._refined(encoded)
-        return boxes, (logits.sigmoid() * self.refiner.named_scores(summaries).float().sigmoid()).sqrt()
 
     def _refined(self, encoded: Tensor, least_score: float | None = None) -> tuple[Tensor, Tensor, Tensor]:
         """The best proposals' refined boxes, first logits and summaries."""
@@ -109,29 +105,46 @@ class PyramidNetwork(Network):
         return torch.cat(enlarged, dim=1).amax(dim=1)
 
 
+class OneScoreNetwork(PyramidNetwork):
+    """As runs of format version 1 have it: with one score for each species, which also says how well the box fits."""
+
+    def __init__(self, backbone: Backbone, categories: int) -> None:
+        super().__init__(backbone, categories)
+        self.refiner.add_module("named_scores", score_layer(REFINER_WIDTH, categories))
+
+    def decode(self, encoded: Tensor) -> tuple[Tensor, ...]:
+        """Corner boxes (B, N, 4) and scores (B, N, categories). An animal may have several boxes."""
+        boxes, logits, summaries = self._refined(encoded)
+        refined = self.refiner.get_submodule("named_scores")(summaries).float()
+        return boxes, (logits.sigmoid() * refined.sigmoid()).sqrt()
+
+
 class DetectorNetwork(PyramidNetwork):
     """Proposes animals of any species, and scores presence, species and fit apart. It carries its scout along."""
 
-    def __init__(self, backbone: Backbone, categories: int) -> None:
-        super().__init__(backbone, categories, proposal_categories=1)
+    def __init__(self, backbone: Backbone, categories: int, known_species: int, prototypes: int) -> None:
+        """The species that it names come first among those that it knows."""
+        super().__init__(backbone, proposal_categories=1)
+        self.categories = categories
+        self.species = SpeciesBook(backbone.channels, self.stride_px, known_species, prototypes)
         self.presence_head, self.fit_head = score_layer(REFINER_WIDTH, 1), nn.Linear(REFINER_WIDTH, 1)
         self.scout = Scout().requires_grad_(False)  # it learns by itself, from pixels
 
     def _scored(self, boxes: Tensor, summaries: Tensor) -> Refined:
         presence, fit = (head(summaries)[..., 0].float() for head in (self.presence_head, self.fit_head))
-        return Refined(boxes, presence, self.refiner.named_scores(summaries).float(), fit)
+        return Refined(boxes, presence, fit)
 
     def sight(self, encoded: Tensor, least_score: float | None = LEAST_PROPOSAL_SCORE) -> tuple[Tensor, ...]:
-        """Corner boxes (B, N, 4), presence (B, N), species given presence (B, N, categories), and fit (B, N)."""
+        """Corner boxes (B, N, 4), presence (B, N), known species given presence (B, N, S), and fit (B, N)."""
         boxes, logits, summaries = self._refined(encoded, least_score)
         refined = self._scored(boxes, summaries)
         presence = (logits[..., 0].sigmoid() * refined.presence.sigmoid()).sqrt()
-        return boxes, presence, refined.species.softmax(dim=-1), refined.fit.sigmoid()
+        return boxes, presence, self.species(encoded, boxes), refined.fit.sigmoid()
 
     def decode(self, encoded: Tensor) -> tuple[Tensor, ...]:
-        """With shapes that do not depend on the picture. The species' scores add up to the presence."""
+        """With shapes that do not depend on the picture. A species' score is its share of the presence."""
         boxes, presence, species, _ = self.sight(encoded, least_score=None)
-        return boxes, presence[..., None] * species
+        return boxes, presence[..., None] * species[..., : self.categories]
 
     def loss(self, encoded: Tensor, targets: Targets) -> Tensor:
         levels = self._pyramid(encoded)
@@ -148,7 +161,7 @@ class DetectorNetwork(PyramidNetwork):
 class Refiner(nn.Module):
     """Resamples the surroundings of each box to one size, and finds the animal's four edges there."""
 
-    def __init__(self, categories: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.place = nn.Parameter(torch.zeros(REGION_CELLS, REGION_CELLS, FINE_WIDTH))
         self.look = nn.Sequential(Conv(FINE_WIDTH, FINE_WIDTH), nn.GELU())
@@ -158,7 +171,6 @@ class Refiner(nn.Module):
         self.advise = nn.Linear(REFINER_WIDTH, FINE_WIDTH)
         self.edges = nn.Sequential(nn.Linear(FINE_WIDTH, FINE_WIDTH), nn.GELU(), nn.Linear(FINE_WIDTH, 4))
         self.expected_edges = nn.Linear(REFINER_WIDTH, 4 * REGION_CELLS)
-        self.named_scores = score_layer(REFINER_WIDTH, categories)
 
     def forward(self, maps: Tensor, boxes: Tensor, cell_px: float) -> tuple[Tensor, Tensor]:
         """The refined boxes, and the summary (B, N, REFINER_WIDTH) of each region that its scores are read from."""

@@ -11,9 +11,11 @@ LUMA = np.array([0.299, 0.587, 0.114])
 
 
 def degraded(image: Pixels, rng: Generator) -> Pixels:
-    for probability, change in ((0.9, recoloured), (0.08, lambda image, _: greyed(image)), (0.55, refocused)):
+    for probability, change in ((0.9, recoloured), (0.08, lambda image, _: greyed(image)), (0.7, refocused)):
         if rng.random() < probability:
             image = change(image, rng)
+    if rng.random() < 0.06:  # underexposed, as beyond the reach of a flash
+        image = cv2.convertScaleAbs(image, alpha=rng.uniform(0.25, 0.6), beta=rng.uniform(0, 20)).astype(np.uint8)
     if rng.random() < 0.3:
         grain = rng.standard_normal((*image.shape[:2], rng.choice([1, 3])), dtype=np.float32)
         image = (image + rng.uniform(1, 8) * grain).clip(0, 255).astype(np.uint8)
@@ -35,9 +37,9 @@ def recoloured(image: Pixels, rng: Generator) -> Pixels:
 
 
 def refocused(image: Pixels, rng: Generator) -> Pixels:
-    """Blurred, shaken, enlarged from few pixels, or sharpened."""
+    """Blurred, shaken, enlarged from few pixels, or sharpened. Blur hides the grain that makes a render look carved."""
     height, width = image.shape[:2]
-    kind = rng.choice(["blur", "shake", "enlarge", "sharpen"], p=[0.3, 0.1, 0.2, 0.4])
+    kind = rng.choice(["blur", "shake", "enlarge", "sharpen"], p=[0.45, 0.08, 0.2, 0.27])
     if kind == "enlarge":
         share = rng.uniform(0.35, 0.8)
         return resized(resized(image, round(share * width), round(share * height)), width, height)
@@ -46,9 +48,12 @@ def refocused(image: Pixels, rng: Generator) -> Pixels:
         x, y = rng.integers(5, size=2).tolist()
         cv2.line(streak, (x, y), (4 - x, 4 - y), (1,))
         return np.asarray(cv2.filter2D(image, -1, streak / streak.sum()))
-    blurred = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.5, 1.3))
-    amount = rng.uniform(0.4, 1.5) if kind == "sharpen" else -1
-    return np.asarray(cv2.addWeighted(image, 1 + amount, blurred, -amount, 0))
+    if kind == "blur":
+        return np.asarray(cv2.GaussianBlur(image, (0, 0), rng.uniform(0.5, 1.8)))
+    smooth, amount = cv2.medianBlur(image, 3), rng.uniform(0.4, 1.3)
+    return np.asarray(
+        cv2.addWeighted(smooth, 1 + amount, cv2.GaussianBlur(image, (0, 0), rng.uniform(1, 6)), -amount, 0)
+    )
 
 
 def occluded(image: Pixels, rng: Generator, largest_px: float) -> Pixels:

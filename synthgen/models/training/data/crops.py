@@ -79,7 +79,7 @@ def cut_crop(image: Pixels, subject: Subject, card: ModelCard, rng: Generator) -
     animals, row = subject.photo.animals, subject.row
     side_px, mirrored = card.input_px, card.mirrors and rng.random() < 0.5
     edges = _photo_edges(subject, card, rng)
-    outline = covering_points(animals, row)
+    outline = covering_points(subject.photo, row)
     outline = outline[inside] if (inside := within(outline, edges)).any() else corners_of(animals.corners_px[row])
     angle_rad = rng.normal(0, 0.2) if rng.random() < 0.5 else 0.0
     stretch = random_stretch(rng, 1.55) if rng.random() < 0.6 else np.ones(2)

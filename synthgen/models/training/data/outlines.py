@@ -5,8 +5,8 @@ from numpy.random import Generator
 from pycocotools import mask as rle
 
 from synthgen.core.arrays import Bools, Floats
-from synthgen.core.detections import Detections
 from synthgen.core.draws import log_uniform
+from synthgen.models.training.data.samples import Photo
 
 BOX_GRID_POINTS = 33
 
@@ -16,9 +16,9 @@ def random_stretch(rng: Generator, most: float) -> Floats:
     return np.sqrt(log_uniform(rng, 1 / most, most)) ** np.array([1.0, -1.0])
 
 
-def covering_points(animals: Detections, row: int) -> Floats:
+def covering_points(photo: Photo, row: int) -> Floats:
     """Points all over an animal's mask, or else its box, from which a tight box can be taken again."""
-    box, mask = animals.corners_px[row], animals.masks[row]
+    box, mask = photo.animals.corners_px[row], photo.exact_mask(row)
     if mask is None:
         steps = np.linspace(box[:2], box[2:], BOX_GRID_POINTS)
         return np.stack(np.meshgrid(*steps.T), axis=-1).reshape(-1, 2)

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from synthgen.core.arrays import Bools, Floats
 from synthgen.core.detections import Detections
+from synthgen.core.records import Rle
 from synthgen.core.skeleton import VIEWPOINTS, ZEBRAPOSE, Skeleton
 from synthgen.core.spelling import normalise_name
 from synthgen.dataset.labels import LabelledData
@@ -40,6 +41,10 @@ class Photo:
         return (
             np.array(self.animals.attribute("visible_fraction", 1.0)) if self.rendered else np.ones(len(self.animals))
         )
+
+    def exact_mask(self, row: int) -> Rle | None:
+        """People's outlines are too rough to take boxes from."""
+        return self.animals.masks[row] if self.rendered else None
 
     @cached_property
     def apparent_azimuths_deg(self) -> Floats:
@@ -127,11 +132,7 @@ def photos_of(data: LabelledData, card: ModelCard, share: float) -> list[Photo]:
         for row in np.flatnonzero(animals.has_pose):
             theirs, ours = columns[animals.species[row]]
             keypoints[row, ours] = animals.keypoints[row, theirs]
-        # People's outlines are too rough to take boxes from.
-        masks = animals.masks if data.rendered else None
-        return animals.with_columns(
-            species=[species[name] for name in animals.species], keypoints=keypoints, masks=masks
-        )
+        return animals.with_columns(species=[species[name] for name in animals.species], keypoints=keypoints)
 
     return [
         Photo(

@@ -13,14 +13,18 @@ from synthgen.models.inference.boxes import lengths_px
 from synthgen.models.inference.looks import FIRST_LOOK, SECOND_LOOK
 from synthgen.models.inference.warping import FILL, corners_of, moved, view_from_image, warped
 from synthgen.models.training.data.augment import occluded
+from synthgen.models.training.data.crowding import crowded
 from synthgen.models.training.data.outlines import bounds, covering_points, random_stretch, within
 from synthgen.models.training.data.samples import Photo
 from synthgen.models.training.data.views import Sampling, Subject, View, Views
 
 SMALLEST_ANIMAL_PX = 9
 MAX_VIEWS_IN_A_ROW = 8
-# The share of the views that are mosaics of close looks, and of those looks, the share that follow a false lead.
-MOSAIC_SHARE, EMPTY_LOOK_SHARE = 0.25, 0.55
+# The share of the views that are mosaics of close looks: of photos with no animal longer than this, and of others.
+SMALL_ANIMAL_PX, MOSAIC_SHARES = 100, (0.55, 0.1)
+# Of those looks, the share that follow a false lead.
+EMPTY_LOOK_SHARE = 0.5
+CROWDED_SHARE = 0.4
 FALSE_LEAD_PX = (12, 80)
 # An animal with less than this share in sight is neither a target nor background, unless it fills much of the view.
 SCRAP_SHARE, LARGE_SCRAP_SHARE = 0.2, 0.25
@@ -47,11 +51,14 @@ def animal_px(views: Views) -> tuple[float, float, float]:
 
 
 def cut_scene(image: Pixels, subject: Subject, card: ModelCard, rng: Generator) -> View:
-    if card.has_scout and rng.random() < MOSAIC_SHARE:
-        return _mosaic(image, subject.photo, card, rng)
     photo, side_px = subject.photo, card.input_px
+    if card.has_scout and rng.random() < CROWDED_SHARE:
+        image, photo = crowded(image, photo, rng)
+    of_small, of_others = MOSAIC_SHARES
+    if card.has_scout and rng.random() < (of_others if has_large_animal(photo) else of_small):
+        return _mosaic(image, photo, card, rng)
     anchor = draw_anchor(photo, rng)
-    zoom = _zoom(photo, anchor, card, rng) * random_stretch(rng, 1.25)
+    zoom = _zoom(photo, anchor, card, rng) * random_stretch(rng, 1.4)
     half_px = side_px / 2 / zoom
     if subject.centre_px is not None:
         centre_px = subject.centre_px + rng.uniform(-0.5, 0.5, 2) * half_px
@@ -115,12 +122,12 @@ def _targets(photo: Photo, card: ModelCard, transform: Floats, zoom: float, is_t
         if (box[2:] <= 0).any() or (box[:2] >= side_px).any() or animals.species[row] not in card.categories:
             continue
         if is_turned or box.min() < 0 or box.max() > side_px:
-            points = moved(covering_points(animals, row), transform)
+            points = moved(covering_points(photo, row), transform)
             inside = within(points, np.array([0, 0, side_px, side_px]))
             if not inside.any():
                 continue
             share *= inside.mean()
-            box = (box if animals.masks[row] is None else bounds(points[inside], zoom / 2)).clip(0, side_px)
+            box = (box if photo.exact_mask(row) is None else bounds(points[inside], zoom / 2)).clip(0, side_px)
         sides = box[2:] - box[:2]
         is_scrap = share < SCRAP_SHARE and sides.min() < LARGE_SCRAP_SHARE * side_px
         if animals.is_crowd[row] or is_scrap or sides.max() < SMALLEST_ANIMAL_PX or sides.min() < 2:
@@ -133,6 +140,10 @@ def _targets(photo: Photo, card: ModelCard, transform: Floats, zoom: float, is_t
         "classes": np.array(classes, np.int64),
         "ignored": np.array(ignored, np.float32).reshape(-1, 4),
     }
+
+
+def has_large_animal(photo: Photo) -> bool:
+    return bool((photo.animals.lengths_px > SMALL_ANIMAL_PX).any())
 
 
 def draw_anchor(photo: Photo, rng: Generator) -> int | None:
@@ -149,6 +160,6 @@ def _zoom(photo: Photo, anchor: int | None, card: ModelCard, rng: Generator) -> 
     if anchor is None:
         return log_uniform(rng, *sorted((whole, 1.5)))
     length_px = photo.animals.lengths_px[anchor]
-    most = min(2.0, 1.3 * side_px / length_px)
+    most = min(2.0, side_px / length_px)
     least = min(max(0.5, 16 / length_px), most / 2.5)
     return max(log_uniform(rng, least, most), whole)

@@ -12,7 +12,7 @@ from synthgen.core.draws import log_uniform
 from synthgen.models.card import ModelCard
 from synthgen.models.training.data.outlines import random_stretch
 from synthgen.models.training.data.samples import Photo
-from synthgen.models.training.data.scenes import draw_anchor, placed_view
+from synthgen.models.training.data.scenes import draw_anchor, has_large_animal, placed_view
 from synthgen.models.training.data.views import Sampling, Subject, View
 
 VIEW_PX = 128
@@ -20,6 +20,8 @@ ANIMAL_PX = (11, 36)
 MAX_ZOOM = 1.5
 # Of the views, those that show any place, at one of these zooms.
 ANYWHERE_SHARE, ANYWHERE_ZOOMS = 0.3, (0.3, 1.3)
+# Photos of distant animals are what it is needed for.
+NEAR_PHOTO_WEIGHT = 0.3
 CLUTTERED_SHARE = 0.65
 PATCH_PX = (3, 16)
 # A photo is decoded for a view of every so many of its pixels.
@@ -29,7 +31,7 @@ PIXELS_PER_VIEW, MAX_VIEWS_IN_A_ROW = 150_000, 8
 def scout_sampling(photos: Sequence[Photo]) -> Sampling:
     pixels = np.median([np.prod(photo.size_px) for photo in photos])
     views_in_a_row = int(np.clip(pixels // PIXELS_PER_VIEW, 1, MAX_VIEWS_IN_A_ROW))
-    weights = np.array([photo.weight for photo in photos])
+    weights = np.array([photo.weight * (NEAR_PHOTO_WEIGHT if has_large_animal(photo) else 1) for photo in photos])
     return Sampling([Subject(photo) for photo in photos], weights, cut_for_scout, views_in_a_row)
 
 

@@ -12,11 +12,8 @@ from synthgen.dataset.naming import no_match
 from synthgen.models.settings import Settings
 from synthgen.models.tasks.task import CropTask, picture_tasks
 from synthgen.models.trained_on import content_hash, content_hashes, without_pictures
-from synthgen.models.training.data.sources import Splits, summary
-from synthgen.models.training.job import TrainingJob
-
-# These shape the network, so a model that goes on from another has that one's.
-NETWORK_SETTINGS = ("model", "backbone", "five_labels")
+from synthgen.models.training.data.sources import Splits, summary, with_renders_joined
+from synthgen.models.training.job import NETWORK_SETTINGS, TrainingJob
 
 
 @dataclass(frozen=True)
@@ -77,7 +74,7 @@ def _unseen_validation(job: TrainingJob, splits: Splits) -> LabelledData | None:
     seen = content_hashes(image.path for data in splits.training for image in data.images)
     if job.init_model:
         seen |= job.init_model.trained_on
-    for data in splits.held_out:
+    for data in with_renders_joined(splits.held_out):
         unseen = without_pictures(data, seen)
         if left_out := len(data.images) - len(unseen.images):
             job.callbacks.notice(

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -93,6 +93,21 @@ def _train_and_val(data: LabelledData, holdout: float, seed: int) -> tuple[Label
     trainable = data.with_images(image for image in data.images if image.split in (None, "train"))
     own_val = data.in_split("val")
     return (trainable, own_val) if own_val.images else split_off(trainable, holdout, seed)
+
+
+def with_renders_joined(datasets: Sequence[LabelledData]) -> list[LabelledData]:
+    """Rendered datasets that have the same keypoints become one, in the place of the first."""
+    joined: list[LabelledData] = []
+    for data in datasets:
+        first = joined[-1] if joined else None
+        if not (first and first.rendered and data.rendered and first.skeleton == data.skeleton):
+            joined.append(data)
+            continue
+        by_name = {category.name: category for category in (*first.categories, *data.categories)}
+        categories = tuple(replace(category, id=number) for number, category in enumerate(by_name.values(), 1))
+        images = [replace(image, group=f"{data.source}/{image.group}") for image in data.images]
+        joined[-1] = replace(first, categories=categories, images=[*first.images, *images])
+    return joined
 
 
 def summary(data: LabelledData) -> dict[str, Any]:

@@ -1,0 +1,97 @@
+"""A few clear animals of each species, as a search would show them to the detector, to take prototypes from."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+
+from synthgen.core.arrays import Floats, Pixels
+from synthgen.media.photos import UnreadablePhoto, read_labelled_photo
+from synthgen.models.card import ModelCard
+from synthgen.models.device import mixed_precision
+from synthgen.models.inference.detect import as_batch
+from synthgen.models.inference.leads import SMALLEST_ANIMAL_PX
+from synthgen.models.inference.looks import FIRST_LOOK, CloseLook, mosaic_of
+from synthgen.models.inference.warping import moved, view_from_image, warped
+from synthgen.models.networks.detectors.vit import DetectorNetwork
+from synthgen.models.training.data.samples import Photo
+from synthgen.models.training.data.views import Subject
+
+# A species looks unlike itself from afar, and by infrared. Animals from this length on are near.
+NEAR_PX, NEAR_LOOK = 70, CloseLook(196, 164)
+MAX_NEAR, MAX_FAR, CLEAR_VISIBLE = 48, 160, 0.5
+# Without this blur, the grain of a render makes the backbone see a carving.
+RENDER_BLUR_PX = 1.5
+# A picture has no colour if its channels differ by less than this on average.
+COLOURLESS_LEVELS = 3
+
+
+@dataclass(frozen=True)
+class Exemplars:
+    """Of one species, in one kind of view."""
+
+    species: str
+    descriptions: Tensor  # (N, D)
+    animals: float  # how many the training pictures hold
+
+
+class _Shown(NamedTuple):
+    pixels: Pixels
+    box: Floats  # the animal's corners in them
+
+
+def exemplars(network: DetectorNetwork, card: ModelCard, photos: Sequence[Photo]) -> Iterator[Exemplars]:
+    rng = np.random.default_rng(0)
+    for (species, is_near), subjects in _by_species_and_size(photos, card).items():
+        kind, most = (NEAR_LOOK, MAX_NEAR) if is_near else (FIRST_LOOK, MAX_FAR)
+        chosen, by_colour = rng.permutation(len(subjects))[:most], defaultdict(list)
+        for subject in (subjects[index] for index in chosen):
+            try:
+                image = read_labelled_photo(subject.photo.path, subject.photo.size_px)
+            except UnreadablePhoto:
+                continue  # training names it
+            pixels, box = _look_at(image, subject, kind, network.stride_px)
+            if is_near and subject.photo.rendered:
+                pixels = np.asarray(cv2.GaussianBlur(pixels, (0, 0), RENDER_BLUR_PX))
+            by_colour[_is_colourless(image)].append(_Shown(pixels, box))
+        per_mosaic = max(card.input_px // kind.side_px, 1) ** 2
+        for looks in by_colour.values():
+            parts = [looks[first : first + per_mosaic] for first in range(0, len(looks), per_mosaic)]
+            descriptions = torch.cat([_described(network, card, part) for part in parts])
+            yield Exemplars(species, descriptions, len(subjects) * len(looks) / len(chosen))
+
+
+@torch.no_grad()
+def _described(network: DetectorNetwork, card: ModelCard, looks: Sequence[_Shown]) -> Tensor:
+    """Side by side, since a look's features depend on its neighbours."""
+    pixels, corners = mosaic_of([look.pixels for look in looks])
+    boxes = torch.tensor(np.array([look.box for look in looks]) + np.tile(corners, 2), device=network.device)
+    with mixed_precision(network.device):
+        features = network.encode(as_batch([pixels], card, network.device))
+    return network.species.describe(features, boxes[None])[0]
+
+
+def _is_colourless(image: Pixels) -> bool:
+    return bool(np.ptp(image[::16, ::16], axis=2).mean() < COLOURLESS_LEVELS)
+
+
+def _by_species_and_size(photos: Sequence[Photo], card: ModelCard) -> dict[tuple[str, bool], list[Subject]]:
+    groups = defaultdict(list)
+    for photo in photos:
+        animals = photo.animals
+        is_clear = (photo.visible_fractions >= CLEAR_VISIBLE) & (animals.lengths_px >= SMALLEST_ANIMAL_PX)
+        for row in np.flatnonzero(is_clear & ~animals.is_crowd & np.isin(animals.species, card.categories)).tolist():
+            groups[str(animals.species[row]), bool(animals.lengths_px[row] >= NEAR_PX)].append(Subject(photo, row))
+    return groups
+
+
+def _look_at(image: Pixels, subject: Subject, kind: CloseLook, stride_px: int) -> tuple[Pixels, Floats]:
+    """With the animal's corner box in it."""
+    animal, side_px = subject.photo.animals[subject.row], round(kind.side_px / stride_px) * stride_px
+    transform = view_from_image(animal.centres_px[0], kind.zoom(animal.lengths_px[0]), side_px)
+    return warped(image, transform, side_px), moved(animal.corners_px.reshape(2, 2), transform).ravel()

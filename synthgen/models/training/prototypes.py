@@ -1,0 +1,68 @@
+"""Filling a detector's book of species from exemplars."""
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from synthgen.core.detections import ANY_SPECIES
+from synthgen.core.spelling import normalise_name
+from synthgen.models.card import ModelCard
+from synthgen.models.networks.detectors.species import SpeciesBook
+from synthgen.models.run import Run
+from synthgen.models.training.data.exemplars import Exemplars
+
+# Added to each direction's variance before whitening, as a share of the mean one.
+SHRINKAGE = 0.5
+# A prototype of fewer animals is mostly noise. A species keeps its best one all the same.
+MIN_EXEMPLARS = 4
+
+
+@torch.no_grad()
+def fill_book(book: SpeciesBook, card: ModelCard, exemplars: Iterable[Exemplars], start: Run | None) -> ModelCard:
+    """The species of `start` that the exemplars lack stay in the book, so that they are not taken for these."""
+    groups = _worth_a_prototype(list(exemplars))
+    shown = {normalise_name(group.species) for group in groups}
+    earlier_names = start.models["detector"].known_species if start else ()
+    is_extended = any(normalise_name(name) not in shown | {ANY_SPECIES} for name in earlier_names)
+    names = {normalise_name(name): name for name in card.categories}
+    if start and is_extended:
+        earlier = start.network("detector").get_submodule("species")
+        assert isinstance(earlier, SpeciesBook)
+        book.centre, book.whitening = earlier.centre, earlier.whitening
+    elif groups:
+        book.centre, book.whitening = _whitening([group.descriptions for group in groups])
+
+    means = [book.whitened(group.descriptions).mean(dim=0, keepdim=True) for group in groups]
+    book.prototypes = functional.normalize(torch.cat([book.prototypes[:0], *means]), dim=1)
+    book.owners = book.owners.new_tensor([card.categories.index(group.species) for group in groups])
+    animals = book.log_shares.new_tensor([group.animals for group in groups])
+    book.log_shares = (animals / animals.sum()).log()
+    if is_extended:
+        names |= {normalise_name(name): name for name in earlier_names if normalise_name(name) not in names}
+        places = book.owners.new_tensor([list(names).index(normalise_name(name)) for name in earlier_names])
+        # Together, the new ones are as common as the commonest species was.
+        commonest = torch.bincount(earlier.owners, earlier.log_shares.exp()).max()
+        book.prototypes = torch.cat([book.prototypes, earlier.prototypes])
+        book.owners = torch.cat([book.owners, places[earlier.owners]])
+        book.log_shares = torch.cat([book.log_shares + commonest.log(), earlier.log_shares])
+    book.species = len(names)
+    return card.updated(known_species=tuple(names.values()), prototypes=len(book.prototypes))
+
+
+def _worth_a_prototype(groups: list[Exemplars]) -> list[Exemplars]:
+    """Beside named species, those of no species get none: they are whatever is like no other."""
+    groups = [group for group in groups if group.species != ANY_SPECIES] or groups
+    by_size = sorted(groups, key=lambda group: len(group.descriptions))
+    most = {group.species: len(group.descriptions) for group in by_size}
+    return [group for group in groups if len(group.descriptions) >= min(MIN_EXEMPLARS, most[group.species])]
+
+
+def _whitening(groups: list[Tensor]) -> tuple[Tensor, Tensor]:
+    """The centre and the matrix."""
+    deviations = torch.cat([group - group.mean(dim=0) for group in groups]).cpu().double()
+    variances, directions = torch.linalg.eigh(deviations.T @ deviations)
+    spreads = (variances / variances.mean().clamp(min=1e-12) + SHRINKAGE).sqrt()
+    centre = torch.stack([group.mean(dim=0) for group in groups]).mean(dim=0)
+    return centre, (directions / spreads).to(centre)
