@@ -48,6 +48,8 @@ class ModelCard(Schema):
     """Those that such a detector tells apart. One that is not among its `categories` is counted as `animal`."""
     prototypes: int = Field(default=0, ge=0, le=100_000)
     """How many it has of those species together."""
+    picture_kinds: tuple[str, ...] = ()
+    """Those in which it has seen its species; none if that is not recorded."""
     scout_recall: float = 0.0
     """The share of the small animals in its training pictures that its scout leads to."""
     threshold: float = 0.5

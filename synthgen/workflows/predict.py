@@ -11,6 +11,7 @@ from synthgen.dataset.labels import NO_SKELETON, Category, LabelledData
 from synthgen.dataset.review import reviewed_threshold
 from synthgen.jobs.shards import WHOLE_JOB, Shard, parse_shard
 from synthgen.models.label_map import LabelMap
+from synthgen.models.picture_kinds import unfamiliar
 from synthgen.models.run import Run
 from synthgen.workflows.results.detecting import StoreFiller, Workers, load_networks, request_key
 from synthgen.workflows.results.folder import (
@@ -65,6 +66,9 @@ def predict(
     index = replace(_index(run, job, source, data, every, overlays), event_gap_s=event_gap_s or EVENT_GAP_S)
     for line in (*(data.notes if data else ()), *(f"{line} It is left out." for line in index.unread)):
         on_notice(line)
+    photos = [Path(source.path) for source in index.sources if not source.clip]
+    if not given_boxes and (warning := unfamiliar(run.models["detector"], photos)):
+        on_notice(warning)
 
     with claim_results(Path(output), index, overwrite, shard) as folder:
         store = DetectionStore(folder.path)

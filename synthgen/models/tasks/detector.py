@@ -10,6 +10,7 @@ from synthgen.models.networks.detectors.survey import SurveyNetwork
 from synthgen.models.networks.detectors.vit import DetectorNetwork, OneScoreNetwork
 from synthgen.models.networks.layers import Network
 from synthgen.models.networks.shared_backbone import backbone_of
+from synthgen.models.picture_kinds import kinds_seen
 from synthgen.models.tasks.task import PICTURE_OPTIONS, PictureTask
 from synthgen.models.training.calibration import calibrate
 from synthgen.models.training.data.exemplars import exemplars
@@ -69,6 +70,8 @@ def _prepare(job: TrainingJob, views: Views, network: Network) -> ModelCard:
 
 
 def _finish(job: TrainingJob, card: ModelCard, network: Network, views: Views) -> ModelCard:
+    if card.picture_kinds or not job.init_model:
+        card = card.updated(picture_kinds=tuple(sorted({*card.picture_kinds, *kinds_seen(views.photos)})))
     if not isinstance(network, DetectorNetwork):
         return card
     job.report(1.0, "learning the species")

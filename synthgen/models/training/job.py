@@ -61,9 +61,9 @@ class TrainingJob:
         options, settings = task_named(self.task).options, self.settings
         if self.init_model or settings.fresh or settings.scratch or "fresh" not in options:
             return None
-        model = read_card(SHIPPED_FOLDER).models[self.task]
-        is_alike = all(getattr(model, name) == getattr(settings, name) for name in NETWORK_SETTINGS if name in options)
-        return model if is_alike else None
+        model = read_card(SHIPPED_FOLDER).models.get(self.task)
+        shaping = options.intersection(NETWORK_SETTINGS)
+        return model if model and all(getattr(model, name) == getattr(settings, name) for name in shaping) else None
 
     @property
     def start(self) -> Run | None:

@@ -19,6 +19,7 @@ from synthgen.models.inference.leads import SMALLEST_ANIMAL_PX
 from synthgen.models.inference.looks import FIRST_LOOK, CloseLook, mosaic_of
 from synthgen.models.inference.warping import moved, view_from_image, warped
 from synthgen.models.networks.detectors.vit import DetectorNetwork
+from synthgen.models.picture_kinds import is_colourless
 from synthgen.models.training.data.samples import Photo
 from synthgen.models.training.data.views import Subject
 
@@ -27,8 +28,6 @@ NEAR_PX, NEAR_LOOK = 70, CloseLook(196, 164)
 MAX_NEAR, MAX_FAR, CLEAR_VISIBLE = 48, 160, 0.5
 # Without this blur, the grain of a render makes the backbone see a carving.
 RENDER_BLUR_PX = 1.5
-# A picture has no colour if its channels differ by less than this on average.
-COLOURLESS_LEVELS = 3
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ def exemplars(network: DetectorNetwork, card: ModelCard, photos: Sequence[Photo]
             pixels, box = _look_at(image, subject, kind, network.stride_px)
             if is_near and subject.photo.rendered:
                 pixels = np.asarray(cv2.GaussianBlur(pixels, (0, 0), RENDER_BLUR_PX))
-            by_colour[_is_colourless(image)].append(_Shown(pixels, box))
+            by_colour[is_colourless(image)].append(_Shown(pixels, box))
         per_mosaic = max(card.input_px // kind.side_px, 1) ** 2
         for looks in by_colour.values():
             parts = [looks[first : first + per_mosaic] for first in range(0, len(looks), per_mosaic)]
@@ -74,10 +73,6 @@ def _described(network: DetectorNetwork, card: ModelCard, looks: Sequence[_Shown
     with mixed_precision(network.device):
         features = network.encode(as_batch([pixels], card, network.device))
     return network.species.describe(features, boxes[None])[0]
-
-
-def _is_colourless(image: Pixels) -> bool:
-    return bool(np.ptp(image[::16, ::16], axis=2).mean() < COLOURLESS_LEVELS)
 
 
 def _by_species_and_size(photos: Sequence[Photo], card: ModelCard) -> dict[tuple[str, bool], list[Subject]]:
