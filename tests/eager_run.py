@@ -9,5 +9,5 @@ def eager_run(data, folder, **options):
     """A new detector takes almost nothing for an animal. This one starts by taking almost everything for one."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("synthgen.models.networks.layers.PRIOR_LOGIT", 1.0)
-        train([data], folder, tasks=("detector", "pose", "viewpoint"), **options)
+        train([data], folder, tasks=("detector", "pose", "viewpoint"), fresh=True, **options)
     return folder

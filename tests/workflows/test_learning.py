@@ -28,7 +28,7 @@ def test_models_trained_on_a_tiny_render_work_on_an_unseen_scene(tmp_path, monke
     monkeypatch.chdir(tmp_path)
     (tmp_path / "tiny.yaml").write_text(CONFIG)
     synthgen("render", "tiny.yaml")
-    synthgen("train", "--epochs", 40, "--input-px", 112, "--batch", 8)
+    synthgen("train", "--fresh", "--epochs", 40, "--input-px", 112, "--batch", 8)
 
     synthgen("predict", "runs/tiny", "output/tiny/val.json", "-o", "found")
     assert json.loads((tmp_path / "found/predictions.json").read_text())

@@ -26,6 +26,7 @@ from synthgen.models.training.data.views import Subject
 # A species looks unlike itself from afar, and by infrared. Animals from this length on are near.
 NEAR_PX, NEAR_LOOK = 70, CloseLook(196, 164)
 MAX_NEAR, MAX_FAR, CLEAR_VISIBLE = 48, 160, 0.5
+TURNED_AWAY_DEG, TURNED_AWAY_WORTH = 100, 0.1
 # Without this blur, the grain of a render makes the backbone see a carving.
 RENDER_BLUR_PX = 1.5
 
@@ -48,7 +49,8 @@ def exemplars(network: DetectorNetwork, card: ModelCard, photos: Sequence[Photo]
     rng = np.random.default_rng(0)
     for (species, is_near), subjects in _by_species_and_size(photos, card).items():
         kind, most = (NEAR_LOOK, MAX_NEAR) if is_near else (FIRST_LOOK, MAX_FAR)
-        chosen, by_colour = rng.permutation(len(subjects))[:most], defaultdict(list)
+        weights, by_colour = np.array([_worth(subject) if is_near else 1 for subject in subjects]), defaultdict(list)
+        chosen = rng.choice(len(subjects), min(most, len(subjects)), replace=False, p=weights / weights.sum())
         for subject in (subjects[index] for index in chosen):
             try:
                 image = read_labelled_photo(subject.photo.path, subject.photo.size_px)
@@ -83,6 +85,13 @@ def _by_species_and_size(photos: Sequence[Photo], card: ModelCard) -> dict[tuple
         for row in np.flatnonzero(is_clear & ~animals.is_crowd & np.isin(animals.species, card.categories)).tolist():
             groups[str(animals.species[row]), bool(animals.lengths_px[row] >= NEAR_PX)].append(Subject(photo, row))
     return groups
+
+
+def _worth(subject: Subject) -> float:
+    """An animal is known best by its face, and from close by."""
+    photo, row = subject.photo, subject.row
+    is_turned_away = abs(photo.apparent_azimuths_deg[row]) > TURNED_AWAY_DEG
+    return (TURNED_AWAY_WORTH if is_turned_away else 1) * min(photo.animals.lengths_px[row] / NEAR_LOOK.animal_px, 1)
 
 
 def _look_at(image: Pixels, subject: Subject, kind: CloseLook, stride_px: int) -> tuple[Pixels, Floats]:
