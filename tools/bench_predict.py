@@ -2,7 +2,8 @@
 
     python tools/bench_predict.py RELEASED_RUN RUN drone_frames/ photo.jpg herd.mp4
 
-RELEASED_RUN was trained by the release, and RUN by this code. Photos are searched, and a video is tracked, with boxes
+RELEASED_RUN was trained by the release, and RUN by this code; it may be quadruped.
+ Photos are searched, and a video is tracked, with boxes
 only. `--crops` times a pose with its viewpoint instead. "command" is a whole process, with its imports and its files;
 "python" is what each further picture costs once the model is loaded. YOLO has random weights, which cost the same.
 """
@@ -61,7 +62,7 @@ def seconds(contender: str, way: str, model: Path, source: Path, path: Path, cro
 
 @click.command(help=__doc__)
 @click.argument("released_run", type=click.Path(exists=True, path_type=Path))
-@click.argument("run", type=click.Path(exists=True, path_type=Path))
+@click.argument("run", type=click.Path(path_type=Path))
 @click.argument("inputs", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--only", "contenders", multiple=True, default=CONTENDERS, type=click.Choice(CONTENDERS))
 @click.option("--through", "ways", multiple=True, default=WAYS, type=click.Choice(WAYS))

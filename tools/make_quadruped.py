@@ -25,7 +25,7 @@ from synthgen.workflows.train import train
 GROUND = ("savanna", "farm", "woods")
 PICTURES = (*GROUND, "drone", "trap", "thermal")
 TRIAL_SCENE_SHARE, LEFT_OUT = 0.4, "rhino"
-CACHE_GB = 8
+ON_PICTURES = {"fresh": True, "cache_gb": 8}
 
 
 def config_path(name: str) -> Path:
@@ -46,7 +46,14 @@ def make_trial(work: Path, length: int) -> None:
             if all(whole.header.categories[animal["category_id"] - 1] != LEFT_OUT for animal in animals):
                 shutil.copytree(whole.folder / scene_folder(scene), part / scene_folder(scene), dirs_exist_ok=True)
         shutil.copy(whole.folder / HEADER_FILE, part)
-    _train([work / "trial_renders" / name for name in PICTURES], work / "trial", tasks="detector", epochs=5, batch=8)
+    _train(
+        [work / "trial_renders" / name for name in PICTURES],
+        work / "trial",
+        tasks="detector",
+        epochs=5,
+        batch=8,
+        **ON_PICTURES,
+    )
 
 
 def make_detector(work: Path, length: int) -> None:
@@ -66,11 +73,12 @@ def make_detector(work: Path, length: int) -> None:
 def make_crops(work: Path, length: int) -> None:
     renders = [work / "renders" / name for name in (*GROUND, "trap")]
     # The first one's features serve the others, if they are trained in one call.
-    _train(renders, work / "crops", tasks=("pose", "viewpoint", "mask"), epochs=10, minutes=66 * length)
+    _train(renders, work / "crops", tasks=("pose", "viewpoint", "mask"), epochs=10, minutes=66 * length, **ON_PICTURES)
 
 
 def make_motion(work: Path, length: int) -> None:
-    _train([work / "renders" / "motions"], work / "motion", tasks="lifter", epochs=8)
+    _train([work / "renders" / "motions"], work / "motion", tasks="behaviour", epochs=5)
+    _train([work / "renders" / "motions"], work / "motion", tasks="lifter", epochs=6, batch=12)
 
 
 def _train(data: list[Path], folder: Path, **options: Any) -> None:
@@ -81,7 +89,7 @@ def _train(data: list[Path], folder: Path, **options: Any) -> None:
             shown.add((task, int(20 * done)))
             click.echo(f"{folder.name}, {task}: {done:.0%}, {note}", err=True)
 
-    train(data, folder, **options, fresh=True, cache_gb=CACHE_GB, callbacks=Callbacks(progress))
+    train(data, folder, **options, callbacks=Callbacks(progress))
 
 
 def pack(runs: list[Path], folder: Path) -> None:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from synthgen.core.arrays import Ints, Pixels
-from synthgen.core.detections import Detections
+from synthgen.core.detections import ANY_SPECIES, Detections
 from synthgen.core.skeleton import Skeleton
 from synthgen.dataset.naming import NameMap
 
@@ -98,6 +98,11 @@ class LabelledData:
 
     def with_images(self, images: Iterable[LabelledImage]) -> "LabelledData":
         return replace(self, images=list(images))
+
+    def as_any_species(self) -> "LabelledData":
+        """For scoring whether animals are found, under whatever name."""
+        images = [replace(image, animals=image.animals.with_columns(species=ANY_SPECIES)) for image in self.images]
+        return replace(self, categories=(Category(1, ANY_SPECIES, self.skeleton),), images=images)
 
     def in_split(self, split: str) -> "LabelledData":
         return self.with_images(image for image in self.images if image.split == split)

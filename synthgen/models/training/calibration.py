@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from synthgen.core.detections import ANY_SPECIES
-from synthgen.dataset.labels import Category, LabelledImage
+from synthgen.dataset.labels import LabelledImage
 from synthgen.evaluation.counting import COUNTING_SCORES, best_threshold, counting_scores, cross_validated_thresholds
 from synthgen.evaluation.matching import Comparison, compare
 from synthgen.models.card import ModelCard
@@ -41,7 +41,7 @@ def calibrate(job: TrainingJob, card: ModelCard, validation: Validation) -> Mode
 def _of_any_species(validation: Validation) -> Comparison:
     """Renders label every animal, so one with a wrong name, or with none, is still counted rightly."""
     data = validation.comparison.data
-    unnamed = replace(data.with_images(map(_as_people_count, data.images)), categories=(Category(1, ANY_SPECIES),))
+    unnamed = data.with_images(map(_as_people_count, data.images)).as_any_species()
     return compare(unnamed, [found.with_columns(species=ANY_SPECIES) for found in validation.found])
 
 
@@ -49,4 +49,4 @@ def _as_people_count(image: LabelledImage) -> LabelledImage:
     animals = image.animals
     is_hidden = np.array(animals.attribute("visible_fraction", 1.0)) < COUNTED_VISIBLE
     is_crowd = animals.is_crowd | is_hidden | (animals.lengths_px < SMALLEST_ANIMAL_PX)
-    return replace(image, animals=animals.with_columns(species=ANY_SPECIES, is_crowd=is_crowd))
+    return replace(image, animals=animals.with_columns(is_crowd=is_crowd))
