@@ -67,6 +67,7 @@ def make_detector(work: Path, length: int) -> None:
         minutes=62 * length,
         batch=12,
         seed=1,
+        **ON_PICTURES,
     )
 
 
