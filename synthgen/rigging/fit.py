@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
-from scipy.ndimage import gaussian_filter1d, percentile_filter
+from scipy.ndimage import gaussian_filter1d, median_filter, percentile_filter
 
 from synthgen.animals.clips import to_local
 from synthgen.core.animal import Clip
 from synthgen.core.arrays import Floats
 from synthgen.core.stick_figure import PAWS, POINTS, headings_rad, size_of, sticks_of, turned
-from synthgen.rigging.fit_joints import Joints
+from synthgen.rigging.fit_joints import FIRST_LEG, Joints
 
 # How closely a stick and a paw's height are followed, as shares of the animal's height.
 STICK_TOLERANCE, PAW_TOLERANCE = 0.02, 0.01
@@ -19,7 +19,7 @@ LENGTH_WEIGHT = 0.2
 ITERATIONS, DAMPING, LONGEST_STEP_RAD = 12, 4.0, 0.4
 FRAMES_AT_ONCE = 32
 # The trunk turns slowly, and its heading is the noisiest thing that one camera tells.
-SMOOTHING_S, TRUNK_SLOWNESS = 0.03, 4
+SMOOTHING_S, TRUNK_SLOWNESS, OUTLIER_SLOWNESS = 0.03, 4, 5
 # Within this time each pair of legs touches the ground, unless it is this much higher than the other, as in rearing.
 STRIDE_S, REARING = 1.0, 0.2
 
@@ -82,7 +82,10 @@ def fit_rig(joints: Joints, points: Floats, frames_per_s: float, smoothing_s: fl
 
     parts = [slice(first, first + FRAMES_AT_ONCE) for first in range(0, len(points), FRAMES_AT_ONCE)]
     angles_rad = np.concatenate([_solve(joints, sticks_m[part], paws_m[part]) for part in parts])
-    root = joints.order[0]
+    root, slow = joints.order[0], joints.limbs < FIRST_LEG
+    # A head that is lost for a frame or two would snap there and back. Legs do move that fast.
+    window = 2 * round(OUTLIER_SLOWNESS * smoothing_s * frames_per_s) + 1
+    angles_rad[:, slow] = median_filter(angles_rad[:, slow], size=(window, 1, 1), mode="nearest")
     angles_rad[:, root, 1:] = smoothed(angles_rad[:, root, 1:], TRUNK_SLOWNESS)
     angles_rad = smoothed(angles_rad)
 

@@ -36,7 +36,7 @@ def studio_scores(run: Run, comparison: Comparison) -> Scores:
         if take.species in species and image_ids.intersection(take.image_ids)
     ]
     tracks_px = [_track_px(take, found, surest, run.models["pose"].keypoints) for take in takes]
-    return score_lifter(Lifter.of(run), takes, tracks_px) if takes else {}
+    return score_lifter(Lifter.of(run), takes, tracks_px, is_decoded=True) if takes else {}
 
 
 def _track_px(take: Take, found: Detections, rows: Mapping[int | str, int], skeleton: Skeleton) -> Floats:

@@ -64,3 +64,11 @@ def test_a_stride_that_the_lifter_shortens_is_made_full_again():
     points_px = np.dstack([filmed(cameras), np.full((len(TIMES_S), 27), 0.8)])
     truth, found = truly_lifted(cameras), refined(truly_lifted(cameras, timid_m), points_px, FPS)
     assert (np.ptp(found.joints_cam[:, PAWS, 0], axis=0) > 0.88 * np.ptp(truth.joints_cam[:, PAWS, 0], axis=0)).all()
+
+
+def test_legs_that_the_lifter_exchanges_for_a_while_keep_the_sides_of_the_track():
+    cameras, confused_m = CAMERAS["going along"], JOINTS_M.copy()
+    confused_m[20:35, :6, ::2] = JOINTS_M[20:35, ZEBRAPOSE.flip_order[:6], ::2]
+    points_px = np.dstack([filmed(cameras), np.full((len(TIMES_S), 27), 0.3)])
+    found = refined(truly_lifted(cameras, confused_m), points_px, FPS)
+    assert found.joints_cam == pytest.approx(truly_lifted(cameras).joints_cam, abs=0.1)

@@ -20,9 +20,10 @@ from synthgen.models.tracking.trails import rates
 FRAMES = 20
 # How often each behaviour is drawn, and how fast its clips are played.
 SHARES = {"graze": 0.25, "stand": 0.27, "walk": 0.26, "run": 0.14, "lie": 0.08}
-PACES = {"walk": (0.3, 1.45), "run": (0.75, 1.3)}
+PACES = {"walk": (0.3, 1.8), "run": (0.8, 1.3)}
 CHANGING_SHARE, FADES_S = 0.3, (0.25, 0.8)
 HIGH_SHARE = 0.6  # of the cameras, as on a drone
+SLOW_FOOTAGE_SHARE = 0.3  # has half of the frames, and the others are interpolated
 POSELESS_SHARE = 0.12  # as for an animal too small for keypoints
 UNTRACKED_SHARE = 0.05  # the camera follows the animal over ground with no texture, so it seems not to move
 # In lengths of the box: its jitter, and the speed that an error in the camera's motion gives it.
@@ -64,6 +65,8 @@ class Activities:
         drift = log_uniforms(rng, DRIFTS_PER_S, (count, 1, 1)) * rng.standard_normal((count, 1, 2))
         found = errors.imitate(points, rng, harder=True)
         found[~has_pose] = 0
+        is_slow = rng.random(count) < SLOW_FOOTAGE_SHARE
+        found[is_slow, 1:-1:2] = (found[is_slow, :-2:2] + found[is_slow, 2::2]) / 2
         return features_of(found, velocities + drift + rates(jitter, FRAMES_PER_S).swapaxes(0, 1)), behaviours
 
     def _changing(self, count: int, rng: Generator) -> tuple[Floats, Floats, Ints]:

@@ -18,7 +18,7 @@ from synthgen.models.tracking.trails import MIN_CONFIDENCE, Trail, at_times, rat
 TILT_SMOOTHING_S, HEADING_SMOOTHING_S = 0.7, 0.2
 # The lifter bridges this many frames on each side of a gap. The rest of it is interpolated.
 BRIDGED_FRAMES = 2
-WIDEST_VIEW_RAD = np.radians(50)
+WIDEST_VIEW_RAD = np.radians(35)
 # The picture shows a share of each step: none, if the animal comes straight on. Between these it comes to be trusted.
 SHOWN_SHARES = (0.35, 0.7)
 

@@ -4,31 +4,49 @@ from dataclasses import replace
 
 import numpy as np
 
-from synthgen.core.arrays import Floats
+from synthgen.core.arrays import Floats, normalised
+from synthgen.core.skeleton import LEGS, POINT, ZEBRAPOSE
 from synthgen.core.stick_figure import ROOT
 from synthgen.models.lifting.lifter import Lifted
 from synthgen.models.lifting.pose_errors import FLIP, IN_PART, PART_OF_POINT
 from synthgen.models.tracking.trails import MIN_CONFIDENCE, smoothed
 
-SCALE_SMOOTHING_S, MISS_SMOOTHING_S = 0.3, 0.06
-HALF_TRUSTED = 0.15  # the confidence at which a joint goes half of the way to its point
-ASTRAY = 1.0  # in sticks; a point that is further from its joint is likelier to be wrong than the joint is
+SCALE_SMOOTHING_S, MISS_SMOOTHING_S = 0.3, 0.025
+HALF_TRUSTED = 0.08  # the confidence at which a joint goes half of the way to its point
+ASTRAY = 1.5  # in sticks; a point that is further from its joint is likelier to be wrong than the joint is
+IN_LEG = np.array([name.startswith(LEGS) for name in ZEBRAPOSE.names])
 
 
 def refined(lifted: Lifted, points_px: Floats, frames_per_s: float) -> Lifted:
-    """Each joint keeps its depth. `points_px` (T, 27, 3) are those that were lifted."""
+    """Each joint keeps its depth. `points_px` (T, 27, 3) are those that were lifted, and were decoded along a track.
+
+    The lifter sees too few frames to keep legs to their sides, so it may only turn a pair round for the whole track.
+    """
     px_per_stick, origins_px = picture_placement(lifted, points_px, frames_per_s)
     places = (points_px[..., :2] - origins_px[:, None]) / px_per_stick[:, None, None]
-    confidences, flat = _confidences(points_px), lifted.joints_cam[..., :2]
-    # Where the lifter has taken a pair of legs to be swapped, it is believed.
-    plain, crossed = (np.linalg.norm(sided - flat, axis=-1) @ IN_PART for sided in (places, places[:, FLIP]))
-    swapped = (crossed < plain)[:, PART_OF_POINT, None]
-    misses = np.where(swapped, places[:, FLIP], places) - flat
-    weights = np.where(swapped, confidences[:, FLIP], confidences)
+    weights, exchanged = _confidences(points_px), _with_legs_exchanged(lifted)
+
+    def gains() -> Floats:
+        """How much better the exchanged legs fit (T, 27), a pair at a time."""
+        plain, crossed = (np.linalg.norm(places - way[..., :2], axis=-1) for way in (lifted.joints_cam, exchanged))
+        return (weights[..., 0] * (plain - crossed) @ IN_PART)[:, PART_OF_POINT]
+
+    sides = np.where(gains().sum(axis=0) > 0, FLIP, np.arange(len(FLIP)))
+    places, weights = places[:, sides], weights[:, sides]
+    joints_cam = np.where(gains()[..., None] > 0, exchanged, lifted.joints_cam)
+    misses = places - joints_cam[..., :2]
     weights = weights / (1 + (np.linalg.norm(misses, axis=-1, keepdims=True) / ASTRAY) ** 4)
     pulls, totals = (smoothed(series, MISS_SMOOTHING_S * frames_per_s) for series in (weights * misses, weights))
-    joints_cam = lifted.joints_cam + np.pad(pulls / (totals + HALF_TRUSTED), ((0, 0), (0, 0), (0, 1)))
+    joints_cam[..., :2] += pulls / (totals + HALF_TRUSTED)
     return replace(lifted, joints_cam=joints_cam - joints_cam[:, [ROOT]])
+
+
+def _with_legs_exchanged(lifted: Lifted) -> Floats:
+    """Each leg does what its twin did, on its own side of the body."""
+    joints = lifted.joints_cam
+    left = normalised(np.cross(lifted.up_cam, joints[:, POINT["back_front"]] - joints[:, POINT["tail_base"]]))[:, None]
+    mirrored = joints[:, FLIP] + ((joints - joints[:, FLIP]) * left).sum(axis=-1, keepdims=True) * left
+    return np.where(IN_LEG[:, None], mirrored, joints)
 
 
 def picture_placement(lifted: Lifted, points_px: Floats, frames_per_s: float) -> tuple[Floats, Floats]:

@@ -12,12 +12,14 @@ from synthgen.models.lifting.pose_errors import PoseErrors
 from synthgen.models.lifting.refining import refined
 
 
-def score_lifter(lifter: Lifter, takes: Sequence[Take], tracks_px: Sequence[Floats]) -> dict[str, float]:
-    """`tracks_px` are each take's 2D estimates (T, 27, 3)."""
-    found = [
-        refined(lifter.lift(track), track, take.frames_per_s).joints_cam
-        for take, track in zip(takes, tracks_px, strict=True)
-    ]
+def score_lifter(
+    lifter: Lifter, takes: Sequence[Take], tracks_px: Sequence[Floats], is_decoded: bool = False
+) -> dict[str, float]:
+    """`tracks_px` are each take's 2D estimates (T, 27, 3). Those that were decoded along a track also refine it."""
+    found = []
+    for take, track_px in zip(takes, tracks_px, strict=True):
+        lifted = lifter.lift(track_px)
+        found.append((refined(lifted, track_px, take.frames_per_s) if is_decoded else lifted).joints_cam)
     mean_poses = {name: lifter.mean_pose(name) for name in {take.species for take in takes}}
     return joint_scores(takes, found, mean_poses, lifter.card.clips, lifter.card.bodies)
 

@@ -16,6 +16,7 @@ SWEEP_MARGIN = 0.15
 # A swing is timed where it has gone these shares of its way, which is sharper than its start and its end. If it eases
 # in and out, it lasts this much longer at either end.
 TIMED_SHARES, EASING = (0.1, 0.9), 0.32
+OVERSHOOT = 0.3  # of the time in which a foot goes forward: the most that it is in the air before and after
 STEPPING_S = 0.5  # an animal with no foot swinging within this time stands, whatever the picture does
 # If the picture shows less than this share of what the feet cover, the camera's motion was missed.
 MIN_SEEN_SHARE = 0.6
@@ -96,5 +97,7 @@ def _swings(on_ground: Floats, throws: list[tuple[int, int]]) -> Floats:
         leaves, arrives = np.interp(TIMED_SHARES, np.sort(shares), np.arange(first, last + 1))
         lifts, lands = leaves - EASING * (arrives - leaves), arrives + EASING * (arrives - leaves)
         is_begun, is_over = low > 0, high < len(on_ground) - 1
-        swings.append((max(lifts, first) if is_begun else -np.inf, min(lands, last) if is_over else np.inf))
+        margin = OVERSHOOT * (high - low)
+        lifts, lands = max(lifts, first, low - margin), min(lands, last, high + margin)
+        swings.append((lifts if is_begun else -np.inf, lands if is_over else np.inf))
     return np.maximum.accumulate(np.ravel(swings)).reshape(-1, 2)

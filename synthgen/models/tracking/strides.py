@@ -25,7 +25,7 @@ LONGEST_S = 3.5
 SLOWEST_FPS = 6.0
 MIN_FRAMES, MIN_DUTY_FRAMES = 5, 8  # in a stride
 MIN_SEEN_SHARE = 0.7  # of its frames
-MIN_SPAN = 0.2  # from the hind to the front feet, as a share of the box's length; less is a view from an end
+MIN_SPAN = 0.22  # from the hind to the front feet, as a share of the box's length; less is a view from an end
 MAX_MISMATCH = 0.2  # between a stride's duration and those of the other feet
 # How well a body's length is known, as a share of how far its nose may be above or below its tail.
 LENGTH_ERROR = 0.1
@@ -110,7 +110,7 @@ def _supported(stride: Stride, frames: float, seen_shares: Floats, span: float) 
     if frames < MIN_FRAMES:
         return _emptied(stride, f"a stride needs {MIN_FRAMES} frames")
     if span < MIN_SPAN:
-        return replace(stride, length=None, duty_factor=None, notes=("the animal is seen from the front or behind",))
+        return _emptied(stride, "the animal is seen from the front or behind")
     if seen_shares[[NOSE, TAIL_BASE]].min() < MIN_SEEN_SHARE:
         stride = replace(stride, length=None, notes=("the nose or the base of the tail is often hidden",))
     if frames < MIN_DUTY_FRAMES:

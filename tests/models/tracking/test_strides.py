@@ -43,7 +43,7 @@ def test_a_standing_animal_takes_no_stride():
     [
         ({"fps": 6}, (True, True, False), "duty factor needs"),
         ({"hidden": ["nose"]}, (True, False, True), "nose"),
-        ({"view": (12, 0)}, (True, False, False), "front or behind"),
+        ({"view": (12, 0)}, (False, False, False), "front or behind"),
         ({"hidden": [f"{leg}_paw" for leg in FOOTFALLS]}, (False, False, False), "foot is often hidden"),
     ],
 )
