@@ -207,7 +207,7 @@ def _posed(
     def with_neighbours(animals: Detections) -> Detections:
         """Those that it overlaps are posed too, so that their points are not taken for its own."""
         own = animals[animals.track_ids == track_id]
-        return animals[box_overlaps(animals.boxes_xywh, own.boxes_xywh).any(axis=1)]
+        return animals[np.flatnonzero(box_overlaps(animals.boxes_xywh, own.boxes_xywh).any(axis=1))]
 
     large = [(frame.animals.track_ids == track_id) & (frame.animals.lengths_px >= MIN_POSED_PX) for frame in tracked]
     first, *_, last = np.flatnonzero([rows.any() for rows in large])

@@ -20,7 +20,7 @@ TILT_SMOOTHING_S, HEADING_SMOOTHING_S = 0.7, 0.2
 BRIDGED_FRAMES = 2
 WIDEST_VIEW_RAD = np.radians(35)
 # The picture shows a share of each step: none, if the animal comes straight on. Between these it comes to be trusted.
-SHOWN_SHARES = (0.35, 0.7)
+SHOWN_SHARES = (0.1, 0.45)
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def grounded(lifter: Lifter, trail: Trail, skeleton: Skeleton, frames_per_s: flo
     """At the trail's even times, of which two or more must have some of our points."""
     times_s = trail.even_times_s(frames_per_s)
     points_px = trail.points_at(times_s, skeleton)
-    seen = (points_px[..., 2] >= MIN_CONFIDENCE).any(axis=1)
+    seen = points_px[..., 2].max(axis=1) >= MIN_CONFIDENCE
     if seen.sum() < 2:
         raise UserError(f"The pose model finds too few of the lifter's keypoints on track {trail.track_id}.")
     lifted = refined(lifter.lift(points_px), points_px, frames_per_s)

@@ -34,7 +34,7 @@ class Footing:
 
     def ground_speeds(self, seen_speeds: Floats, trust: Floats) -> Floats:
         """The speed in the picture where that can be trusted (from 0 to 1), and otherwise that of the feet."""
-        swinging = ~self.planted(np.arange(len(self.speeds))).all(axis=1)
+        swinging = ~self.planted(np.arange(len(self.speeds), dtype=float)).all(axis=1)
         stepping = binary_dilation(swinging, iterations=max(round(STEPPING_S * self.frames_per_s), 1))
         weights = trust * stepping
         if weights @ seen_speeds < MIN_SEEN_SHARE * weights @ self.speeds:
@@ -90,11 +90,11 @@ def _swings(on_ground: Floats, throws: list[tuple[int, int]]) -> Floats:
     """Over the ground, a foot's place is a staircase. Each riser is a swing."""
     swings = []
     for (start, low), (high, end) in pairwise(_between(throws, len(on_ground))):
-        before, after = np.median(on_ground[start : low + 1]), np.median(on_ground[high : end + 1])
+        before, after = float(np.median(on_ground[start : low + 1])), float(np.median(on_ground[high : end + 1]))
         first, last = (start + low) // 2, (high + end + 1) // 2
         shares = (on_ground[first : last + 1] - before) / max(after - before, 1e-6)
         # Sorted, the frames tell how long it was below each share, however it jitters.
-        leaves, arrives = np.interp(TIMED_SHARES, np.sort(shares), np.arange(first, last + 1))
+        leaves, arrives = np.interp(TIMED_SHARES, np.sort(shares), np.arange(first, last + 1)).tolist()
         lifts, lands = leaves - EASING * (arrives - leaves), arrives + EASING * (arrives - leaves)
         is_begun, is_over = low > 0, high < len(on_ground) - 1
         margin = OVERSHOOT * (high - low)
