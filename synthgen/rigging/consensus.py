@@ -14,7 +14,7 @@ from synthgen.rigging.shell import Shell
 # A fit that is worse than the best by this share has 1/e of its say: on where a point is, and on whether that is sure.
 PLACING_MARGIN, DOUBTING_MARGIN = 0.05, 0.1
 # As shares of the body's length:
-MAX_SPREAD = 0.045
+MAX_SPREAD, MAX_STRAY = 0.033, 0.085
 MAX_LOCAL_GAP = 0.03
 MAX_MISFIT = 0.06  # beyond it, the animal is like none of the templates
 
@@ -71,8 +71,11 @@ class Consensus:
         normals = self.shell.normals[self.shell.tree.query(dots)[1]]
         return float(np.sqrt(np.mean((offsets * normals).sum(axis=1) ** 2))) / self.body_length
 
-    def doubt(self, name: str, point: Floats) -> str | None:
-        """For a point that has no other evidence."""
+    def doubt(self, name: str, point: Floats, has_evidence: bool = False) -> str | None:
+        """`has_evidence` is whether something in the model itself, such as a painted eye, placed the point."""
+        if has_evidence:
+            strayed = np.linalg.norm(point - self.at(name)) > MAX_STRAY * self.body_length
+            return "the model and the body plans disagree on it" if strayed or self.spread(name) > MAX_STRAY else None
         if self.fits[0].misfit > MAX_MISFIT:
             return "the animal is unlike every built-in body plan"
         if self.local_gap(point) > MAX_LOCAL_GAP:

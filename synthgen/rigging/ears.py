@@ -37,6 +37,8 @@ def find_ear(face: Face, side: int) -> Ear:
             MIN_SCORE,
             doubt="no ear stands out from the head",
         )
+    # A template's head may slide, but its width is right.
+    best = replace(best, base=best.base + (expected - best.base) * [0, 0.4, 0])
     rivals = [ear.score for ear in ears if np.linalg.norm(ear.tip - best.tip) > 0.2 * face.length]
     if max(rivals, default=-np.inf) > best.score - SURE_LEAD:
         return replace(best, doubt="a horn, a tuft or a cheek is as much like an ear")
@@ -119,24 +121,21 @@ def _ear_under(face: Face, tip: Floats, along_skin: Floats) -> Ear | None:
     corners = face.mesh.triangles[np.isfinite(along_skin[face.mesh.triangles]).all(axis=1)]
     ends = corners[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
     (first, second), (start, end) = along_skin[ends].T, face.skin.vertices[ends].transpose(1, 0, 2)
-    centres, widths, flatness = [], [], []
-    steps = face.length * np.arange(0.03, 1.5, 0.03)
-    for step in steps:
+    centres: list[Floats] = []
+    widths: list[float] = []
+    flatness = []
+    for step in face.length * np.arange(0.03, 1.5, 0.03):
         cut = (first < step) != (second < step)
         if cut.sum() < 3:
             break
         ring = start[cut] + ((step - first[cut]) / (second - first)[cut])[:, None] * (end - start)[cut]
         centre = (ring.min(axis=0) + ring.max(axis=0)) / 2
-        radii = np.linalg.svd(ring - centre, compute_uv=False)
         width = np.linalg.norm(ring - centre, axis=1).max()
-        # On the head, a ring spreads out and its centre stops moving.
-        if (
-            len(centres) >= 2
-            and width - widths[-2] > 1.1 * np.linalg.norm(centre - centres[-2]) + 0.005 * face.length
-            and step > 0.12 * face.length
-        ):
-            centres.pop()
+        # On the head, a ring widens faster than its centre moves. By then it is some way past the ear's base.
+        if len(centres) > 3 and width - widths[-2] > 1.1 * np.linalg.norm(centre - centres[-2]) + 0.005 * face.length:
+            del centres[round(0.75 * len(centres)) :]
             break
+        radii = np.linalg.svd(ring - centre, compute_uv=False)
         centres.append(centre)
         widths.append(width)
         flatness.append(1 - radii[1] / (radii[0] + 1e-12))

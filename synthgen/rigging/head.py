@@ -24,8 +24,8 @@ def add_head_points(found: Found, skin: Skin, mesh: Mesh, consensus: Consensus, 
     def add(name: str, point: Floats, doubt: str | None) -> None:
         found.add(name, point @ axes + origin, doubt)
 
-    def unconfirmed(name: str, point: Floats) -> str | None:
-        return consensus.doubt(name, point @ axes + origin)
+    def doubt_of(name: str, point: Floats, has_evidence: bool = False) -> str | None:
+        return consensus.doubt(name, point @ axes + origin, has_evidence)
 
     nose, doubt = _trunk_tip(face) if has_trunk else _nose(face)
     add("nose", nose, doubt)
@@ -41,15 +41,14 @@ def add_head_points(found: Found, skin: Skin, mesh: Mesh, consensus: Consensus, 
     if not (unlike or has_trunk or any(ear.doubt for ear in ears.values())):
         ours, theirs = (ears["left"].base + ears["right"].base) / 2, face.expected["left_ear_base"]
         slide = (ours - theirs) @ face.axis * face.axis
-        crown = normalised(np.cross(face.axis, LEFT) + UP)
-        skull = (skull + slide + 2 * (ours + crown * np.linalg.norm((skull - theirs)[::2]))) / 3
+        skull = skull + (ours - theirs) * [1, 0, 0.5]
     eye, seen = find_eye(face, face.on_skin(face.expected["left_eye"] + 0.4 * slide))
     for word, point in (("left", eye), ("right", eye * MIRROR)):
-        add(f"{word}_eye", point, None if seen else unconfirmed(f"{word}_eye", point))
+        add(f"{word}_eye", point, doubt_of(f"{word}_eye", point, seen))
     skull = ((consensus.on_skin(skull @ axes + origin) - origin) @ axes.T * [1, 0, 1]) @ axes + origin
-    found.add("skull", skull, None if slide.any() else consensus.doubt("skull", skull))
+    found.add("skull", skull, consensus.doubt("skull", skull, has_evidence=bool(slide.any())))
     neck_end = face.expected["neck_end"] + 0.5 * slide
-    add("neck_end", neck_end, unconfirmed("neck_end", neck_end))
+    add("neck_end", neck_end, doubt_of("neck_end", neck_end))
 
 
 def _face_of(skin: Skin, mesh: Mesh, consensus: Consensus) -> tuple[Floats, Floats, Face]:

@@ -15,7 +15,7 @@ MIN_HEIGHT = 0.06  # of the back's; lower joints are toes
 MAX_RIVAL = 0.5  # of the best reading's likelihood
 # As shares of the body's length:
 SAME_PLACE = 0.06
-MAX_DISAGREEMENT = 0.11
+MAX_DISAGREEMENT = 0.13
 
 
 def add_leg_points(found: Found, skin: Skin, legs: list[Leg], consensus: Consensus, bends_rad: Floats) -> None:
