@@ -37,7 +37,10 @@ from synthgen.core.skeleton import LEGS, ZEBRAPOSE
 
 BAKING_CODE = (
     "core/animal.py",
-    *(f"animals/{name}.py" for name in ("bake", "clip*", "keypoint_groups", "retarget", "rig_file", "scenery")),
+    *(
+        f"animals/{name}.py"
+        for name in ("anatomy", "bake", "clip*", "keypoint_groups", "retarget", "rig_file", "scenery")
+    ),
 )
 MIN_ROUGHNESS = 0.55  # exporters often leave it at 0, which would make a coat a mirror
 

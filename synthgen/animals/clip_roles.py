@@ -23,13 +23,14 @@ ROLE_WORDS = {
     "idle": "idle|stand|standing|rest|breathe|breathing|wait",
 }
 MAX_TURN_RAD = np.radians(35)
-MIN_WALK_DUTY = 0.57  # the share of a stride in which a foot goes backward
 MAX_RISE = 0.25  # of the height, between a clip's first pose and its last
 
 
 def guess_roles(takes: dict[str, Floats], animal: BakedAnimal) -> dict[str, str]:
     """Each take holds its bones (F, B, 4, 4) in the body frame."""
     roles = {name: guess_role(name, posed, animal) for name, posed in takes.items()}
+    if "walk" not in roles.values():  # artists often give a walk a trot's footfalls
+        roles |= {name: "walk" for name, role in roles.items() if role == "trot" and not role_from_name(name)}
     named = {role for name, role in roles.items() if role_from_name(name)}
     # Beside a clip called "walk", one that walks under another name is doing something more.
     return {name: "other" if role in named and not role_from_name(name) else role for name, role in roles.items()}
@@ -101,5 +102,4 @@ def role_from_motion(posed: Floats, animal: BakedAnimal) -> str:
     together = np.corrcoef(strides.T)
     if (together[0, 1] + together[2, 3]) / 2 > -0.45:
         return "gallop"
-    duty_factor = np.mean(np.diff(strides, axis=0) < 0)
-    return "trot" if (together[0, 3] + together[1, 2]) / 2 > 0.85 and duty_factor < MIN_WALK_DUTY else "walk"
+    return "trot" if (together[0, 3] + together[1, 2]) / 2 > 0.85 else "walk"

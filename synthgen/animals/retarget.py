@@ -7,12 +7,13 @@ from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
+from synthgen.animals.anatomy import find_anatomy
 from synthgen.animals.clip_roles import keypoint_tracks, poses_of
 from synthgen.animals.clips import to_local
 from synthgen.core.animal import BakedAnimal, Clip
 from synthgen.core.arrays import Floats
 from synthgen.core.rotations import nearest_rotations
-from synthgen.core.skeleton import LEGS, ZEBRAPOSE
+from synthgen.core.skeleton import LEGS, POINT, ZEBRAPOSE
 
 PAWS = [ZEBRAPOSE.index(f"{leg}_paw") for leg in LEGS]
 WITHERS, MIDDLE = ZEBRAPOSE.index("back_front"), ZEBRAPOSE.index("body_middle")
@@ -25,6 +26,8 @@ def retarget(clip: Clip, source: BakedAnimal, target: BakedAnimal) -> Clip:
     their_turns = nearest_rotations((theirs @ source.bone_from_body)[..., :3, :3])
     moves = np.tile(np.eye(4), (len(theirs), len(target.parents), 1, 1))
     moves[..., :3, :3] = nearest_rotations(np.einsum("ts,fsij->ftij", _counterparts(source, target), their_turns))
+    tail = find_anatomy(target).tail_bones
+    moves[:, tail, :3, :3] = moves[:, tail, :3, :3] @ _tail_drop(our_rest_m, their_rest_m)
     for bone, holder, joint_m in hinges(target):
         gap_m = (moves[:, holder, :3, :3] - moves[:, bone, :3, :3]) @ joint_m
         moves[:, bone, :3, 3] = moves[:, holder, :3, 3] + gap_m
@@ -58,6 +61,14 @@ def retarget(clip: Clip, source: BakedAnimal, target: BakedAnimal) -> Clip:
     return Clip(clip.name, clip.role, duration_s, to_local(posed, target.parents).astype(np.float32))
 
 
+def _tail_drop(our_rest_m: Floats, their_rest_m: Floats) -> Floats:
+    """Artists bind a long tail straight out. It is lowered to the lender's first, or every lift would raise it high."""
+    ours, theirs = (points[POINT["tail_end"]] - points[POINT["tail_base"]] for points in (our_rest_m, their_rest_m))
+    drop_rad = np.arctan2(ours[2], -ours[0]) - np.arctan2(theirs[2], -theirs[0])
+    straight_out = -ours[0] > max(0.4 * our_rest_m[WITHERS, 2], 2 * abs(ours[2]))
+    return Rotation.from_rotvec([0, -np.clip(drop_rad, 0, 1) if straight_out else 0, 0]).as_matrix()
+
+
 def _counterparts(source: BakedAnimal, target: BakedAnimal) -> Floats:
     """For each of the target's bones, the share of each of the source's (T, S)."""
     theirs_m, ours_m = (animal.keypoints(animal.mesh.vertices_m)[: len(ZEBRAPOSE.names)] for animal in (source, target))
@@ -69,7 +80,10 @@ def _counterparts(source: BakedAnimal, target: BakedAnimal) -> Floats:
     nearest = KDTree(source.mesh.vertices_m).query(warp(corners_m.mean(axis=1)))[1]
     overlap = (target.weights[triangles].mean(axis=1).astype(float) ** 3 * areas[:, None]).T @ source.weights[nearest]
     # A thigh must follow a thigh, even where the source lets its pelvis carry most of that skin.
-    overlap *= np.where(_sides(target)[:, None] == _sides(source), 1, 0.01)
+    # But a cheek must follow the head, and not an ear.
+    anatomy = find_anatomy(source)
+    on_head = np.isin(overlap.argmax(axis=1), [*anatomy.neck_bones, *anatomy.head_bones])
+    overlap *= np.where((_sides(target)[:, None] == _sides(source)) | on_head[:, None], 1, 0.01)
     overlap[overlap.max(axis=1) == 0] = source.weights[source.keypoint_groups[MIDDLE]].mean(axis=0)
     shares = (overlap / overlap.max(axis=1, keepdims=True)) ** 3
     return shares / shares.sum(axis=1, keepdims=True)

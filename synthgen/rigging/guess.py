@@ -85,6 +85,9 @@ def guess_rig(model: Model, hints: Hints = NO_HINTS, templates: Sequence[Templat
     add_trunk_points(found, consensus)
     add_tail_points(found, skin, best.tail, best.legs, consensus)
     add_head_points(found, skin, model.mesh, consensus, has_trunk=plan == "elephant")
+    for pair in ZEBRAPOSE.flip_pairs:  # twins are found alike, so they fail alike
+        if doubt := found.doubts.get(pair[0]) or found.doubts.get(pair[1]):
+            found.doubts = dict.fromkeys(pair, doubt) | found.doubts
     if len(readings) > 1 and readings[1].cost - best.cost < SURE_LEAD:
         found.doubts["facing"] = "the body plans fit almost as well another way round"
     return Guess(

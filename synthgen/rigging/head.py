@@ -1,5 +1,7 @@
 """Finds the nose, the ears, the eyes, the forehead and the neck's end, starting from where the templates have them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from synthgen.core.arrays import Floats, normalised
@@ -30,15 +32,18 @@ def add_head_points(found: Found, skin: Skin, mesh: Mesh, consensus: Consensus, 
     nose, doubt = _trunk_tip(face) if has_trunk else _nose(face)
     add("nose", nose, doubt)
     ears = {word: find_ear(face, side) for word, side in SIDES.items()}
-    unlike = np.linalg.norm(ears["left"].tip - ears["right"].tip * MIRROR) > 0.3 * face.length
+    better = max(ears, key=lambda word: ears[word].score)
+    other = "right" if better == "left" else "left"
+    if np.linalg.norm(ears["left"].tip - ears["right"].tip * MIRROR) > 0.3 * face.length:
+        base, tip = ears[better].base * MIRROR, face.on_skin(ears[better].tip * MIRROR)
+        ears[other] = replace(ears[better], base=base, tip=tip, doubt="it is the other ear's mirror image")
     for word, ear in ears.items():
-        doubt = ear.doubt or ("the two ears came out unlike" if unlike else None)
-        add(f"{word}_ear_base", ear.base, doubt)
-        add(f"{word}_ear_tip", ear.tip, doubt)
+        add(f"{word}_ear_base", ear.base, ear.doubt)
+        add(f"{word}_ear_tip", ear.tip, ear.doubt)
 
     # A template can slide along a head. Ears that were found say by how much.
     slide, skull = np.zeros(3), face.expected["skull"]
-    if not (unlike or has_trunk or any(ear.doubt for ear in ears.values())):
+    if not (has_trunk or ears[better].doubt):
         ours, theirs = (ears["left"].base + ears["right"].base) / 2, face.expected["left_ear_base"]
         slide = (ours - theirs) @ face.axis * face.axis
         skull = skull + (ours - theirs) * [1, 0, 0.5]
@@ -46,7 +51,8 @@ def add_head_points(found: Found, skin: Skin, mesh: Mesh, consensus: Consensus, 
     for word, point in (("left", eye), ("right", eye * MIRROR)):
         add(f"{word}_eye", point, doubt_of(f"{word}_eye", point, seen))
     skull = ((consensus.on_skin(skull @ axes + origin) - origin) @ axes.T * [1, 0, 1]) @ axes + origin
-    found.add("skull", skull, consensus.doubt("skull", skull, has_evidence=bool(slide.any())))
+    doubt = consensus.doubt("skull", skull, has_evidence=bool(slide.any()))
+    found.add("skull", skull, "it lies between the ears, which are unsure" if ears[better].doubt else doubt)
     neck_end = face.expected["neck_end"] + 0.5 * slide
     add("neck_end", neck_end, doubt_of("neck_end", neck_end))
 

@@ -13,14 +13,15 @@ SIGMAS = (0.075, 0.06)  # of the back's height: how far artists set each from a 
 NO_JOINT = np.exp(-(2.3**2) / 2)  # a joint that many sigmas away is as good as none
 MIN_HEIGHT = 0.06  # of the back's; lower joints are toes
 MAX_RIVAL = 0.5  # of the best reading's likelihood
-# As shares of the body's length:
+# As shares of the body's length or, if that is more, its height:
 SAME_PLACE = 0.06
-MAX_DISAGREEMENT = 0.13
+MAX_DISAGREEMENT = 0.11
 
 
 def add_leg_points(found: Found, skin: Skin, legs: list[Leg], consensus: Consensus, bends_rad: Floats) -> None:
     """`bends_rad` is each bone's swing in the clips."""
-    back, length = consensus.at("body_middle")[2], consensus.body_length
+    back = consensus.at("body_middle")[2]
+    length = max(consensus.body_length, back)
     for number, (name, leg) in enumerate(zip(LEGS, legs, strict=True)):
         pivots, likelihoods = _readings(skin, leg, number, consensus, bends_rad)
         choice = np.unravel_index(likelihoods.argmax(), likelihoods.shape)
@@ -40,7 +41,8 @@ def add_leg_points(found: Found, skin: Skin, legs: list[Leg], consensus: Consens
             rival = likelihoods.max(axis=1 - axis)[:-1][elsewhere].max(initial=0)
             doubt = None
             if np.linalg.norm(point - expected) > MAX_DISAGREEMENT * length:
-                doubt = "the rig's joint is far from where the body plan has it"
+                doubt = "the rig's joint is far from the body plan's, so it is placed between them"
+                point = leg.centre_at((point[2] + expected[2]) / 2)
             elif rival > MAX_RIVAL * likelihoods.max():
                 doubt = "another of the leg's joints would fit as well"
             found.add(key, point, doubt)

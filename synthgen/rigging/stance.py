@@ -87,4 +87,6 @@ def _awkwardness(tracks: Floats) -> Floats:
     turn = np.abs((nose - withers)[:, 0] * spine[:, 1] - (nose - withers)[:, 1] * spine[:, 0])
     crouch = np.maximum(0.9 - (withers[:, 2] - floor), 0) + np.maximum(0.6 - (croup[:, 2] - floor), 0)
     stoop = np.maximum(0.65 - (skull[:, 2] - floor), 0)
-    return stagger + turn + 2 * (np.ptp(paws[..., 2], axis=1) + crouch + stoop)
+    thighs = tracks[:, [POINT[f"{leg}_thigh"] for leg in LEGS]]
+    splay = np.maximum(np.linalg.norm((paws - thighs)[..., :2], axis=2) - 0.15, 0).sum(axis=1)
+    return stagger + splay + turn + 2 * (np.ptp(paws[..., 2], axis=1) + crouch + stoop)

@@ -12,6 +12,7 @@ from synthgen.rigging.skin import Skin
 
 # From the tail's base to the skin of its first bone, as shares of the body's length.
 USUAL_TAIL_GAP, MAX_TAIL_GAP = 0.04, 0.2
+MAX_TAIL_WIDTH = 0.25
 MAX_DRIFT = 0.05  # of a template from the midline, as the same share
 
 
@@ -63,13 +64,19 @@ def add_tail_points(found: Found, skin: Skin, tail: Bools, legs: list[Leg], cons
         doubt = "the tail's bones begin far from where the body plan has it"
     elif gap > USUAL_TAIL_GAP:
         base = nearest + (base - nearest) * USUAL_TAIL_GAP / gap
+    owns_rump = np.ptp(points[:, 1]) > MAX_TAIL_WIDTH * consensus.body_length
+    end_doubt = (
+        "the tail's bones also move the rump"
+        if owns_rump and np.ptp(points, axis=0).max() < 2 * np.ptp(points[:, 1])
+        else None
+    )
     # On top of the tail, however thick that is.
     top = skin.points[consensus.shell.outer & (np.abs(skin.points[:, 1] - base[1]) < 0.02 * consensus.body_length)]
     top = top[top[:, 2] >= base[2] - 0.02 * consensus.body_length]
     if len(top):
         base = top[np.linalg.norm(top - base, axis=1).argmin()] * [1, 0, 1] + base * [0, 1, 0]
-    found.add("tail_base", base, doubt)
-    found.add("tail_end", far_end(points, base))
+    found.add("tail_base", base, doubt or end_doubt)
+    found.add("tail_end", far_end(points, base), end_doubt)
 
 
 def far_end(points: Floats, start: Floats) -> Floats:
