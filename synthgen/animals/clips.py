@@ -85,11 +85,16 @@ def take_named(name: str, motion: Motion, file: Path) -> SampledTake:
     raise UserError(f'"{name}" is not a clip of {file.name}. It has: {", ".join(takes) or "none"}.')
 
 
+def frame_at(take: SampledTake, phase: float) -> slice:
+    frame = round(phase * (len(take.world_from_bone) - 1))
+    return slice(frame, frame + 1)
+
+
 def in_stance(model: Model, take: SampledTake, phase: float) -> Model:
     """With one frame of a take as its rest pose."""
-    frame = round(phase * (len(take.world_from_bone) - 1))
-    vertices = skinned(model, moves_of(take, model.motion, slice(frame, frame + 1))[0])
-    motion = replace(model.motion, world_from_bone=take.world_from_bone[frame])
+    frame = frame_at(take, phase)
+    vertices = skinned(model, moves_of(take, model.motion, frame)[0])
+    motion = replace(model.motion, world_from_bone=take.world_from_bone[frame][0])
     return replace(model, mesh=replace(model.mesh, vertices_m=vertices), motion=motion)
 
 

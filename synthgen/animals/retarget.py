@@ -11,7 +11,7 @@ from synthgen.animals.anatomy import find_anatomy
 from synthgen.animals.clip_roles import keypoint_tracks, poses_of
 from synthgen.animals.clips import to_local
 from synthgen.core.animal import BakedAnimal, Clip
-from synthgen.core.arrays import Floats
+from synthgen.core.arrays import Bools, Floats
 from synthgen.core.rotations import nearest_rotations
 from synthgen.core.skeleton import LEGS, POINT, ZEBRAPOSE
 
@@ -80,13 +80,27 @@ def _counterparts(source: BakedAnimal, target: BakedAnimal) -> Floats:
     nearest = KDTree(source.mesh.vertices_m).query(warp(corners_m.mean(axis=1)))[1]
     overlap = (target.weights[triangles].mean(axis=1).astype(float) ** 3 * areas[:, None]).T @ source.weights[nearest]
     # A thigh must follow a thigh, even where the source lets its pelvis carry most of that skin.
-    # But a cheek must follow the head, and not an ear.
-    anatomy = find_anatomy(source)
-    on_head = np.isin(overlap.argmax(axis=1), [*anatomy.neck_bones, *anatomy.head_bones])
-    overlap *= np.where((_sides(target)[:, None] == _sides(source)) | on_head[:, None], 1, 0.01)
+    face = _face_bones(target)
+    overlap *= np.where((_sides(target)[:, None] == _sides(source)) | face[:, None], 1, 0.01)
+    # Face rigs have many bones, whose loose weights reach down the neck.
+    astray = face & ~np.isin(overlap.argmax(axis=1), find_anatomy(source).head_bones)
+    overlap[astray] = source.weights[source.keypoint_groups[POINT["left_eye"]]].mean(axis=0)
     overlap[overlap.max(axis=1) == 0] = source.weights[source.keypoint_groups[MIDDLE]].mean(axis=0)
     shares = (overlap / overlap.max(axis=1, keepdims=True)) ** 3
     return shares / shares.sum(axis=1, keepdims=True)
+
+
+def _face_bones(animal: BakedAnimal) -> Bools:
+    """The last bone that the nose and both eyes hang from, and all under it. None, if that would take in a leg."""
+    count = len(animal.parents)
+    hangs_from = np.eye(count, dtype=bool)
+    for bone, parent in enumerate(animal.parents):
+        if parent >= 0:
+            hangs_from[bone] |= hangs_from[parent]
+    strongest = np.array([animal.weights[group].sum(axis=0).argmax() for group in animal.keypoint_groups])
+    common = hangs_from[strongest[[POINT[name] for name in ("nose", "left_eye", "right_eye")]]].all(axis=0)
+    face = hangs_from[:, np.flatnonzero(common)[-1]] if common.any() else np.zeros(count, bool)
+    return np.zeros(count, bool) if face[strongest[[*PAWS, WITHERS]]].any() else face
 
 
 def _sides(animal: BakedAnimal) -> Floats:
@@ -109,6 +123,11 @@ def hinges(animal: BakedAnimal) -> list[tuple[int, int, Floats]]:
     related = animal.parents[:, None] == np.arange(count)
     kin = related | related.T
     apart = np.linalg.norm(pivots_m[:, None] - pivots_m, axis=2)
+    if (face := _face_bones(animal)).any():  # it moves as one, and hangs from its first bone
+        head, outward = face.argmax(), touch[face].sum(axis=0) * ~face
+        touch[face], touch[:, face] = 0, 0
+        touch[head], touch[:, head] = outward, outward
+        touch[np.outer(face, face) & kin] = touch.max()
     ties = touch * np.where(kin, 20, 1) + 1e-4 * kin + 1e-6 / (1 + apart)
     root = int(animal.weights[animal.keypoint_groups[MIDDLE]].sum(axis=0).argmax())
     order, holders = breadth_first_order(minimum_spanning_tree(1 / ties), root, directed=False)

@@ -35,7 +35,7 @@ def find_axes(
         ups = [normalised(up)] if up is not None else _ups(skin, sideways, middle, usual_ups)
         ways += [(rank + order, sideways, middle, upward) for order, upward in enumerate(ups)]
     for _, sideways, middle, upward in sorted(ways, key=lambda way: way[0]):
-        sideways = _snapped(sideways - upward * (sideways @ upward), 2)
+        sideways = snapped(sideways - upward * (sideways @ upward), 2)
         axes = np.array([np.cross(sideways, upward), sideways, upward])
         if facing is not None and axes[0] @ facing < 0:
             axes = axes * [[-1], [-1], [1]] + 0.0
@@ -44,7 +44,7 @@ def find_axes(
         yield axes, middle + upward * (paired if len(paired) else upright.points)[:, 2].min()
 
 
-def _snapped(direction: Floats, within_deg: float) -> Floats:
+def snapped(direction: Floats, within_deg: float) -> Floats:
     direction = direction / np.linalg.norm(direction)
     return direction.round() + 0.0 if np.abs(direction).max() > np.cos(np.radians(within_deg)) else direction
 
@@ -59,7 +59,7 @@ def _mirror_planes(points: Floats) -> list[tuple[Floats, Floats]]:
 
 def _squared(points: Floats, fit: Mirror) -> Mirror:
     """A stride skews the plane. Most models stand along an axis, so one that does nearly as well is taken."""
-    axis = _snapped(fit[1], 15)
+    axis = snapped(fit[1], 15)
     if np.allclose(axis, fit[1], atol=0.01):
         return fit
     square = refined_mirror(points, axis, may_turn=False)
@@ -112,7 +112,7 @@ def _ups(skin: Skin, sideways: Floats, middle: Floats, usual_ups: Floats) -> lis
         score = 4 * min(clearance, 0.25) + balanced + 4 * limbs_below + 8 * min(feet, 0.06) + 0.3 * usual
         scores.append(score - 2 * (last - first < 0.15 * size))
     ups = -hull.equations[np.argsort(scores)[::-1], :2] @ frame[::2]
-    return [_snapped(up, 10) for up in _distinct(list(ups), 0.9, signed=True)[:MAX_UPS]]
+    return [snapped(up, 10) for up in _distinct(list(ups), 0.9, signed=True)[:MAX_UPS]]
 
 
 def forwardness(skin: Skin, legs: list[Leg], paw_tracks: list[Floats]) -> float:

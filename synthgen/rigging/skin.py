@@ -76,7 +76,11 @@ class Skin:
         alike = (np.abs(lengths[:, None] - lengths) < 0.003 * size + 0.1 * lengths) & (depths[:, None] == depths)
         alike &= np.abs(self.shares[:, None] - self.shares) < 0.35 * (self.shares[:, None] + self.shares) + 2e-4
         loose = np.where(self.parents >= 0, self.shares[self.parents], 0) == 0  # such as a foot on an IK target
-        twins = (apart < 0.02 * size) | ((apart < 0.2 * size) & (alike | (loose[:, None] & loose)))
+        # A tail that has swung aside may lie by a leg's mirror image, but that leg has a closer twin.
+        nearest = np.where(sides[:, None] * sides < 0, apart, np.inf).min(axis=0)
+        twins = (apart < np.minimum(0.02 * size, 2 * nearest + 0.002 * size)) | (
+            (apart < 0.2 * size) & (alike | (loose[:, None] & loose))
+        )
         paired = (twins & (sides[:, None] * sides < 0)).any(axis=1)
         for bone, parent in enumerate(self.parents):  # in mid-stride, a foot is far from its twin
             paired[bone] |= parent >= 0 and paired[parent] and sides[bone] * sides[parent] >= 0

@@ -1,22 +1,23 @@
 """Chooses the pose in which a model is set up: its own rest pose or, where that will not do, a frame of a clip."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from synthgen.animals.clip_roles import role_from_name
-from synthgen.animals.clips import in_rest_frame, in_stance, moves_of, vertex_tracks
+from synthgen.animals.clips import frame_at, in_rest_frame, in_stance, moves_of, rest_from_takes, vertex_tracks
 from synthgen.blender.model import Model, SampledTake
-from synthgen.core.arrays import Floats
+from synthgen.core.arrays import Floats, normalised
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import LEGS, POINT
+from synthgen.rigging.axes import snapped
 from synthgen.rigging.consensus import MAX_MISFIT
 from synthgen.rigging.guess import Guess, Hints, guess_rig
 
 MAX_TRIES = 4
 MIN_GAIN = 0.2  # of awkwardness, for which the artist's rest pose is given up
 MISFIT_SLACK = 1.2
+Frame = tuple[SampledTake, float]  # and a phase of it
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,26 @@ def guess_standing(model: Model, hints: Hints) -> tuple[Guess, Stance | None]:
         raise
     if guess.misfit > MAX_MISFIT:
         return _best_of(model, hints, _likely_frames(model), guess.misfit / MISFIT_SLACK) or (guess, None)
-    return _best_of(model, hints, _squarest_frame(model, guess), guess.misfit * MISFIT_SLACK) or (guess, None)
+    frame = _squarest_frame(model, guess)
+    if frame is None:
+        return guess, None
+    # Artists bind a model in a tidy pose, so what was found there is often the surer.
+    fresh = _best_of(model, hints, [frame], guess.misfit * MISFIT_SLACK)
+    if fresh and len(fresh[0].doubts) <= len(guess.doubts):
+        return fresh
+    return _carried(guess, model, *frame), Stance(frame[0].name, frame[1])
 
 
-def _best_of(
-    model: Model, hints: Hints, frames: Iterator[tuple[SampledTake, float]], max_misfit: float
-) -> tuple[Guess, Stance] | None:
+def _carried(guess: Guess, model: Model, take: SampledTake, phase: float) -> Guess:
+    moves = moves_of(take, model.motion, frame_at(take, phase))
+    points = dict(zip(guess.points, vertex_tracks(model, np.array(list(guess.points.values())), moves)[0], strict=True))
+    up = normalised(guess.up @ rest_from_takes(model, guess.up)[:3, :3])
+    spine = points["back_front"] - points["back_end"]
+    height = (points["back_front"] - points["left_front_paw"]) @ up
+    return replace(guess, points=points, up=up, facing=snapped(spine - up * (spine @ up), 3), height=float(height))
+
+
+def _best_of(model: Model, hints: Hints, frames: list[Frame], max_misfit: float) -> tuple[Guess, Stance] | None:
     best = None
     for take, phase in frames:
         try:
@@ -54,27 +69,26 @@ def _best_of(
     return best
 
 
-def _likely_frames(model: Model) -> Iterator[tuple[SampledTake, float]]:
+def _likely_frames(model: Model) -> list[Frame]:
     """Most clips start from standing, and idle ones surely."""
     order = {"idle": 0, "alert": 1, "walk": 2, "other": 4, "lie": 5}
     takes = sorted(model.motion.takes, key=lambda take: order.get(role_from_name(take.name) or "", 3))
-    yield from [(take, phase) for phase in (0.0, 0.5, 0.25, 0.75) for take in takes][:MAX_TRIES]
+    return [(take, phase) for phase in (0.0, 0.5, 0.25, 0.75) for take in takes][:MAX_TRIES]
 
 
-def _squarest_frame(model: Model, guess: Guess) -> Iterator[tuple[SampledTake, float]]:
+def _squarest_frame(model: Model, guess: Guess) -> Frame | None:
     """Only where it is much squarer than the rest pose. Borrowed clips would keep a stride or a turned head."""
     axes = np.array([guess.facing, np.cross(guess.up, guess.facing), guess.up]) / guess.height
     points = np.array(list(guess.points.values()))
     least = _awkwardness(points[None] @ axes.T)[0] - MIN_GAIN
     if least <= 0:
-        return
+        return None
     best, upright = None, in_rest_frame(model, guess.up)
     for take, turned in zip(model.motion.takes, upright.motion.takes, strict=True):
         scores = _awkwardness(vertex_tracks(model, points, moves_of(turned, model.motion)) @ axes.T)
         if scores.min() < least:
             least, best = scores.min(), (take, round(int(scores.argmin()) / (len(scores) - 1), 4))
-    if best:
-        yield best
+    return best
 
 
 def _awkwardness(tracks: Floats) -> Floats:
