@@ -28,6 +28,8 @@ def find_tail(skin: Skin, legs: list[Leg], back: float) -> Bools:
     clear = centres[:, 0] < rear - 0.4 * half_width
     limbs = np.any([leg.bones for leg in legs], axis=0)
     tail = (slim | clear) & (skin.shares > 0) & (skin.sides == 0) & ~limbs
+    carries_tail = np.isin(np.arange(len(tail)), skin.parents[tail])
+    tail |= carries_tail & (centres[:, 0] < rear) & (skin.shares > 0) & (skin.sides == 0)  # a thick dock
     for bone in np.flatnonzero(tail):  # a tail may curl forward over the back
         carried = skin.with_descendants(np.arange(len(tail)) == bone)
         if not (carried & limbs).any():
