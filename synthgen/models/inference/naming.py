@@ -14,7 +14,7 @@ from synthgen.schema import suggestion
 # An animal gets a name that is likelier than all the others together.
 NAMING_SCORE = 0.5
 # The odds of a species that the detector knows, but that is not expected here.
-UNEXPECTED_ODDS = 0.02
+UNEXPECTED_ODDS = 0.15
 # Every species has this many votes in a picture before any animal has given one.
 LONE_VOTES, COMPANY_ROUNDS = 0.2, 3
 

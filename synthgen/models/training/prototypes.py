@@ -17,6 +17,8 @@ from synthgen.models.training.data.exemplars import Exemplars
 SHRINKAGE = 0.5
 # A prototype of fewer animals is mostly noise. A species keeps its best one all the same.
 MIN_EXEMPLARS = 4
+# Among the prototypes, how common that of a usual species from near is. Most of the rest are of rare views.
+USUAL_QUANTILE = 0.75
 
 
 @torch.no_grad()
@@ -42,11 +44,12 @@ def fill_book(book: SpeciesBook, card: ModelCard, exemplars: Iterable[Exemplars]
     if is_extended:
         names |= {normalise_name(name): name for name in earlier_names if normalise_name(name) not in names}
         places = book.owners.new_tensor([list(names).index(normalise_name(name)) for name in earlier_names])
-        # Together, the new ones are as common as the commonest species was.
-        commonest = torch.bincount(earlier.owners, earlier.log_shares.exp()).max()
+        # From afar all species look alike and the commonest wins, so there a new one must be as common as that.
+        usual, commonest = earlier.log_shares.quantile(USUAL_QUANTILE).item(), earlier.log_shares.max().item()
+        log_shares = book.log_shares.new_tensor([usual if group.is_near else commonest for group in groups])
         book.prototypes = torch.cat([book.prototypes, earlier.prototypes])
         book.owners = torch.cat([book.owners, places[earlier.owners]])
-        book.log_shares = torch.cat([book.log_shares + commonest.log(), earlier.log_shares])
+        book.log_shares = torch.cat([log_shares, earlier.log_shares])
     book.species = len(names)
     return card.updated(known_species=tuple(names.values()), prototypes=len(book.prototypes))
 

@@ -38,6 +38,7 @@ class Exemplars:
     species: str
     descriptions: Tensor  # (N, D)
     animals: float  # how many the training pictures hold
+    is_near: bool = True
 
 
 class _Shown(NamedTuple):
@@ -64,7 +65,7 @@ def exemplars(network: DetectorNetwork, card: ModelCard, photos: Sequence[Photo]
         for looks in by_colour.values():
             parts = [looks[first : first + per_mosaic] for first in range(0, len(looks), per_mosaic)]
             descriptions = torch.cat([_described(network, card, part) for part in parts])
-            yield Exemplars(species, descriptions, len(subjects) * len(looks) / len(chosen))
+            yield Exemplars(species, descriptions, len(subjects) * len(looks) / len(chosen), is_near)
 
 
 @torch.no_grad()
