@@ -39,42 +39,37 @@ def make_renders(work: Path, length: int) -> None:
 
 
 def make_trial(work: Path, length: int) -> None:
-    for name in PICTURES:
-        whole, part = Dataset.open(work / "renders" / name), work / "trial_renders" / name
-        for scene in range(round(TRIAL_SCENE_SHARE * load_config(config_path(name)).scenes)):
+    renders = [work / "trial_renders" / name for name in PICTURES]
+    for part in renders:
+        whole = Dataset.open(work / "renders" / part.name)
+        for scene in range(round(TRIAL_SCENE_SHARE * load_config(config_path(part.name)).scenes)):
             animals = [animal for frame in whole.scene_record(scene)["frames"] for animal in frame["annotations"]]
             if all(whole.header.categories[animal["category_id"] - 1] != LEFT_OUT for animal in animals):
                 shutil.copytree(whole.folder / scene_folder(scene), part / scene_folder(scene), dirs_exist_ok=True)
         shutil.copy(whole.folder / HEADER_FILE, part)
-    _train(
-        [work / "trial_renders" / name for name in PICTURES],
-        work / "trial",
-        tasks="detector",
-        epochs=5,
-        batch=8,
-        **ON_PICTURES,
-    )
+    _train(renders, work / "trial", tasks="detector", epochs=5, batch=8, **ON_PICTURES)
 
 
 def make_detector(work: Path, length: int) -> None:
-    renders = [work / "renders" / name for name in PICTURES]
+    schedule = {"init": work / "trial", "epochs": 9, "minutes": 62 * length, "batch": 12, "seed": 1}
     _train(
-        renders,
-        work / "detector",
-        tasks="detector",
-        init=work / "trial",
-        epochs=9,
-        minutes=62 * length,
-        batch=12,
-        seed=1,
-        **ON_PICTURES,
+        [work / "renders" / name for name in PICTURES], work / "detector", tasks="detector", **schedule, **ON_PICTURES
     )
 
 
 def make_crops(work: Path, length: int) -> None:
-    renders = [work / "renders" / name for name in (*GROUND, "trap")]
-    # The first one's features serve the others, if they are trained in one call.
-    _train(renders, work / "crops", tasks=("pose", "viewpoint", "mask"), epochs=10, minutes=66 * length, **ON_PICTURES)
+    """In one call, so that they share their features."""
+    tasks = ("pose", "viewpoint", "mask")
+    _train(_near_renders(work), work / "crops", tasks=tasks, epochs=10, minutes=66 * length, **ON_PICTURES)
+
+
+def make_pose(work: Path, length: int) -> None:
+    """It is the slowest to learn, so it goes on. This run also takes over the other two."""
+    _train(_near_renders(work), work / "pose", tasks="pose", init=work / "crops", epochs=6, **ON_PICTURES)
+
+
+def _near_renders(work: Path) -> list[Path]:
+    return [work / "renders" / name for name in (*GROUND, "trap")]
 
 
 def make_motion(work: Path, length: int) -> None:
@@ -115,6 +110,7 @@ PARTS: dict[str, Callable[[Path, int], None]] = {
     "trial": make_trial,
     "detector": make_detector,
     "crops": make_crops,
+    "pose": make_pose,
     "motion": make_motion,
 }
 
@@ -130,7 +126,7 @@ def main(work: Path, only: tuple[str, ...], length: int, into: Path) -> None:
             if name in (only or PARTS):
                 make(work, length)
         if "pack" in only or not only:
-            pack([work / "detector", work / "crops", work / "motion"], into)
+            pack([work / "detector", work / "pose", work / "motion"], into)
     except UserError as error:
         raise click.ClickException(str(error)) from None
 
