@@ -59,6 +59,8 @@ class Run:
     the site, as a list or with commas: any other animal is then counted as `animal`.
     """
 
+    site_species: tuple[str, ...] = ()
+
     def __init__(
         self, folder: Path | str, device: str | torch.device = "auto", species: str | Sequence[str] = ()
     ) -> None:
@@ -79,7 +81,6 @@ class Run:
         self, folder: Path, models: dict[str, ModelCard], networks: dict[str, Network], device: torch.device
     ) -> None:
         self.folder, self.models, self.device = folder, models, device
-        self.site_species: tuple[str, ...] = ()
         self._networks = networks
         self._feature_keys: dict[str, tuple[Any, ...]] = {}
 

@@ -146,7 +146,9 @@ def _train(experiment: Experiment, cell: Cell, paths: dict[str, Path], output: P
     data, real = ([paths[name] for name in names] for names in (mix.data, mix.real))
     keypoint_map = next(iter(experiment.keypoint_maps(cell.mix)), None)
     # Unless it says otherwise, an experiment measures its own data, and not what the shipped run has learned.
-    settings = cell.settings.model_dump() | ({} if "fresh" in cell.settings.model_fields_set else {"fresh": True})
+    settings = cell.settings.model_dump()
+    if "fresh" not in cell.settings.model_fields_set:
+        settings["fresh"] = True
     train(data, _folder(output, cell), real=real, init=init, keypoint_map=keypoint_map, callbacks=callbacks, **settings)
 
 

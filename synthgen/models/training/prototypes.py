@@ -1,6 +1,7 @@
 """Filling a detector's book of species from exemplars."""
 
 from collections.abc import Iterable
+from typing import cast
 
 import torch
 from torch import Tensor
@@ -25,23 +26,20 @@ USUAL_QUANTILE = 0.75
 def fill_book(book: SpeciesBook, card: ModelCard, exemplars: Iterable[Exemplars], start: Run | None) -> ModelCard:
     """The species of `start` that the exemplars lack stay in the book, so that they are not taken for these."""
     groups = _worth_a_prototype(list(exemplars))
-    shown = {normalise_name(group.species) for group in groups}
+    shown = {ANY_SPECIES, *(normalise_name(group.species) for group in groups)}
     earlier_names = start.models["detector"].known_species if start else ()
-    is_extended = any(normalise_name(name) not in shown | {ANY_SPECIES} for name in earlier_names)
-    names = {normalise_name(name): name for name in card.categories}
-    if start and is_extended:
-        earlier = start.network("detector").get_submodule("species")
-        assert isinstance(earlier, SpeciesBook)
+    earlier = None
+    if start and not shown.issuperset(map(normalise_name, earlier_names)):
+        earlier = cast(SpeciesBook, start.network("detector").species)
         book.centre, book.whitening = earlier.centre, earlier.whitening
     elif groups:
         book.centre, book.whitening = _whitening([group.descriptions for group in groups])
 
+    names = {normalise_name(name): name for name in card.categories}
     means = [book.whitened(group.descriptions).mean(dim=0, keepdim=True) for group in groups]
     book.prototypes = functional.normalize(torch.cat([book.prototypes[:0], *means]), dim=1)
     book.owners = book.owners.new_tensor([card.categories.index(group.species) for group in groups])
-    animals = book.log_shares.new_tensor([group.animals for group in groups])
-    book.log_shares = (animals / animals.sum()).log()
-    if is_extended:
+    if earlier:
         names |= {normalise_name(name): name for name in earlier_names if normalise_name(name) not in names}
         places = book.owners.new_tensor([list(names).index(normalise_name(name)) for name in earlier_names])
         # From afar all species look alike and the commonest wins, so there a new one must be as common as that.
@@ -50,6 +48,9 @@ def fill_book(book: SpeciesBook, card: ModelCard, exemplars: Iterable[Exemplars]
         book.prototypes = torch.cat([book.prototypes, earlier.prototypes])
         book.owners = torch.cat([book.owners, places[earlier.owners]])
         book.log_shares = torch.cat([log_shares, earlier.log_shares])
+    else:
+        animals = book.log_shares.new_tensor([group.animals for group in groups])
+        book.log_shares = (animals / animals.sum()).log()
     book.species = len(names)
     return card.updated(known_species=tuple(names.values()), prototypes=len(book.prototypes))
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 from numpy.random import Generator
 from numpy.typing import NDArray
 from pycocotools import mask as rle
@@ -68,7 +69,7 @@ def _beside(host_xywh: Floats, size_px: Floats, in_front: bool, from_above: bool
     )
 
 
-def _paste(canvas: Pixels, source: NDArray[np.generic], cover: NDArray[np.generic], gain: float) -> None:
+def _paste(canvas: Pixels, source: MatLike, cover: MatLike, gain: float) -> None:
     alpha = cv2.GaussianBlur(cover, (0, 0), EDGE_BLUR_PX)
     canvas[:] = cv2.blendLinear(cv2.convertScaleAbs(source, alpha=gain), canvas, alpha, 1 - alpha)
 
