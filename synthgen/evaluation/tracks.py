@@ -18,7 +18,7 @@ def track_scores(sequences: Sequence[tuple[Frames, Frames]]) -> Scores:
 
     library = trackeval.metrics
     metrics = library.HOTA(), library.CLEAR({"PRINT_CONFIG": False}), library.Identity({"PRINT_CONFIG": False})
-    results: list[dict[int, Any]] = [{} for _ in metrics]
+    results: list[dict[str, Any]] = [{} for _ in metrics]
     true_count = found_count = miscount = 0
     for number, (truth, found) in enumerate(sequences):
         data = _side("gt", truth) | _side("tracker", found) | {"num_timesteps": len(truth)}
@@ -26,7 +26,7 @@ def track_scores(sequences: Sequence[tuple[Frames, Frames]]) -> Scores:
             box_overlaps(true.boxes_xywh, seen.boxes_xywh) for true, seen in zip(truth, found, strict=True)
         ]
         for metric, result in zip(metrics, results, strict=True):
-            result[number] = metric.eval_sequence(data)
+            result[str(number)] = metric.eval_sequence(data)
         true_count, found_count = true_count + data["num_gt_ids"], found_count + data["num_tracker_ids"]
         miscount += abs(data["num_tracker_ids"] - data["num_gt_ids"])
     if not true_count:

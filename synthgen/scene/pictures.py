@@ -38,8 +38,8 @@ def read_rgb(path: Path) -> np.ndarray:
     with suppress(RuntimeError, ValueError, cv2.error):
         # OpenCV passes these two through a temporary file, whose path on Windows must be ASCII.
         if data.startswith(EXR_MAGIC):
-            pixels = np.atleast_3d(decode_exr(data))
-            return pixels[..., :3] if pixels.shape[2] > 1 else pixels.repeat(3, axis=2)
+            layers = np.atleast_3d(decode_exr(data))
+            return layers[..., :3] if layers.shape[2] > 1 else layers.repeat(3, axis=2)
         if data.startswith(RADIANCE_MAGIC):
             return imagecodecs.rgbe_decode(data)
         pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR)
