@@ -12,7 +12,7 @@ MAX_SAMPLED_PX = 1_000_000
 STRIP_ROWS = 256
 # Mosaics are filled with such values beyond their edges, and do not always say so.
 USUAL_FILLS = (0, 65535)
-LOWEST_MEASUREMENT = -9998
+LOWEST_MEASUREMENT = -9998.0  # a float: numpy 2.2 can crash on comparing unsigned values with a negative int
 
 
 def stretch(values: np.ndarray, no_data: float | None = None) -> Pixels:
