@@ -12,9 +12,10 @@ from synthgen.models.lifting.pose_errors import FLIP, IN_PART, PART_OF_POINT
 from synthgen.models.tracking.trails import MIN_CONFIDENCE, smoothed
 
 SCALE_SMOOTHING_S, MISS_SMOOTHING_S = 0.3, 0.025
-HALF_TRUSTED = 0.08  # the confidence at which a joint goes half of the way to its point
 ASTRAY = 1.5  # in sticks; a point that is further from its joint is likelier to be wrong than the joint is
 IN_LEG = np.array([name.startswith(LEGS) for name in ZEBRAPOSE.names])
+# The confidence at which a joint goes half of the way to its point. A lifter knows a body better than a stride.
+HALF_TRUSTED = np.array([[0.1 if name.endswith(("paw", "knee")) else 2.0] for name in ZEBRAPOSE.names])
 
 
 def refined(lifted: Lifted, points_px: Floats, frames_per_s: float) -> Lifted:
