@@ -82,7 +82,8 @@ def _mend_bind_pose(gltf: Any) -> None:
     """
     from io_scene_gltf2.io.imp.gltf2_io_binary import BinaryData
 
-    scales, weighted = {}, set()
+    scales: dict[int, float] = {}
+    weighted: set[int] = set()
     for node in gltf.data.nodes or ():
         skin = gltf.data.skins[node.skin] if node.skin is not None and node.mesh is not None else None
         if skin is None or skin.inverse_bind_matrices is None:

@@ -1,6 +1,6 @@
 """Finds which way a model stands: its plane of symmetry, the side with the feet, and the end with the head."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.spatial import ConvexHull, KDTree
@@ -115,7 +115,7 @@ def _ups(skin: Skin, sideways: Floats, middle: Floats, usual_ups: Floats) -> lis
     return [snapped(up, 10) for up in _distinct(list(ups), 0.9, signed=True)[:MAX_UPS]]
 
 
-def forwardness(skin: Skin, legs: list[Leg], paw_tracks: list[Floats]) -> float:
+def forwardness(skin: Skin, legs: list[Leg], paw_tracks: Sequence[Floats]) -> float:
     """Above 0 if the head is at +X; beyond 1 either way, the signs agree. Tracks are the paws (F, 4, 3) by take."""
     paws = np.array([leg.paw for leg in legs])
     ends = paws[:2, 0].mean(), paws[2:, 0].mean()

@@ -82,7 +82,7 @@ def _face_of(skin: Skin, mesh: Mesh, consensus: Consensus) -> tuple[Floats, Floa
         twin = name.replace("left_", "right_") if "left_" in name else name.replace("right_", "left_")
         return ((consensus.each(name) - origin) @ axes.T + (consensus.each(twin) - origin) @ axes.T * MIRROR) / 2
 
-    expected = {name: consensus.shares() @ local(name) for name in FACE_POINTS}
+    expected: dict[str, Floats] = {name: consensus.shares() @ local(name) for name in FACE_POINTS}
     ear_spans = local("left_ear_tip") - local("left_ear_base")
     bare_head = (consensus.fits[0].dots - origin) @ axes.T
     face = Face(skin.moved(axes, origin), mesh, consensus.shell, expected, ear_spans, bare_head, length)

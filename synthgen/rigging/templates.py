@@ -6,6 +6,7 @@ Sculpting them all takes minutes, so they are shipped. `tools/make_templates.py`
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -60,7 +61,8 @@ def shipped_templates() -> tuple[Template, ...]:
 
 def _with_floats(template: Template, kind: type) -> Template:
     arrays = {name: value for name, value in vars(template).items() if isinstance(value, np.ndarray)}
-    return replace(template, **{name: array.astype(kind) for name, array in arrays.items() if array.dtype.kind == "f"})
+    floats: dict[str, Any] = {name: array.astype(kind) for name, array in arrays.items() if array.dtype.kind == "f"}
+    return replace(template, **floats)
 
 
 def make_templates() -> Templates:

@@ -145,7 +145,7 @@ def _with_borrowed_clips(
     """The rejected clips are there too, for the sheet to show."""
     loans = {name: {"role": clip.role, "from": clip.lender} for name, clip in findings.borrowed.items() if clip.needed}
     lenders = {findings.lender: bake(generated_rig(builtin_species()[findings.lender], 0), blender)} if loans else {}
-    clips = {**findings.roles, **loans, **dict.fromkeys(findings.rejected, "other")}
+    clips: dict[str, Any] = {**findings.roles, **loans, **dict.fromkeys(findings.rejected, "other")}
     return _baked(keys | {"clips": clips}, model, rig_path, lenders)
 
 
