@@ -8,22 +8,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from synthgen.core.arrays import Pixels
 from synthgen.media.metadata import read_capture
 from synthgen.media.photos import UnreadablePhoto, read_photo
 from synthgen.models.card import ModelCard
+from synthgen.models.inference.warping import is_colourless
 from synthgen.models.training.data.samples import FROM_ABOVE_DEG, Photo
 
 KINDS = {"colour": "in colour", "colourless": "by infrared, by heat or in grey", "from_above": "from above"}
-# A picture has no colour if its channels differ by less than this on average.
-COLOURLESS_LEVELS = 3
 TRAINING_SAMPLE, PREDICTING_SAMPLE = 64, 5
 
 T = TypeVar("T")
-
-
-def is_colourless(image: Pixels) -> bool:
-    return bool(np.ptp(image[::16, ::16], axis=2).mean() < COLOURLESS_LEVELS)
 
 
 def kinds_seen(photos: Sequence[Photo]) -> set[str]:

@@ -22,7 +22,7 @@ from synthgen.models.inference.detect import as_batch, detect, heat_map
 from synthgen.models.inference.naming import narrowed
 from synthgen.models.inference.outlines import fitted_to_masks, parted
 from synthgen.models.inference.scale import Hints
-from synthgen.models.inference.warping import crop_from_image, warped
+from synthgen.models.inference.warping import crop_from_image, is_colourless, warped
 from synthgen.models.networks.build import load_network
 from synthgen.models.networks.layers import Network
 from synthgen.models.shipped import run_folder
@@ -181,7 +181,7 @@ class Run:
         """
         image, before = as_pixels(picture), before or Detections.of()
         followed = before[before.scores >= FOLLOWED_SHARE * self.threshold]
-        hints = Hints(animal_px, capture or _capture_of(picture), followed.corners_px)
+        hints = Hints(animal_px, capture or _capture_of(picture), followed.corners_px, is_colourless(image))
         found = detect(image, self.network("detector"), self.models["detector"], hints)
         return found[found.scores >= (self.threshold if min_score is None else min_score)]
 

@@ -26,6 +26,8 @@ from synthgen.models.inference.verdict import verdict
 
 # Over the area of a training view: the whole picture, and the second view of its large animals.
 WHOLE_AREA, SECOND_AREA = 1.0, 0.7
+# Without colour, as by infrared, animals are faint and the scout misses them, so the whole is seen in more detail.
+COLOURLESS_WHOLE_AREA = 2.2
 # Animals that hide each other take a larger second view to tell apart. Two boxes that reach this share of the
 # threshold, and of which one holds this share of the other, are a sign of that.
 CROWD_AREA, CROWD_SCORE_SHARE, CROWD_OVERLAP = 2.2, 0.4, 0.2
@@ -48,7 +50,7 @@ LEAST_SCOUT_RECALL, LEAST_SURPRISES = 0.5, 3
 
 def search(picture: Pixels, find: Find, propose: Propose, card: ModelCard, stride_px: int, hints: Hints) -> Candidates:
     """Each animal once, the surest first."""
-    state = _Search(picture, find, card, stride_px)
+    state = _Search(picture, find, card, stride_px, COLOURLESS_WHOLE_AREA if hints.is_colourless else WHOLE_AREA)
     smallest_px, largest_px = hints.lengths_px(state.size_px)
     # The whole view shows longer animals than this as well as a close look would.
     small_px = FIRST_LOOK.animal_px / state.whole_zoom
@@ -73,10 +75,10 @@ def search(picture: Pixels, find: Find, propose: Propose, card: ModelCard, strid
 class _Search:
     """The looks at one picture so far, and the animals that they show."""
 
-    def __init__(self, picture: Pixels, find: Find, card: ModelCard, stride_px: int) -> None:
+    def __init__(self, picture: Pixels, find: Find, card: ModelCard, stride_px: int, whole_area: float) -> None:
         self.picture, self.find, self.card, self.stride_px = picture, find, card, stride_px
         self.size_px = picture.shape[1], picture.shape[0]
-        self.whole_zoom = self._zoom_to_fill(WHOLE_AREA, self.size_px)
+        self.whole_zoom = self._zoom_to_fill(whole_area, self.size_px)
         self.animals = Candidates(np.zeros((0, 4)), np.zeros(0), np.zeros((0, len(card.known_species))), np.zeros(0))
         self._looks: list[Look] = []  # those beyond the sightings are only planned
         self._sightings: list[Candidates] = []

@@ -30,6 +30,7 @@ class Hints:
     animal_px: float | None = None  # the typical animal's longer side, as the user gave it
     capture: Capture = field(default_factory=Capture)
     boxes_before: Floats = field(default_factory=lambda: np.zeros((0, 4)))  # of the frame before, as corners
+    is_colourless: bool = False
 
     def lengths_px(self, picture_px: tuple[int, int]) -> tuple[float, float]:
         """Of the smallest and the largest animal to expect."""

@@ -23,6 +23,8 @@ NESTED_SHARE, NESTED_AREA_RATIO = 0.85, 8
 # A box with under this share of the score of one that it is nested with is most often a part of that animal, but
 # sometimes another that is half hidden. So it is kept, with this share of its presence: under any usual threshold.
 WEAK_SHARE, WEAK_KEPT_SHARE = 0.5, 0.4
+# Any box that shares its place with a surer one is in some doubt. It loses up to this share of its presence.
+SHARED_PLACE_LOSS = 0.5
 
 
 def verdict(looks: Sequence[Look], sightings: Sequence[Candidates], card: ModelCard) -> Candidates:
@@ -60,7 +62,7 @@ def _kept_shares(boxes: Floats, scores: Floats, widest_windows: Floats) -> Float
 
     A look that is too close to hold an animal may take a part of it for a whole one, and be sure of it.
     """
-    kept, sizes = np.ones(len(boxes)), areas(boxes)
+    kept, doubts, sizes = np.ones(len(boxes)), np.zeros(len(boxes)), areas(boxes)
     for index, box in enumerate(boxes):
         if kept[index] == 1:
             later = slice(index + 1, None)
@@ -71,4 +73,5 @@ def _kept_shares(boxes: Floats, scores: Floats, widest_windows: Floats) -> Float
             is_weak = scores[later] < WEAK_SHARE * scores[index]
             repeats = (nested & is_too_close) | (shared >= SAME_ANIMAL_OVERLAP * (smaller + larger - shared))
             kept[later] = np.minimum(kept[later], np.select([repeats, nested & is_weak], [0, WEAK_KEPT_SHARE], 1))
-    return kept
+            doubts[later] = np.maximum(doubts[later], scores[index] * shared / smaller)
+    return np.minimum(kept, 1 - SHARED_PLACE_LOSS * doubts)

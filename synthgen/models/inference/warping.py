@@ -9,6 +9,8 @@ from synthgen.core.arrays import Floats, Pixels
 FILL = (124, 116, 104)
 # A crop's side over the longer side of the box in it.
 CROP_MARGIN = 1.15
+# A picture has no colour if its channels differ by less than this on average.
+COLOURLESS_LEVELS = 3
 
 
 def view_from_image(
@@ -60,3 +62,7 @@ def resized(image: Pixels, width: int, height: int) -> Pixels:
 
 def greyed(image: Pixels) -> Pixels:
     return np.asarray(cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB))
+
+
+def is_colourless(image: Pixels) -> bool:
+    return bool(np.ptp(image[::16, ::16], axis=2).mean() < COLOURLESS_LEVELS)

@@ -17,9 +17,8 @@ from synthgen.models.device import mixed_precision
 from synthgen.models.inference.detect import as_batch
 from synthgen.models.inference.leads import SMALLEST_ANIMAL_PX
 from synthgen.models.inference.looks import FIRST_LOOK, CloseLook, mosaic_of
-from synthgen.models.inference.warping import moved, view_from_image, warped
+from synthgen.models.inference.warping import is_colourless, moved, view_from_image, warped
 from synthgen.models.networks.detectors.vit import DetectorNetwork
-from synthgen.models.picture_kinds import is_colourless
 from synthgen.models.training.data.samples import Photo
 from synthgen.models.training.data.views import Subject
 
