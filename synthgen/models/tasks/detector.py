@@ -21,7 +21,7 @@ from synthgen.models.training.hard_negatives import hard_negatives
 from synthgen.models.training.job import TrainingJob
 from synthgen.models.training.pictures import train_on_pictures
 from synthgen.models.training.prototypes import fill_book
-from synthgen.models.training.scouting import train_scout
+from synthgen.models.training.scouting import SCOUT_TIME_SHARE, train_scout
 from synthgen.models.traits import traits_of
 
 
@@ -69,6 +69,12 @@ def _prepare(job: TrainingJob, views: Views, network: Network) -> ModelCard:
     return card
 
 
+def _preparing_share(job: TrainingJob, card: ModelCard) -> float:
+    if card.has_scout:
+        return SCOUT_TIME_SHARE
+    return card.traits.searching_share if job.init_model else 0.0
+
+
 def _finish(job: TrainingJob, card: ModelCard, network: Network, views: Views) -> ModelCard:
     if card.picture_kinds or not job.init_model:
         card = card.updated(picture_kinds=tuple(sorted({*card.picture_kinds, *kinds_seen(views.photos)})))
@@ -90,6 +96,7 @@ TASK = PictureTask(
     card=_card,
     sampling=scene_sampling,
     prepare=_prepare,
+    preparing_share=_preparing_share,
     finish=_finish,
     train=train_on_pictures,
     scores=("map50", "map", "centre_ap", "point_ap", *COUNTING_SCORES),

@@ -68,6 +68,8 @@ class PictureTask(Task):
     """What its views are cut from, and how."""
     prepare: Callable[[TrainingJob, Views, Network], ModelCard] = _card_of_views
     """Its last step before training, which may look at the views or add to them."""
+    preparing_share: Callable[[TrainingJob, ModelCard], float] = lambda job, card: 0.0
+    """Of the time, what that is given. It is planned and not measured, so that a resumed run keeps its schedule."""
     finish: Callable[[TrainingJob, ModelCard, Network, Views], ModelCard] = lambda job, card, *_: card
     """Its first step after training, which may look at the photos again."""
     scores: tuple[str, ...]

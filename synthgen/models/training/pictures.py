@@ -31,8 +31,6 @@ REAL_SHARE = 0.35
 FIRST_STAGE_SHARE = 0.4
 # Of what is then left: what goes into labelling unlabelled photos, and of the rest, into scoring renders.
 LABELLING_SHARE, SCORING_SHARE = 0.3, 0.06
-# A task's own preparations shorten its training by at most this share.
-MAX_PREPARING_SHARE = 0.15
 MIN_VIEW_CELLS = 4
 CALIBRATION_VIEWS = 16
 
@@ -59,14 +57,13 @@ def train_on_pictures(job: TrainingJob, pictures: Pictures, stage: str = "") -> 
     if not views:
         raise UserError(f"The training images have no labels for the {job.task} model. Add some, or lower --holdout.")
     _prepare_backbone(job, network, views)
-    preparing = time.monotonic()
     card = task.prepare(job, views, network)
-    searched_s = min(time.monotonic() - preparing, MAX_PREPARING_SHARE * job.seconds)
     validation_views = None
     if validation and job.settings.patience:
         validation_views = Views(task.sampling(photos_of(validation, card, 1), card), card, views.seed + 1, notice)
     feed = view_feed(job, network, views, validation_views)
-    schedule = job.schedule((1 - SCORING_SHARE) * job.seconds - searched_s, _usual_rate(job, card, network))
+    learning_share = 1 - SCORING_SHARE - task.preparing_share(job, card)
+    schedule = job.schedule(learning_share * job.seconds, _usual_rate(job, card, network))
     spent_s = time.monotonic() - started
     progress = fit(network, feed, schedule, job.folder.work / f"{job.task}{stage}.checkpoint", job.report)
 

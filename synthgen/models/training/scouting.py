@@ -15,7 +15,7 @@ from synthgen.models.training.job import TrainingJob
 from synthgen.models.training.loop import fit
 
 # Of the detector's time. Its views are so cheap that this is three for each of the detector's.
-TIME_SHARE, VIEWS_PER_SAMPLE = 0.14, 3
+SCOUT_TIME_SHARE, VIEWS_PER_SAMPLE = 0.14, 3
 LEARNING_RATE = 6e-3
 # It is tried on the clearly visible animals of this many pixels of training pictures.
 TRIED_PIXELS, MAX_TRIED_PHOTOS, CLEAR_FRACTION = 10_000_000, 30, 0.7
@@ -26,7 +26,7 @@ def train_scout(job: TrainingJob, scout: Scout, detector_views: Views) -> float:
     card = detector_views.card.updated(input_px=VIEW_PX)
     views = Views(scout_sampling(detector_views.photos), card, detector_views.seed, detector_views.warn)
     rate = job.rate_share * LEARNING_RATE
-    schedule = job.schedule(TIME_SHARE * job.seconds, rate)
+    schedule = job.schedule(SCOUT_TIME_SHARE * job.seconds, rate)
     schedule = replace(schedule, epochs=VIEWS_PER_SAMPLE * schedule.epochs, learning_rate=rate)
     # A job's two stages learn from different photos.
     checkpoint = job.folder.work / f"{job.task}-scout-{views.fingerprint()[:8]}.checkpoint"
