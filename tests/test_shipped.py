@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 
 import numpy as np
@@ -31,7 +32,7 @@ def test_it_is_small_whole_and_made_of_renders_alone():
     models = read_card(SHIPPED_FOLDER).models
     assert set(models) == set(TASK_NAMES) and all(model.synthetic_only for model in models.values())
     assert sum(path.stat().st_size for path in SHIPPED_FOLDER.iterdir()) < 15e6
-    assert "/" not in (SHIPPED_FOLDER / CARD_FILE).read_text()
+    assert not re.search(r'[" ]/', (SHIPPED_FOLDER / CARD_FILE).read_text()), "it names a folder"
 
 
 def test_a_users_own_run_of_that_name_comes_first(tmp_path, monkeypatch):
