@@ -31,7 +31,7 @@ def test_alignment_agrees_with_scipy():
 
 def test_scores_are_in_body_lengths_and_unseen_takes_are_scored_apart():
     def take(clip):
-        return Take(0, "horse", "horse/mare", clip, 2.0, (), np.arange(5), TRUTH, TRUTH, TRUTH)
+        return Take(0, "horse", "horse/mare", clip, "walk", 2.0, (), np.arange(5), TRUTH, TRUTH, TRUTH)
 
     wrong = TRUTH[::-1]
     error_m = pa_mpjpe(wrong, TRUTH).mean()
