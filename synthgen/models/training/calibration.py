@@ -14,8 +14,9 @@ from synthgen.models.trained_on import content_hashes
 from synthgen.models.training.job import TrainingJob
 from synthgen.models.training.validation import Validation
 
-# A render labels animals that no person would count. Those that show less than this may be found or missed.
-COUNTED_VISIBLE = 0.3
+# A render labels hidden animals that no person would see, and false alarms must not be let in to make up for those.
+# So animals that show less than this may be found or missed.
+COUNTED_VISIBLE = 0.7
 # The threshold of the run that a model starts from weighs as much as this many held-out animals.
 START_WEIGHT_IN_RENDERS, START_WEIGHT_IN_PHOTOS = 600, 10
 
