@@ -21,10 +21,11 @@ from tests.made_up_dataset import made_up_dataset
 
 
 def lone(shared, name, species):
-    """The first photo of the set that shows one large animal of this species, and no other."""
-    images = read_data(shared / "real" / name).images
+    """The first photo of the set in which one animal of this species fills most of the height."""
     return next(
-        image for image in images if image.animals.species.tolist() == [species] and image.animals.lengths_px[0] > 200
+        image
+        for image in read_data(shared / "real" / name).images
+        if image.animals.species.tolist() == [species] and image.animals.boxes_xywh[0, 3] > 0.75 * image.size_px[1]
     )
 
 

@@ -82,7 +82,11 @@ class LabelMap:
         by_our_name = {self.data.names.category(name): name for name in reversed(self.species)}
         named = {ours: by_our_name[key] for ours in self.run.categories if (key := normalise_name(ours)) in by_our_name}
         is_unnamed = list(by_our_name) == [ANY_SPECIES] or self.run.categories == (ANY_SPECIES,)
-        return dict.fromkeys(self.run.result_categories, self.species[0]) if is_unnamed and len(self.species) == 1 else named
+        return (
+            dict.fromkeys(self.run.result_categories, self.species[0])
+            if is_unnamed and len(self.species) == 1
+            else named
+        )
 
     def _renamed(self, found: Detections) -> Detections:
         known = found[np.isin(found.species, list(self._their_species))]

@@ -61,7 +61,9 @@ def test_a_doubtful_animal_is_an_animal_until_the_site_settles_it():
         narrowed(card, "cat,loin")
 
 
-def test_a_herd_speaks_for_a_doubtful_member_but_not_for_a_clear_stranger():
-    herd = np.array([[0.95, 0.05]] * 6 + [[0.3, 0.7], [0.001, 0.999]])
-    assert in_company(herd, np.ones(8)).argmax(axis=1).tolist() == [0] * 7 + [1]
-    assert in_company(herd[6:7], np.ones(1)) == pytest.approx(herd[6:7])
+def test_a_herd_speaks_for_a_doubtful_member_but_not_for_a_clear_stranger_or_a_far_one():
+    herd = np.array([[0.95, 0.05]] * 6 + [[0.3, 0.7], [0.001, 0.999], [0.3, 0.7]])
+    believed = in_company(herd, np.ones(9), np.array([200] * 6 + [150, 150, 30]))
+    assert believed.argmax(axis=1).tolist() == [0] * 7 + [1, 1]
+    assert believed[8] == pytest.approx(herd[8])
+    assert in_company(herd[:0], np.ones(0), np.ones(0)).shape == (0, 2)

@@ -12,6 +12,7 @@ from synthgen.core.detections import Detections, xywh_from_corners
 from synthgen.models.card import ModelCard
 from synthgen.models.device import mixed_precision
 from synthgen.models.inference import cascade, pyramid
+from synthgen.models.inference.boxes import lengths_px
 from synthgen.models.inference.leads import Propose
 from synthgen.models.inference.looks import Candidates
 from synthgen.models.inference.naming import in_company, named
@@ -50,7 +51,7 @@ def _by_cascade(picture: Pixels, network: DetectorNetwork, card: ModelCard, hint
         return Candidates(*map(_as_array, network.sight(network.encode(as_batch([tile], card, network.device)))))
 
     found = cascade.search(picture, find, proposer(network.scout, card), card, network.stride_px, hints)
-    species, species_scores = named(in_company(found.species, found.presence), card)
+    species, species_scores = named(in_company(found.species, found.presence, lengths_px(found.boxes)), card)
     return Detections.of(
         xywh_from_corners(found.boxes).round(2),
         species=species,

@@ -17,6 +17,8 @@ NAMING_SCORE = 0.5
 UNEXPECTED_ODDS = 0.15
 # Every species has this many votes in a picture before any animal has given one.
 LONE_VOTES, COMPANY_ROUNDS = 0.2, 3
+# Animals are sorted into sizes this many times apart, and vote for their own size and the next ones.
+SIZE_STEP = 1.6
 
 
 def named(probabilities: Floats, card: ModelCard) -> tuple[Names, Floats]:
@@ -29,12 +31,15 @@ def named(probabilities: Floats, card: ModelCard) -> tuple[Names, Floats]:
     return np.where(scores > NAMING_SCORE, species[expected.argmax(axis=1)], ANY_SPECIES), scores
 
 
-def in_company(probabilities: Floats, presence: Floats) -> Floats:
-    """Animals in one picture are mostly of one species, so those that are clear speak for those that are not."""
+def in_company(probabilities: Floats, presence: Floats, lengths_px: Floats) -> Floats:
+    """A herd is mostly of one species, so its clear members speak for the others. Those far behind are another herd."""
+    sizes = (np.log(lengths_px.clip(1)) / np.log(SIZE_STEP)).astype(int)
+    steps = np.arange(sizes.max(initial=0) + 1)
+    is_member, is_alike = sizes == steps[:, None], np.abs(sizes[:, None] - steps) <= 1
     believed = probabilities
     for _ in range(COMPANY_ROUNDS):
         votes = presence[:, None] ** 2 * believed
-        odds = probabilities * (LONE_VOTES + votes.sum(axis=0) - votes)
+        odds = probabilities * (LONE_VOTES + is_alike @ (is_member @ votes) - votes)
         believed = odds / odds.sum(axis=1, keepdims=True)
     return believed
 
