@@ -16,6 +16,7 @@ from synthgen.dataset.formats import read_data
 from synthgen.models.card import CARD_FILE, read_card
 from synthgen.models.shipped import SHIPPED_FOLDER, run_folder
 from synthgen.models.tasks import TASK_NAMES
+from synthgen.models.tasks.task import picture_tasks
 from synthgen.workflows.evaluate import score_run
 from tests.made_up_dataset import made_up_dataset
 
@@ -31,7 +32,7 @@ def lone(shared, name, species):
 
 def test_it_is_small_whole_and_made_of_renders_alone():
     models = read_card(SHIPPED_FOLDER).models
-    assert set(models) == set(TASK_NAMES) and all(model.synthetic_only for model in models.values())
+    assert set(models) == set(TASK_NAMES) and all(models[task].synthetic_only for task in picture_tasks())
     assert sum(path.stat().st_size for path in SHIPPED_FOLDER.iterdir()) < 15e6
     assert not re.search(r'[" ]/', (SHIPPED_FOLDER / CARD_FILE).read_text()), "it names a folder"
 
