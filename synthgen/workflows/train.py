@@ -96,7 +96,7 @@ def train(
     jobs = [
         TrainingJob(task, sources, settings, math.inf, earlier, folder, place, callbacks) for task in settings.tasks
     ]
-    _run_jobs(_timed(jobs, sources, settings), folder, earlier)
+    _run_jobs(_timed(jobs, settings), folder, earlier)
     run = Run(folder.path, place)
     if onnx and is_main_process():
         from synthgen.models.onnx_export import export_onnx  # slow to import
@@ -149,9 +149,8 @@ def _refuse_unused_options(sources: Sources, tasks: Collection[str]) -> None:
             )
 
 
-def _timed(jobs: Sequence[TrainingJob], sources: Sources, settings: Settings) -> list[TrainingJob]:
-    only_adapts = all(job.shipped_start for job in jobs) and all(data.rendered for data in sources.splits.training)
-    usual = ADAPTING_MINUTES if only_adapts and not sources.unlabelled else DEFAULT_MINUTES
+def _timed(jobs: Sequence[TrainingJob], settings: Settings) -> list[TrainingJob]:
+    usual = ADAPTING_MINUTES if all(job.only_adapts for job in jobs) else DEFAULT_MINUTES
     minutes = settings.minutes or (math.inf if settings.epochs else usual)
     shares = [task_named(job.task).time_share for job in jobs]
     return [replace(job, seconds=60 * minutes * share / sum(shares)) for job, share in zip(jobs, shares, strict=True)]

@@ -22,7 +22,7 @@ from synthgen.models.training.run_folder import RunFolder
 FREE_SETTINGS = {"cache_gb"}
 # These shape the network, so a model that goes on from another has that one's.
 NETWORK_SETTINGS = ("model", "backbone", "five_labels")
-# The shipped run knows far more than minutes can teach, and at a higher rate would forget it.
+# The shipped run knows far more than a few renders can teach, and at a higher rate would forget it.
 FINE_TUNING_RATE_SHARE, ADAPTING_RATE_SHARE = 0.5, 0.1
 
 
@@ -73,11 +73,18 @@ class TrainingJob:
         return Run(SHIPPED_FOLDER, self.device) if self.shipped_start else None
 
     @property
+    def only_adapts(self) -> bool:
+        """Whether it starts from the shipped run, and has nothing but more renders to learn from."""
+        if not self.shipped_start or self.sources.unlabelled:
+            return False
+        return all(data.rendered for data in self.sources.splits.training)
+
+    @property
     def rate_share(self) -> float:
         """Of the learning rate of a model that starts from nothing."""
-        if self.init_model:
-            return FINE_TUNING_RATE_SHARE
-        return ADAPTING_RATE_SHARE if self.shipped_start else 1.0
+        if self.only_adapts:
+            return ADAPTING_RATE_SHARE
+        return FINE_TUNING_RATE_SHARE if self.init_model or self.shipped_start else 1.0
 
     def run_with(self, task: str) -> Run | None:
         """Where another task's model is by now: in the run that is being trained, or else in the --init run."""
