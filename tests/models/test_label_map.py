@@ -19,7 +19,7 @@ def skeleton(*names):
 
 
 def label_map(ours, theirs, **names):
-    run = SimpleNamespace(categories=ours, skeleton=skeleton("nose", "tail_base"), folder="run")
+    run = SimpleNamespace(categories=ours, result_categories=ours, skeleton=skeleton("nose", "tail_base"), folder="run")
     categories = tuple(
         Category(number, name, skeleton(*points)) for number, (name, points) in enumerate(theirs.items())
     )

@@ -78,8 +78,10 @@ def test_a_folder_gets_a_row_per_image_and_species_and_a_corrupt_photo_is_named(
         assert [list(row.values())[:5] for row in counts(tmp_path / "out")] == [
             ["b.png", "zebra", "0", "", ""],
             ["b.png", "'=1+1", "0", "", ""],
+            ["b.png", "animal", "0", "", ""],
             ["vol à 60 m/A.JPG", "zebra", "0", "2024-02-01T06:30:00", "-1.5"],
             ["vol à 60 m/A.JPG", "'=1+1", "0", "2024-02-01T06:30:00", "-1.5"],
+            ["vol à 60 m/A.JPG", "animal", "0", "2024-02-01T06:30:00", "-1.5"],
         ]
     assert Image.open(tmp_path / "out/overlays/vol à 60 m/A.JPG").size == (60, 90)
 
