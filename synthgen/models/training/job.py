@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Protocol
 
 import torch
@@ -55,7 +56,7 @@ class TrainingJob:
         """The model that this one goes on from."""
         return self.init.models.get(self.task) if self.init else None
 
-    @property
+    @cached_property
     def shipped_start(self) -> ModelCard | None:
         """The shipped model that gives this one its first weights, if it has the network that is asked for."""
         options, settings = task_named(self.task).options, self.settings

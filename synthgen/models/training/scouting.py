@@ -40,8 +40,7 @@ def _recall(scout: Scout, views: Views) -> float:
     found, pixels = [np.zeros(0, bool)], 0
     for index in np.random.default_rng(0).permutation(len(views.photos))[:MAX_TRIED_PHOTOS]:
         photo = views.photos[index]
-        is_clear = (photo.visible_fractions >= CLEAR_FRACTION) & (photo.animals.lengths_px >= SMALLEST_ANIMAL_PX)
-        animals = photo.animals[is_clear & ~photo.animals.is_crowd]
+        animals = photo.animals[photo.clear_animals(CLEAR_FRACTION, SMALLEST_ANIMAL_PX)]
         if not len(animals) or pixels > TRIED_PIXELS:
             continue
         try:

@@ -47,7 +47,7 @@ def crop_card(datasets: Sequence[LabelledData], card: ModelCard) -> ModelCard:
 def crop_sampling(photos: Sequence[Photo], is_labelled: Callable[[Photo], Bools]) -> Sampling:
     subjects, clear = [], []
     for photo in photos:
-        is_clear = (photo.animals.lengths_px >= CLEAR_PX) & (photo.visible_fractions >= CLEAR_VISIBLE)
+        is_clear = photo.clear_animals(CLEAR_VISIBLE, CLEAR_PX)
         for row in np.flatnonzero(is_labelled(photo) & ~photo.animals.is_crowd).tolist():
             subjects.append(Subject(photo, row))
             if is_clear[row] or not photo.rendered:

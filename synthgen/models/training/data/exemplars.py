@@ -81,8 +81,8 @@ def _by_species_and_size(photos: Sequence[Photo], card: ModelCard) -> dict[tuple
     groups = defaultdict(list)
     for photo in photos:
         animals = photo.animals
-        is_clear = (photo.visible_fractions >= CLEAR_VISIBLE) & (animals.lengths_px >= SMALLEST_ANIMAL_PX)
-        for row in np.flatnonzero(is_clear & ~animals.is_crowd & np.isin(animals.species, card.categories)).tolist():
+        is_clear = photo.clear_animals(CLEAR_VISIBLE, SMALLEST_ANIMAL_PX)
+        for row in np.flatnonzero(is_clear & np.isin(animals.species, card.categories)).tolist():
             groups[str(animals.species[row]), bool(animals.lengths_px[row] >= NEAR_PX)].append(Subject(photo, row))
     return groups
 

@@ -42,6 +42,10 @@ class Photo:
             np.array(self.animals.attribute("visible_fraction", 1.0)) if self.rendered else np.ones(len(self.animals))
         )
 
+    def clear_animals(self, least_visible: float, least_px: float) -> Bools:
+        is_clear = (self.visible_fractions >= least_visible) & (self.animals.lengths_px >= least_px)
+        return is_clear & ~self.animals.is_crowd
+
     def exact_mask(self, row: int) -> Rle | None:
         """People's outlines are too rough to take boxes from."""
         return self.animals.masks[row] if self.rendered else None
