@@ -4,12 +4,13 @@ import json
 from pathlib import Path
 
 from synthgen import config
+from synthgen.config.cameras import CAMERAS
 from synthgen.schema import Schema
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "config.md"
 INTRODUCTION = """# Config reference
 
-<!-- Written by tools/config_reference.py from synthgen/config.py. -->
+<!-- Written by tools/config_reference.py from synthgen/config/. -->
 
 A config is a YAML file in which only `herds` is needed. The files in `configs/` can be used by name.
 
@@ -22,7 +23,7 @@ SECTIONS = {
     "Top level": config.Config,
     "`image`": config.ImageConfig,
     "Each of `herds`": config.HerdConfig,
-    **{f"`cameras` of `kind: {kind}`": camera for kind, camera in config.CAMERAS.items()},
+    **{f"`cameras` of `kind: {kind}`": camera for kind, camera in CAMERAS.items()},
     "`world`": config.WorldConfig,
     "`light`": config.LightConfig,
     "`sensor`": config.SensorConfig,

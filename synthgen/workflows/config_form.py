@@ -9,7 +9,8 @@ from pydantic import BaseModel
 
 from synthgen import schema
 from synthgen.assets.manifest import listings
-from synthgen.config import CAMERAS, Config
+from synthgen.config import Config
+from synthgen.config.cameras import CAMERAS
 from synthgen.core.animal import ROLES
 from synthgen.core.files import atomic_write
 from synthgen.overrides import with_overrides

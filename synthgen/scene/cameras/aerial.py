@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from synthgen.config import AerialCamera
+from synthgen.config.cameras import AerialCamera
 from synthgen.core.arrays import Floats
 from synthgen.core.camera import Camera, look_along
 from synthgen.core.draws import log_uniform

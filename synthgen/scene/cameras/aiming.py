@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from synthgen.config import StillCamera
+from synthgen.config.cameras import StillCamera
 from synthgen.core.arrays import Floats
 from synthgen.core.camera import Camera
 from synthgen.core.draws import pick

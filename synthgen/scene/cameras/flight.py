@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from synthgen.config import FlightCamera
+from synthgen.config.cameras import FlightCamera
 from synthgen.core.arrays import Floats
 from synthgen.core.camera import Camera, look_along
 from synthgen.core.draws import new_seed, pick, unit

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
-from synthgen import config
+from synthgen.config import cameras
 from synthgen.scene.cameras import aerial, flight, near, studio, survey, trap
 from synthgen.scene.cameras.draft import SceneDraft
 
-KINDS: dict[type[config.CameraConfig], Callable[[Any, SceneDraft], None]] = {
-    config.NearCamera: near.film,
-    config.AerialCamera: aerial.film,
-    config.FlightCamera: flight.film,
-    config.StudioCamera: studio.film,
-    config.TrapCamera: trap.film,
-    config.SurveyCamera: survey.film,
+KINDS: dict[type[cameras.CameraConfig], Callable[[Any, SceneDraft], None]] = {
+    cameras.NearCamera: near.film,
+    cameras.AerialCamera: aerial.film,
+    cameras.FlightCamera: flight.film,
+    cameras.StudioCamera: studio.film,
+    cameras.TrapCamera: trap.film,
+    cameras.SurveyCamera: survey.film,
 }

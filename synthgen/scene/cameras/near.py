@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from synthgen.config import NearCamera
+from synthgen.config.cameras import NearCamera
 from synthgen.core.arrays import Floats
 from synthgen.core.camera import Camera, look_along
 from synthgen.core.draws import log_uniform, unit

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from synthgen.animals.posing import sample_bends
-from synthgen.config import StudioCamera
+from synthgen.config.cameras import StudioCamera
 from synthgen.core.animal import ROLES
 from synthgen.core.camera import look_along
 from synthgen.core.draws import log_uniform, new_seed, pick, unit

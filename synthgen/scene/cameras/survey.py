@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import numpy as np
 from numpy.random import Generator
 
-from synthgen.config import SurveyCamera
+from synthgen.config.cameras import SurveyCamera
 from synthgen.core.arrays import Floats
 from synthgen.core.camera import Camera, look_along
 from synthgen.core.draws import new_seed, unit

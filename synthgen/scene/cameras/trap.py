@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from synthgen.config import TrapCamera
+from synthgen.config.cameras import TrapCamera
 from synthgen.core.arrays import Floats
 from synthgen.core.camera import Camera, look_along
 from synthgen.core.draws import log_uniform, new_seed, pick, unit

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from synthgen.config import FlightCamera
+from synthgen.config.cameras import FlightCamera
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.camera import Camera
 from synthgen.core.errors import UserError

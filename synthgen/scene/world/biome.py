@@ -8,7 +8,7 @@ from PIL import ImageColor
 from pydantic import AfterValidator, Field
 
 from synthgen import schema
-from synthgen.config import Amount, Range, Several, Share
+from synthgen.config.values import Amount, Range, Several, Share
 from synthgen.core.arrays import Floats
 from synthgen.core.colour import linear_from_srgb
 from synthgen.core.errors import UserError
