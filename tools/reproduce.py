@@ -1,4 +1,4 @@
-"""Score a run on sets of real, labelled photos. docs/results.md has the figures.
+"""Score a run on sets of real, labelled photos. docs/scores.md has the figures.
 
 NAME is quadruped, the shipped run; or a config, which is then rendered and trained on from the backbone alone.
 """
