@@ -11,7 +11,8 @@ import numpy as np
 from synthgen.core.detections import Detections
 from synthgen.core.skeleton import Skeleton
 from synthgen.core.tables import csv_writer
-from synthgen.dataset.formats.coco_labels import coco_categories, coco_results
+from synthgen.dataset.formats.coco_records import coco_categories
+from synthgen.dataset.formats.coco_results import coco_results
 from synthgen.dataset.labels import Category
 
 RESULTS_FILE, IMAGES_FILE, COUNTS_FILE = "predictions.json", "images.json", "counts.csv"

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from synthgen.dataset.formats.coco_labels import data_from_coco, detections_from_results
+from synthgen.dataset.formats.coco_parsing import data_from_coco
+from synthgen.dataset.formats.coco_results import detections_from_results
 from synthgen.evaluation.matching import Comparison, compare
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import VIEWPOINTS, ZEBRAPOSE
-from synthgen.dataset.formats.coco_labels import coco_categories
+from synthgen.dataset.formats.coco_records import coco_categories
 from synthgen.evaluation.coco import compare_coco as compare
 from synthgen.evaluation.poses import errors_by_keypoint, oks_scores
 from synthgen.evaluation.scores import detection_scores, score

@@ -18,15 +18,9 @@ from synthgen import __version__
 from synthgen.core.errors import UserError
 from synthgen.core.files import atomic_write
 from synthgen.core.spelling import normalise_name
-from synthgen.dataset.formats.coco_labels import (
-    GUESSED_BOXES,
-    Json,
-    coco_annotations,
-    coco_categories,
-    coco_data,
-    coco_image_record,
-    parse_coco,
-)
+from synthgen.dataset.formats.coco_parsing import coco_data, parse_coco
+from synthgen.dataset.formats.coco_records import coco_annotations, coco_categories, coco_image_record
+from synthgen.dataset.formats.coco_schema import GUESSED_BOXES, Json
 from synthgen.dataset.formats.files import Disk, files_in, only_one, size_or_unknown, usual_folders
 from synthgen.dataset.formats.marks import Mark, MarkedImage, with_poses_in_boxes
 from synthgen.dataset.formats.parsing import holds, read_json

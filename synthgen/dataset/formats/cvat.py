@@ -16,7 +16,9 @@ from synthgen.core.detections import Detections, xywh_from_corners
 from synthgen.core.errors import UserError
 from synthgen.core.records import Rle
 from synthgen.core.spelling import normalise_name
-from synthgen.dataset.formats.coco_labels import NO_ANIMAL, Json, coco_annotations, coco_categories, coco_image_record
+from synthgen.dataset.formats.coco_parsing import NO_ANIMAL
+from synthgen.dataset.formats.coco_records import coco_annotations, coco_categories, coco_image_record
+from synthgen.dataset.formats.coco_schema import Json
 from synthgen.dataset.formats.files import Disk, files_in, only_one, size_or_unknown, usual_folders
 from synthgen.dataset.formats.marks import HIDDEN, VISIBLE, turned_box
 from synthgen.dataset.formats.parsing import holds, number, read_xml, reading

@@ -7,7 +7,8 @@ from typing import Any
 
 from synthgen.core.errors import UserError
 from synthgen.dataset.formats.coco import coco_writer
-from synthgen.dataset.formats.coco_labels import coco_categories, coco_image, coco_mark
+from synthgen.dataset.formats.coco_parsing import coco_image, coco_mark
+from synthgen.dataset.formats.coco_records import coco_categories
 from synthgen.dataset.formats.marks import labelled_data
 from synthgen.dataset.labels import Category, LabelledData, LabelledImage, StreamedImages
 from synthgen.dataset.store import ANNOTATIONS_FILE, HEADER_FILE, Dataset, compact_json, damaged_scene, scene_folder

@@ -9,7 +9,7 @@ from pathlib import Path
 from synthgen.core.detections import Detections
 from synthgen.dataset.detection_store import Index, Source, StoredFrame
 from synthgen.dataset.formats.coco import coco_writer
-from synthgen.dataset.formats.coco_labels import coco_annotations, coco_categories, coco_image_record
+from synthgen.dataset.formats.coco_records import coco_annotations, coco_categories, coco_image_record
 from synthgen.dataset.formats.writing import safe_stem, save_jpeg
 from synthgen.dataset.labels import NO_SKELETON, LabelledImage
 from synthgen.dataset.review import LABELLED_BY, ReviewedStore

@@ -7,7 +7,8 @@ from pycocotools import mask as rle
 
 from synthgen.core.errors import UserError
 from synthgen.dataset.formats import is_data, read_data
-from synthgen.dataset.formats.coco_labels import coco_results, data_from_coco, detections_from_results
+from synthgen.dataset.formats.coco_parsing import data_from_coco
+from synthgen.dataset.formats.coco_results import coco_results, detections_from_results
 from synthgen.workflows.export import export
 from tests.label_files import boxes, coco, files, photo, poses, species
 from tests.made_up_dataset import made_up_dataset
