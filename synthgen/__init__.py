@@ -10,7 +10,7 @@ animals = run.predict("photo.jpg")
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = ["Detections", "Run", "UserError", "ViewpointClassifier", "export", "generate", "recount", "train"]
 
