@@ -32,6 +32,8 @@ OWN_PICTURES = {
     "track": ("flanks", "tracks.mp4"),
     "suggest": ("images",),
 }
+SCENE_MARKERS = ("plan.json", "frames.json")
+RENDERED_LABELS = ("*_mask.png", "*_thermal.png", "*_depth.exr", "*_normals.exr")  # beside a scene's frames
 # Any edit changes the size of such a file, so it is not read to see whether it is still ours.
 COMPRESSED_SUFFIXES = (".jpg", ".png", ".mp4", ".zip")
 READERS_CACHES = ("labels/train.cache", "labels/val.cache", "labels/test.cache")  # Ultralytics makes them again
@@ -180,9 +182,11 @@ def owner_of(folder: Path) -> str | None:
     return None
 
 
-def own_pictures(folder: Path) -> tuple[str, ...]:
+def own_pictures(folder: Path) -> set[str]:
     """The names in a folder that a search for photos must pass over. Results are often kept among the photos."""
-    return OWN_PICTURES.get(owner_of(folder) or "", ())
+    if all((folder / name).is_file() for name in SCENE_MARKERS):
+        return {path.name for pattern in RENDERED_LABELS for path in folder.glob(pattern)}
+    return set(OWN_PICTURES.get(owner_of(folder) or "", ()))
 
 
 def refuse_existing(paths: Iterable[Path], overwrite: bool) -> None:

@@ -51,6 +51,14 @@ def test_our_own_pictures_are_no_new_photos(tmp_path):
     assert names(find_media(tmp_path / "suggest").photos, tmp_path) == ["suggest/images/a.jpg"]
 
 
+def test_the_masks_of_a_rendered_scene_are_no_photos(tmp_path):
+    frame = ("0000.png", "0000_mask.png", "0000_thermal.png", "0000_depth.exr", "0000_normals.exr")
+    touch(tmp_path / "scene", *frame, "plan.json", "frames.json")
+    touch(tmp_path, "badger_mask.png")
+    media = find_media(tmp_path)
+    assert (names(media.photos, tmp_path), media.unread) == (["badger_mask.png", "scene/0000.png"], [])
+
+
 def test_a_name_need_not_be_utf_8(tmp_path):
     Image.new("RGB", (4, 3)).save(path := tmp_path / os.fsdecode(b"z\xe8bre.jpg"))
     assert find_media(tmp_path).photos == [path]
