@@ -193,6 +193,7 @@ class View:
     flash: Flash | None = None
     info_bar: InfoBar | None = None
     geotag: Geotag | None = None
+    clock_time: str | None = None  # ISO 8601, of a camera that records no place
 
 
 @dataclass(frozen=True)

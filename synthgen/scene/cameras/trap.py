@@ -102,7 +102,8 @@ def _take_burst(trap: _Trap, number: int, config: TrapCamera, draft: SceneDraft)
         bar, now = trap.info_bar, start + timedelta(seconds=time_s)
         if bar:
             bar = replace(bar, top=now.strftime(bar.top), bottom=now.strftime(bar.bottom))
-        shot = replace(view, exposure=replace(view.exposure, seed=new_seed(rng)), info_bar=bar)
+        grain = replace(view.exposure, seed=new_seed(rng))
+        shot = replace(view, exposure=grain, info_bar=bar, clock_time=now.isoformat(timespec="seconds"))
         poses = tuple(ways[index][frame] if index in ways else None for index in range(len(draft.animals)))
         draft.instants.append(Instant(time_s, poses, (shot,)))
 

@@ -10,7 +10,7 @@ from synthgen.config import Config
 from synthgen.core.arrays import Floats
 from synthgen.core.plan import Plan, View
 from synthgen.scene.imaging import lens, sensor
-from synthgen.scene.imaging.geotags import with_geotag
+from synthgen.scene.imaging.geotags import with_geotag, with_time
 from synthgen.scene.imaging.info_bar import print_bar, without_hidden
 from synthgen.scene.imaging.infrared import lit_by_flash
 from synthgen.scene.imaging.passes import Passes
@@ -59,8 +59,12 @@ def frame_files(
     if view.info_bar:
         print_bar(picture, view.info_bar)
     suffix, content = sensor.encode(picture, config.image.format, view.exposure)
+    if view.geotag:
+        content = with_geotag(content, view.geotag)
+    elif view.clock_time and config.image.format == "jpg":
+        content = with_time(content, view.clock_time)
     files = {
-        "file_name": (suffix, with_geotag(content, view.geotag) if view.geotag else content),
+        "file_name": (suffix, content),
         "mask_file": ("_mask.png", cv2.imencode(".png", passes.ids)[1].tobytes()),
     }
     if config.image.depth:

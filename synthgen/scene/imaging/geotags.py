@@ -1,4 +1,4 @@
-"""Writing a drone's tags into a JPEG: EXIF's time, GPS and focal length, and DJI's XMP."""
+"""Writing a camera's tags into a JPEG: EXIF's time, GPS and focal length, and DJI's XMP."""
 
 from datetime import datetime
 
@@ -16,21 +16,32 @@ XMP = (
 )
 
 
+def with_time(jpeg: bytes, time: str) -> bytes:
+    return _with_segments(jpeg, _exif_at(time).tobytes())
+
+
 def with_geotag(jpeg: bytes, geotag: Geotag) -> bytes:
-    """The pixels are not encoded again."""
-    exif, gps = Image.Exif(), ExifTags.GPS
-    exif[ExifTags.Base.Model] = "synthgen"
-    exif[ExifTags.IFD.Exif] = {
-        ExifTags.Base.DateTimeOriginal: datetime.fromisoformat(geotag.time).strftime("%Y:%m:%d %H:%M:%S"),
-        ExifTags.Base.FocalLengthIn35mmFilm: geotag.focal_length_35mm,
-    }
+    exif, gps = _exif_at(geotag.time), ExifTags.GPS
+    exif[ExifTags.IFD.Exif][ExifTags.Base.FocalLengthIn35mmFilm] = geotag.focal_length_35mm
     exif[ExifTags.IFD.GPSInfo] = {
         gps.GPSLatitudeRef: "S" if geotag.latitude_deg < 0 else "N",
         gps.GPSLatitude: _sexagesimal(geotag.latitude_deg),
         gps.GPSLongitudeRef: "W" if geotag.longitude_deg < 0 else "E",
         gps.GPSLongitude: _sexagesimal(geotag.longitude_deg),
     }
-    segments = (APP1 + (len(body) + 2).to_bytes(2) + body for body in (exif.tobytes(), XMP.format(geotag).encode()))
+    return _with_segments(jpeg, exif.tobytes(), XMP.format(geotag).encode())
+
+
+def _exif_at(time: str) -> Image.Exif:
+    exif = Image.Exif()
+    exif[ExifTags.Base.Model] = "synthgen"
+    exif[ExifTags.IFD.Exif] = {ExifTags.Base.DateTimeOriginal: f"{datetime.fromisoformat(time):%Y:%m:%d %H:%M:%S}"}
+    return exif
+
+
+def _with_segments(jpeg: bytes, *bodies: bytes) -> bytes:
+    """The pixels are not encoded again."""
+    segments = (APP1 + (len(body) + 2).to_bytes(2) + body for body in bodies)
     return JPEG_START + b"".join(segments) + jpeg.removeprefix(JPEG_START)
 
 
