@@ -79,7 +79,7 @@ def _species(labels: Any, skeletons: dict[str, Skeleton], file: Path) -> dict[in
 
 
 def _mark(instance: Any, species: str) -> Mark | None:
-    points = instance.numpy()
+    points = instance.numpy() + 0.5  # in SLEAP, a pixel's centre is a whole number
     shown = np.isfinite(points).all(axis=1)
     keypoints = np.column_stack([points, np.where(shown, VISIBLE, 0)])
     return Mark(species, keypoints=keypoints, track=instance.track and instance.track.name) if shown.any() else None

@@ -38,7 +38,7 @@ def test_users_instances_on_their_own_frames(tmp_path, kind):
         picture.unlink()
 
     data = read_data(moved / "labels.slp")
-    assert (data.tasks, poses(data)) == (("pose",), [[[[10.5, 20, 2], [0, 0, 0], [30, 25, 2]]]])
+    assert (data.tasks, poses(data)) == (("pose",), [[[[11, 20.5, 2], [0, 0, 0], [30.5, 25.5, 2]]]])
     assert (data.skeleton.flip_order, data.skeleton.edges) == ([1, 0, 2], (("ear_a", "nose"),))
     assert np.abs(read_photo(data.images[0].path) - FRAMES[2].astype(int)).max() < 15
     assert data.notes == (f"{moved / 'labels.slp'}: predicted instances left out: 2",)
