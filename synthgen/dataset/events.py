@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -22,6 +22,11 @@ class Trigger:
     time: datetime | None
     camera_serial: str
     most_at_once: Counter[str] = field(default_factory=Counter)  # by species
+    duration_s: int = 0
+
+    @property
+    def end(self) -> datetime | None:
+        return self.time and self.time + timedelta(seconds=self.duration_s)
 
     @property
     def folder(self) -> str:
@@ -34,19 +39,24 @@ class Triggers:
     def __init__(self) -> None:
         self._by_name: dict[str, Trigger] = {}
 
-    def add(self, name: str, capture: Mapping[str, Any], counted_species: Iterable[str]) -> None:
+    def add(self, name: str, capture: Mapping[str, Any], counted_species: Iterable[str], time_s: float) -> None:
         """A drone's photos follow each other closely but show other ground, so they make no events."""
         if DRONE_TAGS & capture.keys():
             return
         time = datetime.fromisoformat(capture["time"]) if "time" in capture else None
         trigger = self._by_name.setdefault(name, Trigger(name, time, capture.get("camera_serial", "")))
         trigger.most_at_once |= Counter(counted_species)
+        trigger.duration_s = max(trigger.duration_s, int(time_s))
 
     def events(self, gap_s: float) -> list[list[Trigger]]:
         """By folder, and then by time. A file with no time is an event by itself."""
+        serials: dict[str, set[str]] = defaultdict(set)
         cameras = defaultdict(list)
         for trigger in self._by_name.values():
-            cameras[trigger.folder, trigger.camera_serial].append(trigger)
+            serials[trigger.folder] |= {trigger.camera_serial} - {""}
+        for trigger in self._by_name.values():
+            # Videos state no serial number, so that is asked only where a folder holds several cameras.
+            cameras[trigger.folder, trigger.camera_serial if len(serials[trigger.folder]) > 1 else ""].append(trigger)
         return [event for camera in sorted(cameras) for event in _split_at_gaps(cameras[camera], gap_s)]
 
 
@@ -55,8 +65,8 @@ def write_event_tables(folder: Path, events: list[list[Trigger]]) -> None:
     with csv_writer(folder / EVENTS_FILE) as write_row:
         write_row(("event", "folder", "species", "count", "start", "end", "files", "first_file", "fullest_file"))
         for number, event in enumerate(events, 1):
-            first, last = event[0], event[-1]
-            start, end = (trigger.time and trigger.time.isoformat() for trigger in (first, last))
+            first, last = event[0], max(event, key=_by_end)
+            start, end = (time and time.isoformat() for time in (first.time, last.end))
             for species in sorted({name for trigger in event for name in trigger.most_at_once}) or [NO_ANIMAL]:
                 seen = [trigger.most_at_once[species] for trigger in event]
                 fullest = event[seen.index(max(seen))]
@@ -69,11 +79,24 @@ def write_event_tables(folder: Path, events: list[list[Trigger]]) -> None:
 
 
 def _split_at_gaps(triggers: list[Trigger], gap_s: float) -> Iterator[list[Trigger]]:
-    event: list[Trigger] = []
-    for trigger in sorted(triggers, key=lambda trigger: (trigger.time or datetime.max, trigger.name)):
-        before = event[-1].time if event else None
-        if event and not (before and trigger.time and (trigger.time - before).total_seconds() <= gap_s):
+    first, *rest = sorted(triggers, key=lambda trigger: (trigger.time or datetime.max, trigger.name))
+    event, latest = [first], first
+    for trigger in rest:
+        if not _follows(trigger, latest, gap_s):
             yield event
-            event = []
+            event, latest = [], trigger
         event.append(trigger)
+        latest = max(latest, trigger, key=_by_end)
     yield event
+
+
+def _by_end(trigger: Trigger) -> datetime:
+    return trigger.end or datetime.max
+
+
+def _follows(trigger: Trigger, before: Trigger, gap_s: float) -> bool:
+    if trigger.time is None or before.end is None:
+        return False
+    pause_s = (trigger.time - before.end).total_seconds()
+    # A camera films one video at a time. Videos that overlap have the times of a converter, or of a stopped clock.
+    return pause_s <= gap_s and not (trigger.duration_s and pause_s < 0)

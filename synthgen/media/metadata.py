@@ -1,4 +1,4 @@
-"""When, where and how a photo was taken, from its EXIF and from a DJI drone's XMP."""
+"""When, where and how a photo was taken, from its EXIF and from a DJI drone's XMP; and when a video was."""
 
 import math
 import re
@@ -13,6 +13,7 @@ import tifffile
 from PIL import ExifTags, Image
 from PIL.ImageFile import ImageFile
 
+from synthgen.media.decoding import opened_video
 from synthgen.media.photos import DAMAGE, opened_photo, read_exif, upright_size
 
 # As an attribute or as an element. XMP is not parsed as XML, because cameras pad it, split it and bury it in EXIF.
@@ -64,6 +65,12 @@ def read_capture(path: Path) -> Capture:
         camera_model=_text(tags.get("Model")) or None,
         camera_serial=_text(tags.get("BodySerialNumber") or dji.get("CameraSerialNumber")) or None,
     )
+
+
+def video_time(path: Path) -> str | None:
+    """MP4 calls it UTC, but a camera trap knows no time zone, and writes what its photos show."""
+    with opened_video(path) as (container, _):
+        return _time(container.metadata.get("creation_time"))
 
 
 def dji_fields(xmp: bytes) -> dict[str, str]:

@@ -11,7 +11,7 @@ from synthgen.core.detections import MIN_POSED_PX, Detections
 from synthgen.core.errors import UserError
 from synthgen.dataset.detection_store import FRAMES_PER_PIECE, Piece, Source, StoredFrame
 from synthgen.dataset.labels import LabelledData, LabelledImage
-from synthgen.media.metadata import read_capture
+from synthgen.media.metadata import read_capture, video_time
 from synthgen.media.photos import UnreadablePhoto, read_labelled_photo, read_photo
 from synthgen.media.video import VideoFrame
 from synthgen.models.label_map import LabelMap
@@ -143,7 +143,8 @@ class PieceMaker:
             self._with_crops(frame, seen.pixels, uncropped(frame, self.job, animals))
             for frame, seen, animals in zip(frames, own, tracked, strict=True)
         ]
-        return Piece(tuple(cropped), is_last=len(own) == len(task.frames))
+        time = None if self.job.with_motion else video_time(Path(task.source.path))  # for events, which tracks lack
+        return Piece(tuple(cropped), is_last=len(own) == len(task.frames), capture={"time": time} if time else {})
 
     def _detect_frames(self, own: Sequence[VideoFrame], following: Sequence[VideoFrame]) -> Sequence[StoredFrame]:
         pictures = [seen.pixels for seen in own]

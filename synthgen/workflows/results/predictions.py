@@ -117,7 +117,7 @@ def _seen_images(store: ReviewedStore, index: Index, summary: Predictions, trigg
                 summary.images += 1
                 counted = frame.animals[frame.animals.scores >= index.threshold]
                 _count(frame, counted, index, summary)
-                triggers.add(source.name, piece.capture, counted.species.tolist())
+                triggers.add(source.name, piece.capture, counted.species.tolist(), frame.time_s or 0)
                 if (review := store.review_of(source, piece, frame)) and not review.is_blank:
                     summary.reviewed += 1
                     summary.checked += review.checked
