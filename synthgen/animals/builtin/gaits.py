@@ -58,11 +58,12 @@ def travel(figure: Figure, gait: Gait, height_m: float) -> tuple[Keyframes, floa
     return frames, slip
 
 
-def fitted(figure: Figure, gait: Gait, height_m: float) -> Gait:
+def travel_within_reach(figure: Figure, gait: Gait, height_m: float) -> tuple[Keyframes, float]:
     """A plan's gait, with the stride shortened and the body lowered until this body's legs can span it."""
-    for _ in range(MAX_SHORTENINGS):
-        if travel(figure, gait, height_m)[1] < MAX_SLIP:
+    for _ in range(MAX_SHORTENINGS + 1):
+        frames, slip = travel(figure, gait, height_m)
+        if slip < MAX_SLIP:
             break
         less = {name: 0.92 * getattr(gait, name) for name in ("stride", "lift", "bounce", "rock_deg", "arch_rad")}
         gait = gait.model_copy(update=less | {"crouch": gait.crouch + 0.002})
-    return gait
+    return frames, slip

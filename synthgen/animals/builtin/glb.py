@@ -36,10 +36,11 @@ def _bone_axes(bones: Bones) -> Floats:
 
 
 def _quaternions(rotations: Floats) -> Floats:
-    """With signs that keep each on the short way from the one before."""
-    quaternions = Rotation.from_matrix(rotations).as_quat()
-    flips = np.where((quaternions[1:] * quaternions[:-1]).sum(axis=1) < 0, -1, 1)
-    return quaternions * np.r_[1, flips.cumprod()][:, None]
+    """With signs that keep each on the short way from the one before, along the first axis."""
+    quaternions = Rotation.from_matrix(rotations.reshape(-1, 3, 3)).as_quat().reshape(*rotations.shape[:-2], 4)
+    flips = np.where((quaternions[1:] * quaternions[:-1]).sum(axis=-1, keepdims=True) < 0, -1, 1)
+    quaternions[1:] *= flips.cumprod(axis=0)
+    return quaternions
 
 
 def encode_glb(
@@ -103,8 +104,8 @@ def encode_glb(
     animations = []
     for clip, motion in clips.items():
         times = accessor(motion.phase * motion.seconds)
-        local = parent_from_body @ motion.rotations() @ axes
-        tracks = [(bone, "rotation", _quaternions(local[:, bone])) for bone in range(count)]
+        local = _quaternions(parent_from_body @ motion.rotations() @ axes)
+        tracks = [(bone, "rotation", local[:, bone]) for bone in range(count)]
         tracks.append((0, "translation", offsets_m[0] + motion.shift @ GLTF_FROM_BODY.T * height_m))
         samplers = [{"input": times, "output": accessor(values)} for _, _, values in tracks]
         channels = [{"sampler": i, "target": {"node": node, "path": path}} for i, (node, path, _) in enumerate(tracks)]

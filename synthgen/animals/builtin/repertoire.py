@@ -5,7 +5,7 @@ from synthgen.animals.builtin.bones import PROBOSCIS, TAIL
 from synthgen.animals.builtin.description import Species
 from synthgen.animals.builtin.figure import Figure
 from synthgen.animals.builtin.gait_description import Lying, Repertoire, Stoop, plan_repertoire
-from synthgen.animals.builtin.gaits import fitted, travel
+from synthgen.animals.builtin.gaits import travel, travel_within_reach
 from synthgen.animals.builtin.keyframes import Keyframes
 from synthgen.animals.builtin.limbs import fan_ears, keep_above_ground
 from synthgen.animals.habits import Habits
@@ -44,7 +44,7 @@ def clips_of(species: Species, body: int, figure: Figure) -> dict[str, Keyframes
     # What a species without a plan gives for itself was drawn for its own body, and is played as it stands.
     exact = BASIC_ROLES if species.gaits and not species.plan else ()
     for name, gait in repertoire.gaits.given().items():
-        clips[name] = travel(figure, gait if name in exact else fitted(figure, gait, height_m), height_m)[0]
+        clips[name] = (travel if name in exact else travel_within_reach)(figure, gait, height_m)[0]
     if "lie" not in exact:
         postures.settle(figure, clips["lie"])
     for name, frames in clips.items():

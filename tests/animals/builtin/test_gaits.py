@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from synthgen.animals.builtin import Species, builtin_species, load_species, repertoire_of
 from synthgen.animals.builtin.figure import build_figure
 from synthgen.animals.builtin.gait_description import MOTIONS_DIR, plan_repertoire
-from synthgen.animals.builtin.gaits import fitted, travel
+from synthgen.animals.builtin.gaits import travel, travel_within_reach
 from synthgen.animals.builtin.keyframes import posed_points
 from synthgen.animals.builtin.repertoire import clips_of, plan_of
 from synthgen.animals.builtin.species_file import body_plans
@@ -156,7 +156,7 @@ def test_a_stride_that_the_legs_cannot_span_is_shortened():
     figure, _ = animated("boar")
     too_long = plan_repertoire("pig").gaits.walk.model_copy(update={"stride": 2.5})
     assert travel(figure, too_long, 1)[1] > 0.05
-    assert travel(figure, fitted(figure, too_long, 1), 1)[1] < 0.003
+    assert travel_within_reach(figure, too_long, 1)[1] < 0.003
 
 
 def test_a_species_gives_only_what_differs_from_its_plans_gait():
