@@ -9,7 +9,6 @@ import bpy
 import numpy as np
 
 from synthgen.blender import devices
-from synthgen.blender.nodes import Tree
 from synthgen.blender.slim_blenderproc import bproc
 from synthgen.blender.stage import BlenderScene
 from synthgen.core.arrays import from_plain, load_arrays
@@ -31,7 +30,7 @@ class Quality:
 
 
 QUALITIES = {
-    "draft": Quality(samples=2, bounces=0, denoiser=None),
+    "draft": Quality(samples=1, bounces=0, denoiser=None),
     "standard": Quality(samples=12, bounces=2, denoiser="FAST"),
     "photo": Quality(samples=256, bounces=6, denoiser="HIGH"),
 }
@@ -47,7 +46,6 @@ def start(
     threads: int,
     normals: bool,
     albedo: bool,
-    folder: str,
 ) -> None:
     global _scene
     chosen = QUALITIES[quality]
@@ -63,9 +61,7 @@ def start(
         max_bounces=chosen.bounces,
         transparent_max_bounces=32,
     )
-    bproc.renderer.set_output_format("OPEN_EXR", 16, view_transform="Standard")
     scene = bpy.context.scene
-    scene.render.image_settings.exr_codec = "NONE"
     scene.render.use_persistent_data = True
     scene.cycles.debug_use_spatial_splits = False  # they cost more to build than a few views save
     scene.cycles.use_fast_gi = quality == "draft"
@@ -77,7 +73,7 @@ def start(
         scene.cycles.use_denoising = bpy.context.view_layer.cycles.use_denoising = True
         scene.cycles.denoiser, scene.cycles.denoising_quality = "OPENIMAGEDENOISE", chosen.denoiser
         scene.cycles.denoising_prefilter = "FAST" if chosen.denoiser == "FAST" else "ACCURATE"
-    _write_passes(normals, albedo, folder)
+    _write_passes(normals, albedo)
     _scene = BlenderScene(quality == "draft", size_px)
 
 
@@ -91,28 +87,17 @@ def _use_device(kind: str) -> None:
         bpy.context.scene.cycles.denoising_use_gpu = True
 
 
-def _write_passes(normals: bool, albedo: bool, folder: str) -> None:
-    """Ids and depth share one uncompressed file. They come from a ray through each pixel's centre."""
+def _write_passes(normals: bool, albedo: bool) -> None:
+    """All in one uncompressed file, in which only colours are half floats.
+
+    Ids and depth come from a ray through each pixel's centre.
+    """
     layer = bpy.context.view_layer
     layer.use_pass_object_index, layer.use_pass_z, layer.use_pass_normal = True, True, normals
     layer.use_pass_diffuse_color = albedo
-    bpy.context.scene.use_nodes = True
-    tree = Tree(bpy.context.scene.node_tree)
-    passes = tree.node("CompositorNodeRLayers").outputs
-    tree.node("CompositorNodeComposite", {0: passes["Image"]})
-    channels = [passes["IndexOB"], passes["Depth"]]
-    outputs = {"ids": tree.out("CompositorNodeCombineColor", dict(enumerate(channels)))}
-    if albedo:
-        outputs["albedo"] = passes["DiffCol"]
-    if normals:
-        # As a colour, since OpenCV cannot read channels called X, Y and Z.
-        outputs["normals"] = tree.out("CompositorNodeSetAlpha", {0: passes["Normal"]})
-    for name, socket in outputs.items():
-        file = tree.node("CompositorNodeOutputFile", {0: socket}, base_path=folder)
-        file.file_slots[0].path = name
-        settings = file.format
-        settings.file_format, settings.color_mode, settings.color_depth = "OPEN_EXR", "RGB", "32"
-        settings.exr_codec = "NONE"
+    bproc.renderer.set_output_format("OPEN_EXR_MULTILAYER", 16, view_transform="Standard")
+    render = bpy.context.scene.render
+    render.image_settings.exr_codec, render.use_compositing = "NONE", False
 
 
 def set_scenery(path: str) -> None:
@@ -136,14 +121,14 @@ def _place_camera(view: Camera) -> None:
 
 
 def shoot(camera: dict[str, Any], folder: str) -> float:
-    """Write colour0000.exr and the passes. Returns Cycles' own path-tracing time, in seconds."""
+    """Write passes0000.exr. Returns Cycles' own path-tracing time, in seconds."""
     view = from_plain(Camera, camera)
     centred = view.intrinsics - [[0, 0, 0.5], [0, 0, 0.5], [0, 0, 0]]  # BlenderProc's pixel centres are integers
     bproc.camera.set_intrinsics_from_K_matrix(centred, *view.size_px, NEAR_CLIP_M, FAR_CLIP_M)
     _place_camera(view)
     _scene.clear_retired()
-    bproc.renderer.render(folder, "colour", output_key=None, load_keys=set(), return_data=False, verbose=True)
-    with Path(folder, "colour0000.exr").open("rb") as file:
+    bproc.renderer.render(folder, "passes", output_key=None, load_keys=set(), return_data=False, verbose=True)
+    with Path(folder, "passes0000.exr").open("rb") as file:
         stamp = re.search(rb"\.render_time\0string\0.{4}([\d:.]+)", file.read(8192), re.DOTALL)
     assert stamp
     return sum(float(part) * 60**place for place, part in enumerate(reversed(stamp[1].split(b":"))))

@@ -44,6 +44,11 @@ class ImageConfig(Schema):
     pixels: bool = True
     """`false` writes labels and no pictures, which is all that a lifter needs. For the `studio` camera."""
 
+    @property
+    def has_one_sample(self) -> bool:
+        """As a draft has by itself. Such a picture is smoothed afterwards."""
+        return self.quality == "draft" and self.samples in (None, 1)
+
 
 class HerdConfig(Schema):
     animal: NameOrPath

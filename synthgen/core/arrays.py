@@ -27,6 +27,8 @@ def normalised(vectors: Floats) -> Floats:
 
 def to_plain(value: Any, arrays: dict[str, Any] | None = None) -> Any:
     """JSON-ready data. Arrays become lists or, given `arrays`, names of entries added to it."""
+    if type(value) in (float, int, str):  # nearly all of a plan, and the other tests are slow
+        return value
     if dataclasses.is_dataclass(value):
         return {field.name: to_plain(getattr(value, field.name), arrays) for field in dataclasses.fields(value)}
     if isinstance(value, dict):

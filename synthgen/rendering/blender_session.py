@@ -9,12 +9,12 @@ import numpy as np
 
 from synthgen.blender.process import BlenderFailure, BlenderProcess
 from synthgen.config import Config
-from synthgen.core.arrays import save_arrays, to_plain
+from synthgen.core.arrays import Floats, save_arrays, to_plain
 from synthgen.core.camera import Camera
 from synthgen.core.files import remove_file
 from synthgen.core.stage import FIRST_SUBSTANCE_INDEX, Scenery, StagedAnimals
 from synthgen.scene.imaging.passes import Passes
-from synthgen.scene.pictures import decode_exr
+from synthgen.scene.pictures import decode_exr_layers
 
 RECYCLE_AFTER_SCENES = 100
 RECYCLE_ABOVE_BYTES = 2_000_000_000
@@ -24,10 +24,11 @@ class BlenderSession:
     def __init__(self, config: Config, device: str, threads: int) -> None:
         self.blender = BlenderProcess()
         self._image, self._device, self._threads = config.image, device, threads
-        self._albedo = config.relights
+        self._albedo = config.relights or config.image.has_one_sample
         self._normals = config.relights or config.image.normals
         self.tracing_s = 0.0  # Cycles' own path-tracing time so far
         self._scenes = 0
+        self._has_alpha = False
 
     @property
     def scene_dir(self) -> Path:
@@ -48,9 +49,9 @@ class BlenderSession:
                 threads=self._threads,
                 normals=self._normals,
                 albedo=self._albedo,
-                folder=self.blender.scratch_dir,
             )
         self._scenes += 1
+        self._has_alpha = scenery.ground.shadows_only
         shutil.rmtree(self.scene_dir, ignore_errors=True)
         self.scene_dir.mkdir()
         self._send("renderer.set_scenery", scenery)
@@ -60,15 +61,15 @@ class BlenderSession:
 
     def shoot(self, camera: Camera) -> Passes:
         self.tracing_s += self.blender.call("renderer.shoot", camera=to_plain(camera), folder=self.blender.scratch_dir)
-        indices, depth_m, _ = cv2.split(self._take("ids"))
-        indices = indices.round().astype(np.uint16)
+        layers = self._take_layers()
+        indices = layers["IndexOB.X"].round().astype(np.uint16)
         return Passes(
-            colour=self._take("colour"),
+            colour=layers["Combined"] if self._has_alpha else cv2.cvtColor(layers["Combined"], cv2.COLOR_RGBA2RGB),
             ids=np.where(indices < FIRST_SUBSTANCE_INDEX, indices, 0),
-            depth_m=depth_m,
+            depth_m=layers["Depth.Z"],
             substances=np.maximum(indices, FIRST_SUBSTANCE_INDEX) - FIRST_SUBSTANCE_INDEX,
-            albedo=self._take("albedo") if self._albedo else None,
-            normals_world=self._take("normals") if self._normals else None,
+            albedo=layers.get("DiffCol"),
+            normals_world=np.dstack([layers[f"Normal.{axis}"] for axis in "XYZ"]) if self._normals else None,
         )
 
     def _send(self, function: str, value: Any) -> None:
@@ -76,12 +77,12 @@ class BlenderSession:
         save_arrays(path, value)
         self.blender.call(function, path=path)
 
-    def _take(self, name: str) -> Any:
+    def _take_layers(self) -> dict[str, Floats]:
         """Deletes the file, so that a failed write can never pass off the frame before."""
-        path = Path(self.blender.scratch_dir, f"{name}0000.exr")
+        path = self.blender.scratch_dir / "passes0000.exr"
         try:
-            pixels = decode_exr(path.read_bytes())
+            layers = decode_exr_layers(path.read_bytes())
         except (FileNotFoundError, RuntimeError, ValueError):
             raise BlenderFailure(f"Blender did not write {path}. Is that disk full?") from None
         remove_file(path)
-        return pixels
+        return {name.partition(".")[2]: pixels for name, pixels in layers.items()}  # without the view layer's name

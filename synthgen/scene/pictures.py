@@ -18,11 +18,16 @@ MAX_PANORAMA_WIDTH_PX = 2048
 EXR_MAGIC, RADIANCE_MAGIC = b"v/1\x01", b"#?"
 
 
+def decode_exr_layers(data: bytes) -> dict[str, Floats]:
+    """Channels by their names. R, G, B and A come as one array, under their layer's name."""
+    channels = OpenEXR.File(io.BytesIO(data)).channels()
+    return {name: channel.pixels.astype(np.float32, copy=False) for name, channel in channels.items()}
+
+
 def decode_exr(data: bytes) -> Floats:
     """RGB or RGBA, or one channel alone as (H, W)."""
-    channels = OpenEXR.File(io.BytesIO(data)).channels()
-    name = min(channels, key=lambda name: name not in ("RGB", "RGBA"))
-    return channels[name].pixels.astype(np.float32, copy=False)
+    layers = decode_exr_layers(data)
+    return layers[min(layers, key=lambda name: name not in ("RGB", "RGBA"))]
 
 
 def encode_exr(pixels: np.ndarray) -> bytes:

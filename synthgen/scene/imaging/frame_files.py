@@ -14,6 +14,7 @@ from synthgen.scene.imaging.geotags import with_geotag, with_time
 from synthgen.scene.imaging.info_bar import print_bar, without_hidden
 from synthgen.scene.imaging.infrared import lit_by_flash
 from synthgen.scene.imaging.passes import Passes
+from synthgen.scene.imaging.smoothing import antialiased, denoised
 from synthgen.scene.imaging.thermal import apparent_kelvin
 from synthgen.scene.imaging.thermal_display import displayed
 from synthgen.scene.library import Library
@@ -24,11 +25,15 @@ from synthgen.scene.posed import PosedAnimal
 def as_seen(config: Config, plan: Plan, view: View, passes: Passes, animals: Mapping[int, PosedAnimal]) -> Passes:
     """From the render of `lens.camera_to_render` to what reaches the sensor. Labels are made from these ids."""
     camera = lens.camera_to_render(view)
+    if config.image.has_one_sample:
+        passes = replace(passes, colour=denoised(passes))
     if config.thermal.enabled or plan.thermal:
         kelvin = apparent_kelvin(config.thermal, plan, camera, passes, animals, view.exposure.seed)
         passes = replace(passes, kelvin=kelvin)
     if view.flash:
         passes = replace(passes, colour=lit_by_flash(view.flash, camera, passes, animals))
+    if config.image.has_one_sample:
+        passes = replace(passes, colour=antialiased(passes.colour))
     if view.lens:
         passes = _through_lens(view, passes, animals)
     return replace(passes, ids=without_hidden(passes.ids, view.info_bar)) if view.info_bar else passes
