@@ -8,43 +8,18 @@ only. `--crops` times a pose with its viewpoint instead. "command" is a whole pr
 "python" is what each further picture costs once the model is loaded. YOLO has random weights, which cost the same.
 """
 
-import io
 import json
-import os
-import resource
-import subprocess
-import sys
-import tarfile
 import tempfile
 from pathlib import Path
 
 import click
+from against_release import REPOSITORY, released_source, timed
 from rich.console import Console
 from rich.table import Table
 
-RELEASE = "1c047a0"
-REPOSITORY = Path(__file__).resolve().parents[1]
 WORKER = Path(__file__).with_name("bench_predict_worker.py")
 CONTENDERS = ("release", "synthgen", "yolo-torch", "yolo-onnx")
 WAYS = ("python", "command")
-
-
-def released_source(folder: Path) -> Path:
-    archive = subprocess.run(["git", "archive", RELEASE, "synthgen"], cwd=REPOSITORY, capture_output=True, check=True)
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
-    return folder
-
-
-def timed(arguments: list[object], source: Path) -> tuple[float, str]:
-    """The CPU-seconds of a Python process on one core, and what it printed."""
-    environment = os.environ | {"PYTHONPATH": str(source), "OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = subprocess.run([sys.executable, "-P", *map(str, arguments)], env=environment, capture_output=True, text=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    if done.returncode:
-        raise click.ClickException(done.stderr)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout
 
 
 def seconds(contender: str, way: str, model: Path, source: Path, path: Path, crops: bool) -> float:
@@ -81,7 +56,6 @@ def main(
             "yolo-onnx": Path(folder, "yolo.onnx"),
         }
         sources = dict.fromkeys(CONTENDERS, REPOSITORY) | {"release": released_source(Path(folder))}
-        timed(["-m", "compileall", "-q", sources["release"]], REPOSITORY)
         if "yolo-onnx" in contenders:
             timed([WORKER, "export-yolo", models["yolo-onnx"], ""], REPOSITORY)
         for path in inputs:

@@ -47,7 +47,7 @@ def reach(figure: Figure, frames: Keyframes, leg: str, step: np.ndarray, fold: F
 
 
 def _damped_least_squares(jacobian: np.ndarray, ease: Floats, miss: np.ndarray) -> Floats:
-    """Each joint's turn. A frame's system is 2 x 2, so in complex numbers it reads `mean * pull + skew * conj(pull)`."""
+    """Each joint's turn. In complex numbers, a frame's 2 x 2 system reads `mean * pull + skew * conj(pull)`."""
     eased = ease * jacobian
     mean = (eased * jacobian.conj()).real.sum(axis=1) / 2 + DAMPING
     skew = (eased * jacobian).sum(axis=1) / 2

@@ -1,0 +1,57 @@
+"""Times `synthgen render` beside the release's on shipped configs, in CPU-seconds, and compares their labels.
+
+"whole command" includes the start, the COCO files and the report. "further frames" is without a command for one scene.
+"""
+
+import json
+import tempfile
+from pathlib import Path
+
+import click
+from against_release import REPOSITORY, released_source, timed
+from rich.console import Console
+from rich.table import Table
+
+CONFIGS = ("zebra", "horse", "cattle")
+LABEL_FILES = ("annotations.json", "frames.json", "*_mask.png")
+
+
+def rendered(source: Path, config: str, output: Path, *settings: str) -> tuple[float, int]:
+    """The CPU-seconds and the number of frames."""
+    options = ["--workers=1", "--json-progress", *(f"--set={setting}" for setting in settings)]
+    cpu_s, printed = timed(["-m", "synthgen", "render", config, "-o", output, *options], source)
+    return cpu_s, json.loads(printed.splitlines()[-1])["frames"]
+
+
+def frame_costs_s(source: Path, config: str, scenes: int, folder: Path) -> dict[str, float]:
+    rendered(source, config, folder / "warm-up", f"scenes={scenes}", "image.size=[64, 48]")  # fills the cache
+    first_s, first_frames = rendered(source, config, folder / "first", "scenes=1")
+    whole_s, frames = rendered(source, config, folder / "whole", f"scenes={scenes}")
+    return {"whole command": whole_s / frames, "further frames": (whole_s - first_s) / (frames - first_frames)}
+
+
+def labels_in(dataset: Path) -> dict[Path, bytes]:
+    paths = (path for name in LABEL_FILES for path in dataset.glob(f"scenes/*/{name}"))
+    return {path.relative_to(dataset): path.read_bytes() for path in paths}
+
+
+@click.command(help=__doc__)
+@click.argument("configs", nargs=-1)
+@click.option("--scenes", type=click.IntRange(2), default=8, show_default=True)
+def main(configs: tuple[str, ...], scenes: int) -> None:
+    table = Table("config", "CPU-s a frame", "release", "synthgen", "speed-up", "labels")
+    with tempfile.TemporaryDirectory() as scratch:
+        release = released_source(Path(scratch, "release"))
+        for config in configs or CONFIGS:
+            before, after = Path(scratch, config, "before"), Path(scratch, config, "after")
+            before_s = frame_costs_s(release, config, scenes, before)
+            after_s = frame_costs_s(REPOSITORY, config, scenes, after)
+            labels = "identical" if labels_in(before / "whole") == labels_in(after / "whole") else "DIFFERENT"
+            for way, cost_s in after_s.items():
+                ratio = before_s[way] / cost_s
+                table.add_row(config, way, f"{before_s[way]:.2f}", f"{cost_s:.2f}", f"{ratio:.2f}", labels)
+    Console().print(table)
+
+
+if __name__ == "__main__":
+    main()
