@@ -9,8 +9,7 @@ from itertools import pairwise
 
 import cv2
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
-from scipy.spatial import KDTree
+import scipy
 
 from synthgen.core.arrays import Floats
 from synthgen.dataset.labels import LabelledData, LabelledImage
@@ -78,7 +77,7 @@ def _groups(data: LabelledData, wanted: int) -> tuple[list[set[int]], bool]:
 
 
 def _joined(count: int, twins: list[tuple[int, int]]) -> list[set[int]]:
-    groups = DisjointSet(range(count))
+    groups = scipy.cluster.hierarchy.DisjointSet(range(count))
     for first, second in twins:
         groups.merge(first, second)
     return groups.subsets()
@@ -125,7 +124,8 @@ def _same_place(places_m: Sequence[Floats | None]) -> Twins:
             yield first_at.setdefault(tuple(place_m.round(-1)), index), index
     if first_at:
         indices = list(first_at.values())
-        yield from ((indices[a], indices[b]) for a, b in KDTree(list(first_at)).query_pairs(SAME_PLACE_M))
+        pairs = scipy.spatial.KDTree(list(first_at)).query_pairs(SAME_PLACE_M)
+        yield from ((indices[a], indices[b]) for a, b in pairs)
 
 
 def _same_picture(thumbnails: Sequence[Floats | None]) -> Twins:

@@ -23,8 +23,6 @@ from synthgen.dataset.formats import EXPORT_FORMATS, FORMATS, read_data
 from synthgen.dataset.formats.writing import ExportSummary
 from synthgen.dataset.labels import LabelledData, LabelledImage, StreamedImages
 from synthgen.schema import suggestion
-from synthgen.workflows.results.exports import export_megadetector, results_as_data
-from synthgen.workflows.results.poses import export_poses
 
 MEGADETECTOR = "megadetector"
 PREDICTION_FORMATS = (MEGADETECTOR, "slp")  # of scored detections, where the others are of labels
@@ -48,6 +46,10 @@ def export(
     path, output, format, keypoints = Path(data), Path(output), format.lower(), keypoints.lower()
     crop_scale = crop_scale or crop_min_area is not None
     if format in PREDICTION_FORMATS or (format == "dlc" and _holds_tracks(path)):
+        # Only stored detections need these, which take longer to import than a small export takes.
+        from synthgen.workflows.results.exports import export_megadetector
+        from synthgen.workflows.results.poses import export_poses
+
         if keypoints != "all" or crop_scale or min_size or drop_self_occluded:
             raise UserError(f"--format {format} takes no other option than -o for {path}.")
         if format == MEGADETECTOR:
@@ -87,6 +89,8 @@ def _source(path: Path, format: str) -> Iterator[LabelledData]:
     if not (path / INDEX_FILE).is_file():
         yield read_data(path, streamed=True)
         return
+    from synthgen.workflows.results.exports import results_as_data
+
     with TemporaryDirectory() as scratch:
         # Only COCO can say of an image that it may have more animals than boxes.
         yield results_as_data(path, read_index(path), Path(scratch), marks_unchecked=format == "coco")

@@ -16,7 +16,7 @@ from synthgen.cli import main
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import AP10K, ZEBRAPOSE, Skeleton
 from synthgen.dataset.formats import read_data
-from synthgen.dataset.masks import outline
+from synthgen.dataset.outlines import outline
 from synthgen.dataset.store import Dataset
 from synthgen.workflows.export import export
 from tests.made_up_dataset import SIZE, awkward_animals, header, made_up_dataset, scene

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy  # loads each part on first use, which spares most commands half a second
 
 from synthgen.core.arrays import Floats
 from synthgen.core.detections import Detections
@@ -153,7 +153,7 @@ def with_poses_in_boxes(marks: list[Mark]) -> list[Mark]:
         fit[:] = np.where((inside >= 0.5) & same_species, inside + 1 / (1 + gap / (xywh[:, 2:].sum(axis=1) + 1)), 0)
     np.nan_to_num(fits, copy=False)  # an absurd box holds no pose
     placed = set()
-    for row, column in zip(*linear_sum_assignment(fits, maximize=True), strict=True):
+    for row, column in zip(*scipy.optimize.linear_sum_assignment(fits, maximize=True), strict=True):
         if fits[row, column]:
             boxes[column].keypoints = poses[row].keypoints
             placed.add(id(poses[row]))

@@ -17,8 +17,9 @@ from synthgen.dataset.formats.marks import MAX_KEYPOINTS, VISIBLE, Mark, box_of_
 from synthgen.dataset.formats.parsing import holds, read_text
 from synthgen.dataset.formats.writing import ExportSummary, class_names, corners_in_frame, points_in_frame, save_image
 from synthgen.dataset.labels import NO_SKELETON, SPLITS, Category, LabelledData, LabelledImage
-from synthgen.dataset.masks import mask_area, mask_of_polygons, outline
+from synthgen.dataset.masks import mask_area, mask_of_polygons
 from synthgen.dataset.naming import may_have_side
+from synthgen.dataset.outlines import outline
 from synthgen.media.folders import files_under
 from synthgen.media.photos import PHOTO_SUFFIXES
 from synthgen.schema import read_yaml, validate
