@@ -1,14 +1,10 @@
 """The bodies that a herd is drawn from, ready to pose, whether built in or an artist's."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from queue import LifoQueue
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -19,6 +15,7 @@ from synthgen.animals import builtin
 from synthgen.animals.anatomy import Anatomy, find_anatomy
 from synthgen.animals.bake import bake, rig_inputs
 from synthgen.animals.builtin.gait_description import plan_repertoire
+from synthgen.animals.builtin_bakes import bake_ahead
 from synthgen.animals.generated_rig import rig_of
 from synthgen.animals.habits import Habits
 from synthgen.animals.plausibility import checked
@@ -32,9 +29,6 @@ from synthgen.core.cache import cached_arrays
 from synthgen.core.errors import UserError
 from synthgen.core.files import fingerprint
 from synthgen.core.plan import Bends
-
-MAX_BAKES_AT_ONCE = 4
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,56 +76,42 @@ def is_species_file(path: Path) -> bool:
 
 def load_bodies(path: Path, blender: BlenderProcess) -> tuple[Body, ...]:
     """From a rig file or a species file. Blender starts only for what is not in the cache yet."""
-    if not is_species_file(path):
-        rig = load_rig(path)
-        baked, rejected = checked(bake(path, blender), rig, path)
-        habits = plan_repertoire(rig.plan).behaviour if rig.plan else Habits()
-        coats = [read_coat(coat) for coat in rig.coats]
-        texture = baked.mesh.materials[0].texture
-        paint = partial(_one_of, coats if texture is None else [texture, *coats], {})
-        return (Body(path.stem, baked, fingerprint(*rig_inputs(path, blender)), 1.0, paint, habits, rejected=rejected),)
-    if "random_bodies" not in _keys_of(path):
-        species = builtin.load_species(path)
-        # The hash is of the species and not of the file, which may be `like` another.
-        return _bodies_of(species, blender, path.stem, fingerprint(species.model_dump_json()))
-    drawn = builtin.load_random_species(path)
-    source = fingerprint(*(species.model_dump_json() for species in drawn))
-    return tuple(chain(*_side_by_side(partial(_bodies_of, name=path.stem, source=source), drawn)))
-
-
-def _bodies_of(species: builtin.Species, blender: BlenderProcess, name: str, source: str) -> tuple[Body, ...]:
-    habits, bodies = builtin.repertoire_of(species).behaviour, []
-    for index, body in enumerate(species.bodies):
-        baked, paint = bake(rig_of(species, index), blender), partial(builtin.paint_coat, species, index)
-        bodies.append(Body(f"{name}/{body.name}", baked, source, body.share, paint, habits, body.is_young))
-    return tuple(bodies)
+    return load_all_bodies([path], blender)[path]
 
 
 def load_all_bodies(paths: Sequence[Path], blender: BlenderProcess) -> dict[Path, tuple[Body, ...]]:
-    """Users' files come first, since they may be wrong. Built-in species are then baked side by side."""
-    shipped = [path for path in builtin.builtin_species().values() if path in paths]
-    loaded = {path: load_bodies(path, blender) for path in dict.fromkeys(paths) if path not in shipped}
-    return loaded | dict(zip(shipped, _side_by_side(load_bodies, shipped), strict=True))
+    """Users' files come first, since they may be wrong."""
+    shipped = builtin.builtin_species().values()
+    distinct = sorted(dict.fromkeys(paths), key=lambda path: path in shipped)
+    kinds_in = {path: _kinds_in(path) for path in distinct if is_species_file(path)}
+    rigged = {path: (_rigged_body(path, blender),) for path in distinct if path not in kinds_in}
+    bake_ahead(chain(*kinds_in.values()))
+    return rigged | {path: _built_bodies(path.stem, kinds, blender) for path, kinds in kinds_in.items()}
 
 
-def _side_by_side(
-    load: Callable[[T, BlenderProcess], tuple[Body, ...]], sources: Sequence[T]
-) -> list[tuple[Body, ...]]:
-    """In a few threads. A Blender that has started is used again, since starting one takes longer than a bake."""
-    idle: LifoQueue[BlenderProcess] = LifoQueue()
+def _kinds_in(path: Path) -> tuple[builtin.Species, ...]:
+    return builtin.load_random_species(path) if "random_bodies" in _keys_of(path) else (builtin.load_species(path),)
 
-    def with_a_blender(source: T) -> tuple[Body, ...]:
-        blender = idle.get()
-        try:
-            return load(source, blender)
-        finally:
-            idle.put(blender)
 
-    with ExitStack() as blenders:
-        for _ in range(MAX_BAKES_AT_ONCE):
-            idle.put(blenders.enter_context(BlenderProcess()))
-        with ThreadPool(MAX_BAKES_AT_ONCE) as pool:  # unlike an executor, it does not keep Ctrl-C waiting
-            return pool.map(with_a_blender, sources, chunksize=1)
+def _rigged_body(path: Path, blender: BlenderProcess) -> Body:
+    rig = load_rig(path)
+    baked, rejected = checked(bake(path, blender), rig, path)
+    habits = plan_repertoire(rig.plan).behaviour if rig.plan else Habits()
+    coats = [read_coat(coat) for coat in rig.coats]
+    texture = baked.mesh.materials[0].texture
+    paint = partial(_one_of, coats if texture is None else [texture, *coats], {})
+    return Body(path.stem, baked, fingerprint(*rig_inputs(path, blender)), 1.0, paint, habits, rejected=rejected)
+
+
+def _built_bodies(name: str, kinds: Sequence[builtin.Species], blender: BlenderProcess) -> tuple[Body, ...]:
+    # The hash is of the species and not of the file, which may be `like` another.
+    source, bodies = fingerprint(*(species.model_dump_json() for species in kinds)), []
+    for species in kinds:
+        habits = builtin.repertoire_of(species).behaviour
+        for index, body in enumerate(species.bodies):
+            baked, paint = bake(rig_of(species, index), blender), partial(builtin.paint_coat, species, index)
+            bodies.append(Body(f"{name}/{body.name}", baked, source, body.share, paint, habits, body.is_young))
+    return tuple(bodies)
 
 
 def read_coat(path: Path) -> Pixels:

@@ -5,6 +5,9 @@ from pathlib import Path
 
 from synthgen.animals import builtin
 from synthgen.core.cache import cached
+from synthgen.core.files import cache_dir
+
+SECTION = "bodies"
 
 
 def generated_rig(species_path: Path, body: int) -> Path:
@@ -12,5 +15,9 @@ def generated_rig(species_path: Path, body: int) -> Path:
 
 
 def rig_of(species: builtin.Species, body: int) -> Path:
-    folder = cached("bodies", builtin.model_key(species, body), partial(builtin.write_model, species, body))
+    folder = cached(SECTION, builtin.model_key(species, body), partial(builtin.write_model, species, body))
     return next(folder.glob("*.yaml"))
+
+
+def is_written(species: builtin.Species, body: int) -> bool:
+    return (cache_dir(SECTION) / builtin.model_key(species, body)).exists()

@@ -290,7 +290,7 @@ def magnified(outline: Outline, points: Floats, head: float, legs: float) -> Flo
     return stretched
 
 
-# The library keeps its mesh in a global, and species are built in threads.
+# The library keeps its mesh in a global, and our caller may have threads.
 _SIMPLIFIER = threading.Lock()
 
 

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import trimesh
 from numpy.random import Generator
 
 from synthgen.core.arrays import Floats
@@ -54,6 +53,8 @@ def _bush(rng: Generator, leaves: int, forks: int) -> Mesh:
 
 
 def _lump(rng: Generator, size_m: Any, facets: int, taper: float = 0.0) -> Mesh:
+    import trimesh  # slow to import, and shapes are cached
+
     sphere = trimesh.creation.icosphere(4)
     points = np.array(sphere.vertices)
     for normal in random_directions(rng, facets):

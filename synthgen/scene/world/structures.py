@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import trimesh
 from numpy.random import Generator
 
 from synthgen.core.mesh import Mesh
@@ -14,6 +13,8 @@ BLACK = 0.05  # a shade, for tyres, glass, water and doorways
 
 
 def _box(centre_m: Any, size_m: Any, shade: float = 1.0, material: int = TINTED, roll_rad: float = 0.0) -> Part:
+    import trimesh  # slow to import, and shapes are cached
+
     placing = trimesh.transformations.compose_matrix(angles=(roll_rad, 0, 0), translate=centre_m)
     box = trimesh.creation.box(size_m, placing)
     corners_m = np.reshape(box.triangles, (-1, 3))  # none is shared, so that edges stay sharp
