@@ -19,7 +19,6 @@ JOINTS = {
 }
 NECK_LOWERING = np.array([0.68, 0.24, 0.08, 0.0])
 NECK_RAISING = np.array([0.5, 0.45, 0.15, -0.1])
-MAX_REACH_STEPS, SETTLED_RAD, DAMPING = 60, 1e-13, 2e-4
 
 
 def reach(figure: Figure, frames: Keyframes, leg: str, step: np.ndarray, fold: Floats, hoof_pitch: Floats) -> Floats:
@@ -30,29 +29,19 @@ def reach(figure: Figure, frames: Keyframes, leg: str, step: np.ndarray, fold: F
     give, low, high, folding = JOINTS[leg.split("_")[1]].T
     low, high = np.radians(low), np.radians(high)
     angles = np.clip(fold[:, None] * folding, low, high)
-    at_rest, target = np.diff(joints), joints[-1] + step - top
-    for _ in range(MAX_REACH_STEPS):
-        segments = at_rest * np.exp(1j * (pitch[:, None] + angles.cumsum(axis=1)))
+    for _ in range(60):
+        segments = np.diff(joints) * np.exp(1j * (pitch[:, None] + angles.cumsum(axis=1)))
         levers = segments[:, ::-1].cumsum(axis=1)[:, ::-1]
-        miss = target - levers[:, 0]
+        miss = joints[-1] + step - top - levers[:, 0]
+        jacobian = np.stack([-levers.imag, levers.real], axis=1)
         # A joint stiffens near a limit, which keeps the motion smooth where clipping would jerk.
-        ease = give * (0.02 + ramp(np.minimum(angles - low, high - angles), 0, 0.3))
-        change = _damped_least_squares(1j * levers, ease, miss)
-        largest = np.abs(change).max(axis=1, keepdims=True)
-        angles = np.clip(angles + change / np.maximum(1, largest / 0.08), low, high)
-        if largest.max() < SETTLED_RAD:
-            break
+        eased = jacobian * (give * (0.02 + ramp(np.minimum(angles - low, high - angles), 0, 0.3)))[:, None]
+        system = eased @ jacobian.swapaxes(1, 2) + 2e-4 * np.eye(2)
+        pull = np.linalg.solve(system, np.stack([miss.real, miss.imag], axis=1)[..., None])
+        change = (eased * pull).sum(axis=1)
+        angles = np.clip(angles + change / np.maximum(1, np.abs(change).max(axis=1, keepdims=True) / 0.08), low, high)
     frames.angles[:, chain, 0] = np.c_[angles, hoof_pitch - pitch - angles.sum(axis=1)]
     return np.abs(miss)
-
-
-def _damped_least_squares(jacobian: np.ndarray, ease: Floats, miss: np.ndarray) -> Floats:
-    """Each joint's turn. In complex numbers, a frame's 2 x 2 system reads `mean * pull + skew * conj(pull)`."""
-    eased = ease * jacobian
-    mean = (eased * jacobian.conj()).real.sum(axis=1) / 2 + DAMPING
-    skew = (eased * jacobian).sum(axis=1) / 2
-    pull = (mean * miss - skew * miss.conj()) / (mean**2 - np.abs(skew) ** 2)
-    return (eased * pull.conj()[:, None]).real
 
 
 def stand(figure: Figure, frames: Keyframes, steps: tuple[float, ...]) -> None:
