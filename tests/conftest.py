@@ -9,6 +9,13 @@ os.environ["OPENCV_IO_ENABLE_OPENEXR"] = "1"  # tests read our EXR files as user
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # torch's threads spin while they wait for a busy core
 
+# Workers take whole files in order. With the slow ones first, they end together.
+SLOW_FOLDERS = ("workflows", "blender_addon", "jobs", "tests")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
