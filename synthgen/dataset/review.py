@@ -13,6 +13,7 @@ from pydantic import Field, StringConstraints, model_validator
 from synthgen.core.detections import Detections
 from synthgen.core.errors import UserError
 from synthgen.core.files import atomic_write, fingerprint
+from synthgen.core.spelling import normalise_name
 from synthgen.dataset.detection_store import STORE_FOLDER, DetectionStore, Index, Piece, Source, StoredFrame
 from synthgen.dataset.formats.parsing import read_json
 from synthgen.dataset.labels import Category
@@ -157,7 +158,9 @@ def keep_review(store: ReviewedStore, index: Index, review: Review | None) -> No
     """Pictures that `review` says nothing about keep their earlier decisions. The threshold is the index's."""
     if review is None and not (store.results / REVIEW_FILE).exists():
         return
-    images = {**store.reviews, **{image.picture: image for image in (review.images if review else ())}}
+    spellings = {normalise_name(category.name): category.name for category in store.categories(index)}
+    added = [_respelled(image, spellings) for image in (review.images if review else ())]
+    images = {**store.reviews, **{image.picture: image for image in added}}
     kept = Review(run=index.run, threshold=index.threshold, images=tuple(images[key] for key in sorted(images)))
     with atomic_write(store.results / REVIEW_FILE) as partial:
         partial.write_text(kept.model_dump_json(), encoding="utf-8")
@@ -167,6 +170,15 @@ def reviewed_threshold(results: Path, run: Path) -> float | None:
     """A threshold that was chosen by eye is one of the corrections."""
     review = _kept_review(results)
     return review.threshold if review and review.run == str(run.resolve()) else None
+
+
+def _respelled(review: ImageReview, spellings: dict[str, str]) -> ImageReview:
+    """A species keeps its first spelling, so that Red deer and red_deer are counted together."""
+    names = (spellings.setdefault(normalise_name(decision.species), decision.species) for decision in review.decisions)
+    decisions = (
+        decision.model_copy(update={"species": name}) for decision, name in zip(review.decisions, names, strict=True)
+    )
+    return review.model_copy(update={"decisions": tuple(decisions)})
 
 
 def _kept_review(results: Path) -> Review | None:

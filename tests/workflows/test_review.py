@@ -59,6 +59,12 @@ def test_a_review_corrects_the_counts_and_overlays_and_outlasts_other_thresholds
     assert contents(reviewed) == before
 
 
+def test_a_species_is_one_however_it_is_typed(out, tmp_path):
+    typed = [("accepted", name, row) for row, name in enumerate(("DEER", "Pine marten", "pine_marten"))]
+    synthgen.recount(out, review=review_file(out, tmp_path / "review.json", {"a.jpg": (True, typed)}))
+    assert counted(out)[:2] == [("a.jpg", "deer", 1), ("a.jpg", "Pine marten", 2)]
+
+
 def test_a_second_review_replaces_only_the_images_that_it_names(reviewed, tmp_path):
     second = {"b.jpg": (False, []), "c.jpg": (True, [])}
     synthgen.recount(reviewed, review=review_file(reviewed, tmp_path / "second.json", second, threshold=0.75))
