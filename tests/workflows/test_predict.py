@@ -309,7 +309,7 @@ def test_kills_a_second_command_and_a_ray_cluster_all_end_in_the_files_of_an_unb
     for number, picture in enumerate(herd_pictures(14)):
         Image.fromarray(picture[:80, :100]).save(tmp_path / f"in/{number}.jpg")
     write_video(tmp_path / "in/clip.mp4", [picture[:48, :64] for picture in herd_pictures(11)], 10)
-    arguments = [run, tmp_path / "in", "--boxes-only", "--threshold", 0.05, "--workers", 2, "-o"]
+    arguments = [run, tmp_path / "in", "--boxes-only", "--threshold", 0.05, "--animal-px", 200, "--workers", 2, "-o"]
     command = [sys.executable, "-m", "synthgen", "predict", *map(str, arguments)]
     assert predict(*arguments, tmp_path / "unbroken").exit_code == 0
 
