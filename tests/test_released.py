@@ -1,4 +1,7 @@
-"""What a released synthgen stored must still open. `released/N` was written in format version N, and is never edited.
+"""What a released synthgen stored must still open. `released/N` was written by release 0.N, and is never edited.
+
+Each holds the format versions that were new in it. In 2, those are runs and rig files of version 2, and stored
+detections and reviews of version 1.
 
 A run holds the names and shapes of its weights, and `released_answers.py` fills them in.
 """
@@ -10,6 +13,7 @@ from pathlib import Path
 import pytest
 import torch
 
+from synthgen import __version__
 from synthgen.animals.rig_file import load_rig
 from synthgen.core.errors import UserError
 from synthgen.dataset.formats.rendered import assemble
@@ -48,6 +52,8 @@ def test_a_dataset_gives_the_labels_that_it_had(released):
     folder = released / "dataset"
     before = coco_of(folder)
     assemble(Dataset.open(folder))
+    for split in before.values():
+        split["info"]["version"] = __version__  # of the program that assembled it
     assert coco_of(folder) == before
     labels = sum(len(split["annotations"]) for split in before.values())
     assert export(folder, "yolo-seg", released / "yolo").animals == labels > 0
@@ -65,12 +71,13 @@ def test_a_rig_file_keeps_its_points(path):
     assert (rig.species, len(rig.keypoints)) == ("fox", 27)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_model_gives_the_answers_that_it_gave(released, kind, monkeypatch):
+@pytest.mark.parametrize(("release", "kind"), [(release, kind) for release in KINDS for kind in KINDS[release]])
+def test_models_and_results_give_the_answers_that_they_gave(release, kind, tmp_path, monkeypatch):
+    released = shutil.copytree(RELEASED / release, tmp_path / "released")
     if kind.startswith("yolo"):
         pytest.importorskip("synthgen.models.networks.detectors.yolo", reason="needs the ultralytics extra")
     monkeypatch.setattr("synthgen.models.device.low_precision", lambda device: torch.float32)
-    assert_same(KINDS[kind](released), json.loads((released / "answers.json").read_bytes())[kind])
+    assert_same(KINDS[release][kind](released), json.loads((released / "answers.json").read_bytes())[kind])
 
 
 def test_weights_with_no_hash_are_refused_if_their_end_is_zeroed(released):
