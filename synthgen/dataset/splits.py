@@ -7,19 +7,18 @@ from contextlib import suppress
 from datetime import datetime
 from itertools import pairwise
 
-import cv2
 import numpy as np
 import scipy
 
 from synthgen.core.arrays import Floats
 from synthgen.dataset.labels import LabelledData, LabelledImage
 from synthgen.media.metadata import read_capture
-from synthgen.media.photos import UnreadablePhoto, read_photo
+from synthgen.media.photos import UnreadablePhoto
+from synthgen.media.thumbnails import read_thumbnail
 
 BURST_GAP_S = 60.0  # camera traps rearm, and survey drones turn, in less
 SAME_PLACE_M = 50.0  # about half the ground that a survey photo covers
 EARTH_RADIUS_M = 6_371_000.0
-THUMBNAIL_PX = 16
 SAME_PICTURE_CORRELATION = 0.95  # of two grey thumbnails
 MIN_SHARE_OF_WANTED = 0.25
 COMPARED_AT_ONCE = 256
@@ -96,8 +95,8 @@ def _traces(image: LabelledImage) -> tuple[float | None, Floats | None, Floats |
             place_m = EARTH_RADIUS_M * np.array(
                 [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
             )
-        small = cv2.resize(read_photo(image.path), (THUMBNAIL_PX,) * 2, interpolation=cv2.INTER_AREA)
-        contrast = small.mean(axis=2).ravel() - small.mean()
+    if (small := read_thumbnail(image.path)) is not None:
+        contrast = small.ravel() - small.mean()
         if contrast.any():
             thumbnail = (contrast / np.linalg.norm(contrast)).astype(np.float32)
     return time_s, place_m, thumbnail

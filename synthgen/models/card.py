@@ -77,7 +77,7 @@ class ModelCard(Schema):
     calibrated_on: Hashes = frozenset()
     """The pictures that chose its threshold."""
     trained_on: Hashes = frozenset()
-    """The pictures that it learned from, and those of the runs that it started from."""
+    """The marks of the pictures that it learned from, and those of the runs that it started from."""
 
     @property
     def traits(self) -> Traits:

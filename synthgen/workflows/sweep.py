@@ -18,7 +18,7 @@ from synthgen.evaluation.matching import species_named
 from synthgen.evaluation.resampling import Scores
 from synthgen.models.card import CARD_FILE
 from synthgen.models.run import Run
-from synthgen.models.trained_on import content_hashes, without_pictures
+from synthgen.models.trained_on import marks_of, without_pictures
 from synthgen.models.training.job import Callbacks
 from synthgen.report.sweep_page import RunScores, write_sweep_page
 from synthgen.workflows.evaluate import score_run
@@ -108,12 +108,13 @@ def _test_sets(
 ) -> dict[str, LabelledData]:
     """The test split, else the validation split, else everything; less any image that a mix trains on."""
     tested = {test.data or name for name, test in experiment.tests.items()}
-    training_hashes = content_hashes(
-        image.path
+    sources = (
+        read_data(paths[name])
         for name in sorted(trained_on)
         if name in tested or not (paths[name] / HEADER_FILE).is_file()  # renders hold no photo, and may be huge
-        for image in read_data(paths[name]).images
-        if image.split not in ("val", "test")
+    )
+    training_marks = marks_of(
+        data.with_images(image for image in data.images if image.split not in ("val", "test")) for data in sources
     )
     tests = {}
     for name, test in experiment.tests.items():
@@ -123,7 +124,7 @@ def _test_sets(
         if test.category:
             species_named(test.category, data.categories)
         data = next((part for split in ("test", "val") if (part := data.in_split(split)).images), data)
-        unseen = without_pictures(data, training_hashes)
+        unseen = without_pictures(data, training_marks)
         if not unseen.images:
             raise UserError(f"every image of the test {name} is also trained on. Give it photos of its own.")
         if shared := len(data.images) - len(unseen.images):

@@ -15,9 +15,10 @@ from PIL import Image
 from synthgen.cli import main
 from synthgen.core.detections import Detections
 from synthgen.core.errors import UserError
+from synthgen.dataset.formats import read_data
 from synthgen.models.device import resolve_device
 from synthgen.models.run import Run
-from synthgen.models.trained_on import content_hash
+from synthgen.models.trained_on import content_hash, without_trained_on
 from synthgen.models.training import loop
 from synthgen.models.training.job import Callbacks
 from synthgen.workflows.train import train
@@ -170,6 +171,20 @@ def test_photos_that_an_earlier_run_learned_from_are_left_out_of_the_scores(trai
     model = Run(tmp_path / "3").models["detector"]
     unseen = [path.name for path in sorted(larger.parent.rglob("*.png")) if content_hash(path) not in model.trained_on]
     assert unseen == ["larger32.png", "larger33.png"]
+
+
+def test_a_resized_copy_of_a_training_photo_is_left_out_and_a_fixed_cameras_next_photo_is_not(trained, tmp_path):
+    later = labelled(tmp_path / "later", (1, 2, 3, 40, 41), val=(1, 2, 3, 40))
+    for number in (1, 2, 40):
+        path = later.parent / f"images/val/later{number}.png"
+        Image.open(path).resize((256, 192), Image.Resampling.BOX).save(path.with_suffix(".jpg"), quality=90)
+        path.unlink()
+    with Image.open(path := later.parent / "images/val/later3.png") as photo:
+        photo.putpixel((30, 30), (255, 255, 255))
+        photo.save(path)
+    unseen = without_trained_on(read_data(later, split="val"), Run(trained).models.values())
+    assert sorted(image.path.stem for image in unseen.images) == ["later3", "later40"]
+    assert "2 of the 4 held-out images" in notices_of((), tmp_path / "run", real=later, init=trained)
 
 
 def test_the_threshold_is_calibrated_and_its_scores_come_from_other_images(tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ from synthgen.models.networks.build import build_network, inherit
 from synthgen.models.networks.layers import Network
 from synthgen.models.run import Run
 from synthgen.models.tasks.task import picture_tasks
-from synthgen.models.trained_on import content_hashes
+from synthgen.models.trained_on import picture_marks
 from synthgen.models.training.data.feeds import view_feed
 from synthgen.models.training.data.samples import Photo, photos_of, species_in
 from synthgen.models.training.data.selection import Pictures
@@ -76,12 +76,13 @@ def train_on_pictures(job: TrainingJob, pictures: Pictures, stage: str = "") -> 
         )
         card = task.calibrate(job, card.updated(scores=task_scores(card, held_out)), held_out)
         card = card.updated(scored_on=f"held-out photos of {validation.source}" if has_photos else "held-out renders")
+    marks = [picture_marks(photo.path, photo.size_px, photo.rendered) for photo in views.photos]
     spent_s += progress.encoding_s + progress.learning_s + time.monotonic() - started
     return card.updated(
         minutes=round(earlier_minutes + spent_s / 60, 2),
         samples_seen=feed.samples_in(progress.steps),
         scores_before=scores_before,
-        trained_on=card.trained_on | content_hashes(photo.path for photo in views.photos),
+        trained_on=card.trained_on.union(*marks),
     ), network
 
 

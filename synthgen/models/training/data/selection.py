@@ -11,7 +11,7 @@ from synthgen.dataset.labels import LabelledData
 from synthgen.dataset.naming import no_match
 from synthgen.models.settings import Settings
 from synthgen.models.tasks.task import CropTask, picture_tasks
-from synthgen.models.trained_on import content_hash, content_hashes, without_pictures
+from synthgen.models.trained_on import content_hash, content_hashes, marks_of, without_pictures
 from synthgen.models.training.data.sources import Splits, summary, with_renders_joined
 from synthgen.models.training.job import NETWORK_SETTINGS, TrainingJob
 
@@ -71,7 +71,7 @@ def _refuse_other_network(job: TrainingJob) -> None:
 
 def _unseen_validation(job: TrainingJob, splits: Splits) -> LabelledData | None:
     """The first held-out data with pictures that neither this model nor the one before it learns from."""
-    seen = content_hashes(image.path for data in splits.training for image in data.images)
+    seen = marks_of(splits.training)
     if job.init_model:
         seen |= job.init_model.trained_on
     for data in with_renders_joined(splits.held_out):

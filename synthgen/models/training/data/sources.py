@@ -15,7 +15,7 @@ from synthgen.dataset.splits import share_of, split_off
 from synthgen.dataset.takes import has_pictures, is_studio, open_studio
 from synthgen.media.folders import find_media
 from synthgen.models.settings import Settings
-from synthgen.models.trained_on import content_hashes, without_pictures
+from synthgen.models.trained_on import marks_of, without_pictures
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Sources:
         for data in (*given, *validation):
             for note in data.notes:
                 self.notice(note)
-        scored = content_hashes(image.path for data in validation for image in data.images)
+        scored = marks_of(validation)
         training, held_out = [], []
         for data in given:
             rest, kept = _train_and_val(data, 0 if validation else self.settings.holdout, self.settings.seed)
