@@ -36,7 +36,7 @@ def opened_video(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     try:
         # `sortdts` has an AVI read by its table, so that a lost frame does not shift the times of later ones.
         options = {"format_whitelist": FORMATS, "fflags": "+sortdts"}
-        with av.open(str(path.absolute()), container_options=options, metadata_errors="ignore") as container:
+        with av.open(str(path.absolute()), container_options=options) as container:
             stream = container.streams.best("video")
             if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
                 raise UnreadablePhoto(f"{path}: this holds no video that can be read.")

@@ -140,7 +140,7 @@ def write_video(path: Path, frames_rgb: Iterable[Pixels], frames_per_s: float, m
         options |= {"maxrate": str(max_bits_per_s), "bufsize": str(max_bits_per_s)}
     with _new_mp4(path) as container:
         stream = container.add_stream("libx264", Fraction(frames_per_s).limit_denominator(100_000), options)
-        stream.height, stream.width = first.shape[:2]
+        stream.codec_context.height, stream.codec_context.width = first.shape[:2]
         # x264 holds a bit rate by what its other threads have done so far, which differs from run to run.
         stream.codec_context.thread_count = 1 if max_bits_per_s else ENCODER_THREADS
         stream.codec_context.thread_type = "FRAME"

@@ -29,8 +29,8 @@ def film(path, codec="libx264", options=None, pictures=None, times_ms=None, prep
     pictures = [picture(index) for index in range(COUNT)] if pictures is None else pictures
     with av.open(str(path), "w", container_options=muxing) as container:
         stream = container.add_stream(codec, 25, options or {})
-        stream.height, stream.width = pictures[0].shape[:2]
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
+        stream.codec_context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         stream.codec_context.thread_count = 1
         if times_ms:
             stream.codec_context.time_base = Fraction(1, 1000)
@@ -223,3 +223,10 @@ def test_a_full_disk_is_an_error_that_names_the_video_and_keeps_the_earlier_one(
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert (failure.value.errno, failure.value.filename) == (errno.EFBIG, path)
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], earlier)
+
+
+def test_a_title_that_is_not_utf_8_does_no_harm(tmp_path):
+    path = film(tmp_path / "a.avi", "mpeg4", prepare=lambda stream: stream.container.metadata.update(title="Foret"))
+    assert b"Foret" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Foret", "Forêt".encode("latin-1")))
+    assert len(read(path)[0]) == COUNT
