@@ -157,6 +157,13 @@ def _parsed(text: str | bytes, source: str) -> Any:
     return yaml.load(text, _Loader)
 
 
+def _pasted_space_hint(text: str | bytes) -> str:
+    """Text from a web page may hold no-break spaces, which look right, and which YAML takes for letters."""
+    before, found, _ = (text.decode(errors="replace") if isinstance(text, bytes) else text).partition("\xa0")
+    line = before.count("\n") + 1
+    return f" Line {line} has a no-break space. Type its spaces again." if found else ""
+
+
 def parse_yaml(text: str | bytes, source: str | Path) -> Any:
     try:
         return deepcopy(_parsed(text, str(source)))
@@ -164,6 +171,7 @@ def parse_yaml(text: str | bytes, source: str | Path) -> Any:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         mend = " Indent with spaces, not tabs, and put text that starts with @, % or ` in quotes."
         hint = mend if "cannot start any token" in str(error.problem) else ""
+        hint += _pasted_space_hint(text)
         raise UserError(_one_line(f"{source}{line}: this is not valid YAML: {error.problem}.{hint}")) from None
     except (yaml.YAMLError, UnicodeError):
         raise UserError(f"{source}: this is not UTF-8 text. Save it as UTF-8.") from None

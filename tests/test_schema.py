@@ -44,6 +44,11 @@ def test_a_monstrous_value_gets_one_short_line(tmp_path, value, cause):
         assert "\n" not in str(refusal.value)
 
 
+def test_a_pasted_no_break_space_is_named():
+    with pytest.raises(UserError, match="Line 2 has a no-break space"):
+        parse_yaml("# zebras\nseed:\xa07\nscenes: 2".encode(), "a.yaml")
+
+
 def test_ordinary_aliases_are_read():
     parsed = parse_yaml("near: &near {m: [1, 2]}\nfar: {<<: *near, n: 3}\nboth: [*near, *near]", "a.yaml")
     assert parsed["far"] == {"m": [1, 2], "n": 3}
