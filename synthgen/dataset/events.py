@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from synthgen.core.detections import ANY_SPECIES
 from synthgen.core.tables import csv_writer
 
 EVENTS_FILE, SPECIES_FILE = "events.csv", "events_by_species.csv"
@@ -22,6 +23,7 @@ class Trigger:
     time: datetime | None
     camera_serial: str
     most_at_once: Counter[str] = field(default_factory=Counter)  # by species
+    most_of_any: int = 0
     duration_s: int = 0
 
     @property
@@ -45,7 +47,9 @@ class Triggers:
             return
         time = datetime.fromisoformat(capture["time"]) if "time" in capture else None
         trigger = self._by_name.setdefault(name, Trigger(name, time, capture.get("camera_serial", "")))
-        trigger.most_at_once |= Counter(counted_species)
+        here = Counter(counted_species)
+        trigger.most_at_once |= here
+        trigger.most_of_any = max(trigger.most_of_any, here.total())
         trigger.duration_s = max(trigger.duration_s, int(time_s))
 
     def events(self, gap_s: float) -> list[list[Trigger]]:
@@ -67,15 +71,23 @@ def write_event_tables(folder: Path, events: list[list[Trigger]]) -> None:
         for number, event in enumerate(events, 1):
             first, last = event[0], max(event, key=_by_end)
             start, end = (time and time.isoformat() for time in (first.time, last.end))
-            for species in sorted({name for trigger in event for name in trigger.most_at_once}) or [NO_ANIMAL]:
-                seen = [trigger.most_at_once[species] for trigger in event]
-                fullest = event[seen.index(max(seen))]
-                write_row((number, first.folder, species, max(seen), start, end, len(event), first.name, fullest.name))
-                counts[first.folder, species].append(max(seen))
+            for species, count in sorted(_counts(event).items()) or [(NO_ANIMAL, 0)]:
+                fullest = max(event, key=lambda trigger: trigger.most_at_once[species])
+                write_row((number, first.folder, species, count, start, end, len(event), first.name, fullest.name))
+                counts[first.folder, species].append(count)
     with csv_writer(folder / SPECIES_FILE) as write_row:
         write_row(("folder", "species", "events", "animals", "most_at_once"))
         for place_and_species, in_events in sorted(counts.items()):
             write_row((*place_and_species, len(in_events), sum(in_events), max(in_events)))
+
+
+def _counts(event: list[Trigger]) -> Counter[str]:
+    """An animal that has a name in one picture and none in the next is one animal."""
+    counts = Counter[str]()
+    for trigger in event:
+        counts |= trigger.most_at_once
+    del counts[ANY_SPECIES]
+    return counts + Counter({ANY_SPECIES: max(trigger.most_of_any for trigger in event) - counts.total()})
 
 
 def _split_at_gaps(triggers: list[Trigger], gap_s: float) -> Iterator[list[Trigger]]:

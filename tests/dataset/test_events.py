@@ -1,8 +1,10 @@
+import csv
+
 import av
 import numpy as np
 import pytest
 
-from synthgen.dataset.events import Triggers
+from synthgen.dataset.events import Triggers, write_event_tables
 from synthgen.media.metadata import video_time
 from synthgen.media.video import write_video
 
@@ -23,6 +25,25 @@ def test_a_visit_in_photos_and_videos_is_one_event():
 
 def test_videos_that_one_camera_cannot_have_filmed_stay_apart():
     assert events_of(("1.mp4", "06:00:00", 20), ("2.mp4", "06:00:04", 20)) == [["1.mp4"], ["2.mp4"]]
+
+
+@pytest.mark.parametrize(
+    ("pictures", "rows"),
+    [
+        (["deer", "animal", ""], ["deer 1"]),
+        (["deer", "deer animal"], ["animal 1", "deer 1"]),
+        (["deer deer", "animal animal animal"], ["animal 1", "deer 2"]),
+        (["deer", "fox", "animal"], ["deer 1", "fox 1"]),
+        (["animal", ""], ["animal 1"]),
+    ],
+)
+def test_an_animal_that_loses_its_name_in_one_picture_is_not_counted_again(tmp_path, pictures, rows):
+    triggers = Triggers()
+    for second, species in enumerate(pictures):
+        triggers.add(f"{second}.jpg", {"time": f"2024-05-01T06:00:0{second}"}, species.split(), 0)
+    write_event_tables(tmp_path, triggers.events(60))
+    with (tmp_path / "events.csv").open(encoding="utf-8-sig") as file:
+        assert [f"{row['species']} {row['count']}" for row in csv.DictReader(file)] == rows
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".mov", ".mkv"])
