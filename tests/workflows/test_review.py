@@ -65,6 +65,13 @@ def test_a_species_is_one_however_it_is_typed(out, tmp_path):
     assert counted(out)[:2] == [("a.jpg", "deer", 1), ("a.jpg", "Pine marten", 2)]
 
 
+def test_training_on_unchecked_photos_says_to_check_them(out, tmp_path):
+    decided = {name: (False, [("accepted", "deer", 0)]) for name in ("a.jpg", "b.jpg")}
+    synthgen.recount(out, review=review_file(out, tmp_path / "review.json", decided))
+    refusal = command("train", "--init", "quadruped", "--real", out / "labels", "-o", tmp_path / "run")
+    assert refusal.exit_code == 1 and "check whole photos" in refusal.output
+
+
 def test_a_second_review_replaces_only_the_images_that_it_names(reviewed, tmp_path):
     second = {"b.jpg": (False, []), "c.jpg": (True, [])}
     synthgen.recount(reviewed, review=review_file(reviewed, tmp_path / "second.json", second, threshold=0.75))

@@ -38,6 +38,12 @@ def select_pictures(job: TrainingJob) -> Pictures:
     splits = job.sources.splits.where(task.has_labels)
     if not splits.training:
         names = ", ".join(str(data.source) for data in job.sources.splits.training)
+        images = [image for data in job.sources.splits.training for image in data.images]
+        if not isinstance(task, CropTask) and all(image.has_unmarked_animals for image in images):
+            raise UserError(
+                f"Every image of {names} may have animals without a box, which would be taught as background. "
+                "If these are a review's labels, check whole photos in review.html (key C), and recount."
+            )
         raise UserError(f"A {job.task} model needs labelled {task.labels}, and there are none in {names}.")
     _check_species(job, splits, may_be_unnamed=isinstance(task, CropTask))
     _refuse_other_network(job)
