@@ -36,7 +36,7 @@ REFINER_WIDTH, REFINER_PASSES = 256, 2
 # A picture has a proposal for this many tokens, and at least this many.
 TOKENS_PER_PROPOSAL, LEAST_PROPOSALS = 6, 8
 # A search does not refine proposals that score less: they are bare ground.
-LEAST_PROPOSAL_SCORE = 0.1
+LEAST_PROPOSAL_SCORE = 0.17
 TRAINING_CANDIDATES, TRAINING_PROPOSALS, TRAINING_JITTERS = 160, 14, 6
 
 
