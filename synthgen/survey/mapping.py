@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import shapely
@@ -16,10 +16,11 @@ from synthgen.survey.individuals import Individual, describe
 from synthgen.survey.merging import Sightings, merge
 from synthgen.survey.positions import Layout, groups, lay_out
 from synthgen.survey.registration import register
-from synthgen.survey.tags import Station, corners_px
-from synthgen.survey.ties import LandmarksOf, find_ties
+from synthgen.survey.tags import LOWEST_M, Station, corners_px
+from synthgen.survey.ties import LandmarksOf, find_ties, ground_drop_m
 
 SAME_PLACE_LENGTHS = 0.25  # how far apart two windows may put one animal
+CACHED_PHOTOS = 256
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,9 @@ class SurveyMap:
 
 
 def map_photos(stations: Sequence[Station], animals: Sequence[Detections], landmarks_of: LandmarksOf) -> SurveyMap:
-    tagged = lay_out(stations)
+    landmarks_of = lru_cache(CACHED_PHOTOS)(landmarks_of)
+    drop_m = ground_drop_m(lay_out(stations), landmarks_of)
+    tagged = lay_out([replace(station, height_m=max(station.height_m + drop_m, LOWEST_M)) for station in stations])
     layout = register(tagged, find_ties(tagged, landmarks_of))
     sightings = place(layout, animals)
     return SurveyMap(layout, layout.footprints, sightings, describe(layout, sightings, merge(layout, sightings)))

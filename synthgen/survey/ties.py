@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import cv2
 import numpy as np
@@ -18,7 +17,8 @@ TIES_PER_PAIR = 12
 FIT_SHARE = 0.015  # of a photo's diagonal: room for the relief of the ground, and for the lens
 RANSAC_TRIALS = 1000
 LARGEST_RESCALING = 1.6
-CACHED_PHOTOS = 256
+HEIGHT_PHOTOS = 60  # from the middle of the flight
+SURE_SURPLUS_M = 3 * GPS_ERROR_M  # less is left to the registration
 
 LandmarksOf = Callable[[int], np.ndarray]
 
@@ -29,13 +29,19 @@ class Ties:
     points_m: Floats  # (P, TIES_PER_PAIR, 2, 2): where the tags of each of the two put each spot
 
 
+@dataclass(frozen=True)
+class _Match:
+    first_from_second: Floats  # (3, 3), on the ground as the tags lay the two out
+    points_m: Floats
+
+
 def find_ties(layout: Layout, landmarks_of: LandmarksOf) -> Ties:
-    cached = lru_cache(CACHED_PHOTOS)(landmarks_of)
     pairs, points_m = [], []
     for pair in neighbours(layout).tolist():
-        if (tied_m := _tie(layout, pair, [cached(photo) for photo in pair])) is not None:
+        match = _match(layout, pair, [landmarks_of(photo) for photo in pair])
+        if match and _is_plausible(match, layout.centres_m[pair]):
             pairs.append(pair)
-            points_m.append(tied_m)
+            points_m.append(match.points_m)
     return Ties(np.array(pairs, int).reshape(-1, 2), np.reshape(points_m, (-1, TIES_PER_PAIR, 2, 2)))
 
 
@@ -52,7 +58,26 @@ def neighbours(layout: Layout) -> Ints:
     return edges[shapely.intersects(*layout.footprints[edges.T])]
 
 
-def _tie(layout: Layout, pair: list[int], landmarks: list[np.ndarray]) -> Floats | None:
+def ground_drop_m(layout: Layout, landmarks_of: LandmarksOf) -> float:
+    """How far the ground lies below where the tags put it, or 0 if the photos cannot tell.
+
+    A drone states its height above the take-off, which may be a hilltop. Over lower ground it flies further between
+    two photos than they seem to lie apart.
+    """
+    order = np.argsort(layout.times_s, kind="stable")[max(len(layout) - HEIGHT_PHOTOS, 0) // 2 :][:HEIGHT_PHOTOS]
+    flown_m, seen_m = [], []
+    for first, second in pairwise(order.tolist()):
+        if match := _match(layout, [first, second], [landmarks_of(first), landmarks_of(second)]):
+            nadirs_m = layout.cameras_m[[first, second], :2]
+            flown_m.append(complex(*(nadirs_m[1] - nadirs_m[0])))
+            seen_m.append(complex(*(transformed(match.first_from_second, nadirs_m[1]) - nadirs_m[0])))
+    baseline_m = float(np.linalg.norm(seen_m))
+    # As complex numbers, so that a wrong compass only turns their product.
+    surplus_m = abs(np.vdot(seen_m, flown_m)) / baseline_m - baseline_m if baseline_m > SURE_SURPLUS_M else 0.0
+    return float(np.median(layout.cameras_m[:, 2])) * surplus_m / baseline_m if abs(surplus_m) > SURE_SURPLUS_M else 0.0
+
+
+def _match(layout: Layout, pair: list[int], landmarks: list[np.ndarray]) -> _Match | None:
     origin_m = layout.centres_m[pair[0]]  # OpenCV fits in single precision
     first_m, second_m = (
         layout.to_ground(photo, marks["point_px"][rows]) - origin_m
@@ -60,26 +85,24 @@ def _tie(layout: Layout, pair: list[int], landmarks: list[np.ndarray]) -> Floats
     )
     if len(first_m) < TIES_PER_PAIR:
         return None
-    diagonal_m = np.sqrt(2 * layout.footprints[pair[0]].area)
+    slack_m = FIT_SHARE * np.sqrt(2 * layout.footprints[pair[0]].area)
     similarity, fits = cv2.estimateAffinePartial2D(
-        second_m, first_m, ransacReprojThreshold=FIT_SHARE * diagonal_m, maxIters=RANSAC_TRIALS
+        second_m, first_m, ransacReprojThreshold=slack_m, maxIters=RANSAC_TRIALS
     )
-    if similarity is None or not _is_plausible(similarity, layout.centres_m[pair[1]] - origin_m):
+    if similarity is None or not 1 / LARGEST_RESCALING < np.hypot(*similarity[0, :2]) < LARGEST_RESCALING:
         return None
     points_m = np.stack([first_m, second_m], axis=1)[fits.ravel() > 0]
-    chosen = _spread_out(points_m[:, 0], FIT_SHARE * diagonal_m)
-    return points_m[chosen] + origin_m if len(chosen) == TIES_PER_PAIR else None
+    chosen = _spread_out(points_m[:, 0], slack_m)
+    similarity[:, 2] += origin_m - similarity[:, :2] @ origin_m
+    match = _Match(np.vstack([similarity, [0, 0, 1]]), points_m[chosen] + origin_m)
+    return match if len(chosen) == TIES_PER_PAIR else None
 
 
-def _is_plausible(similarity: Floats, step_m: Floats) -> bool:
+def _is_plausible(match: _Match, centres_m: Floats) -> bool:
     """A printed date or the drone's own leg is at one place in every photo, and would tie them all together."""
-    rescaling = np.hypot(*similarity[0, :2])
-    seen_m = np.linalg.norm(transformed(np.vstack([similarity, [0, 0, 1]]), step_m))
-    flown_m, slack_m = np.linalg.norm(step_m), 4 * GPS_ERROR_M
-    return bool(
-        1 / LARGEST_RESCALING < rescaling < LARGEST_RESCALING
-        and flown_m / LARGEST_RESCALING - slack_m < seen_m < flown_m * LARGEST_RESCALING + slack_m
-    )
+    seen_m = np.linalg.norm(transformed(match.first_from_second, centres_m[1]) - centres_m[0])
+    flown_m, slack_m = np.linalg.norm(centres_m[1] - centres_m[0]), 4 * GPS_ERROR_M
+    return bool(flown_m / LARGEST_RESCALING - slack_m < seen_m < flown_m * LARGEST_RESCALING + slack_m)
 
 
 def _spread_out(points_m: Floats, apart_m: float) -> list[int]:

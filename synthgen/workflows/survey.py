@@ -28,7 +28,6 @@ from synthgen.workflows.results.sources import media_sources, printable
 from synthgen.workflows.results.survey import Survey, write_survey
 
 TIFF_SUFFIXES = (".tif", ".tiff")
-RENDERED_LABELS = ("_mask.png", "_thermal.png")
 
 
 def survey(
@@ -129,8 +128,7 @@ def _placeable_photos(path: Path, request: str, given: GivenTags) -> tuple[list[
         except UnreadablePhoto as error:
             unread.append(printable(str(error)))
         except Unplaceable as error:
-            if not source.name.endswith(RENDERED_LABELS):
-                unplaced.append(f"{source.name} {error}")
+            unplaced.append(f"{source.name} {error}")
     if not photos:
         raise UserError(f"No photo in {path} can be placed on a map. {next(iter(unplaced + unread), '')}".strip())
     return photos, unread + unplaced

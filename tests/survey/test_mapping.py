@@ -47,6 +47,16 @@ def test_registration_removes_the_errors_of_gps_and_compass(seed, compass_bias_d
     )
 
 
+@pytest.mark.parametrize("stated_share", [0.25, 0.5, 3])
+def test_ground_far_above_or_below_the_take_off_keeps_its_area_and_count(stated_share):
+    flight = Flight(walking_share=0)
+    area_m2 = shapely.union_all(flight.surveyed().footprints).area
+    flight.stations = [replace(station, height_m=stated_share * station.height_m) for station in flight.stations]
+    found = flight.surveyed()
+    assert shapely.union_all(found.footprints).area == pytest.approx(area_m2, rel=0.03)
+    assert len(counted(found)) == flight.individuals
+
+
 def test_a_wrong_pair_of_photos_has_no_say():
     flight, rng = Flight(), np.random.default_rng(0)
     tagged = lay_out(flight.stations)
