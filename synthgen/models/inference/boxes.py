@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import shapely
 
 from synthgen.core.arrays import Floats, Ints
 from synthgen.models.card import ModelCard
@@ -36,8 +37,14 @@ def areas(boxes: Floats) -> Floats:
     return (boxes[..., 2:] - boxes[..., :2]).prod(axis=-1)
 
 
-def shared_areas(boxes: Floats, box: Floats) -> Floats:
-    return (np.minimum(boxes[:, 2:], box[2:]) - np.maximum(boxes[:, :2], box[:2])).clip(0).prod(axis=1)
+def shared_areas(boxes: Floats, others: Floats) -> Floats:
+    """With one other box, or row by row."""
+    return (np.minimum(boxes[:, 2:], others[..., 2:]) - np.maximum(boxes[:, :2], others[..., :2])).clip(0).prod(axis=1)
+
+
+def touching(boxes: Floats, others: Floats) -> Ints:
+    """The rows (2, P) of every box and other box that meet, sorted by the first."""
+    return np.asarray(shapely.STRtree(shapely.box(*others.T)).query(shapely.box(*boxes.T)))
 
 
 def trust(shown_px: Floats, card: ModelCard) -> Floats:

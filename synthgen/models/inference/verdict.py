@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import sparse
 
 from synthgen.core.arrays import Floats, Ints
 from synthgen.models.card import ModelCard
@@ -14,6 +15,7 @@ from synthgen.models.inference.boxes import (
     clusters,
     lengths_px,
     shared_areas,
+    touching,
     trust,
 )
 from synthgen.models.inference.looks import Candidates, Look, holds
@@ -34,23 +36,43 @@ def verdict(looks: Sequence[Look], sightings: Sequence[Candidates], card: ModelC
     zooms = np.array([look.zoom.mean() for look in looks])
     windows = np.array([look.window for look in looks])
     strength = seen.scores * trust(lengths_px(seen.boxes) * zooms[look_of], card)
-    animals, widest_windows = [seen.rows(np.arange(0))], []
-    for members, shares in clusters(seen.boxes, strength):
-        box = shares @ seen.boxes[members]
-        votes = np.zeros(len(looks))
-        np.maximum.at(votes, look_of[members], seen.presence[members])
-        says = trust(lengths_px(box) * zooms, card) * ((votes > 0) | holds(windows, box))
-        presence = says @ votes / max(says.sum(), FULL_SAY)
-        weights = strength[members] / strength[members].sum()
-        columns = box, presence, weights @ seen.species[members], shares @ seen.fit[members]
-        animals.append(Candidates(*(np.array([column]) for column in columns)))
-        widest_windows.append(windows[np.argmax(np.where(votes >= votes.max() / 2, areas(windows), 0))])
-    found = Candidates.joined(animals)
+    groups = list(clusters(seen.boxes, strength))
+    if not groups:
+        return seen
+    members, shares = map(np.concatenate, zip(*groups, strict=True))
+    owners = np.repeat(np.arange(len(groups)), [len(group) for group, _ in groups])
+    box_shares, species_shares = (
+        sparse.csr_array((weights, (owners, members)), shape=(len(groups), len(strength)))
+        for weights in (shares, strength[members] / np.bincount(owners, strength[members])[owners])
+    )
+    boxes = box_shares @ seen.boxes
+    animals, voters, votes = _votes(boxes, windows, owners, look_of[members], seen.presence[members])
+    says = trust(lengths_px(boxes)[animals] * zooms[voters], card)
+    presence = np.bincount(animals, says * votes) / np.maximum(np.bincount(animals, says), FULL_SAY)
+    found = Candidates(boxes, presence, species_shares @ seen.species, box_shares @ seen.fit)
+
+    firsts = np.searchsorted(animals, np.arange(len(groups)))
+    is_strong = votes >= np.maximum.reduceat(votes, firsts)[animals] / 2
+    widest_windows = windows[voters[np.lexsort((-areas(windows)[voters] * is_strong, animals))[firsts]]]
     order = _surest_first(found)
     found = found.rows(order)
-    kept = _kept_shares(found.boxes, found.scores, np.reshape(widest_windows, (-1, 4))[order])
+    kept = _kept_shares(found.boxes, found.scores, widest_windows[order])
     found = found._replace(presence=kept * found.presence)
     return found.rows(_surest_first(found))
+
+
+def _votes(boxes: Floats, windows: Floats, owners: Ints, looks: Ints, presence: Floats) -> tuple[Ints, Ints, Floats]:
+    """Sorted by animal: each look that saw it or held its place, with the most presence that it saw there.
+
+    `owners`, `looks` and `presence` have a row for each sighting.
+    """
+    near = touching(boxes, windows)
+    held = near[:, holds(windows[near[1]], boxes[near[0]])]
+    places = np.append(owners, held[0]) * len(windows) + np.append(looks, held[1])
+    pairs, pair_of = np.unique(places, return_inverse=True)
+    votes = np.zeros(len(pairs))
+    np.maximum.at(votes, pair_of[: len(owners)], presence)
+    return pairs // len(windows), pairs % len(windows), votes
 
 
 def _surest_first(found: Candidates) -> Ints:
@@ -62,16 +84,18 @@ def _kept_shares(boxes: Floats, scores: Floats, widest_windows: Floats) -> Float
 
     A look that is too close to hold an animal may take a part of it for a whole one, and be sure of it.
     """
-    kept, doubts, sizes = np.ones(len(boxes)), np.zeros(len(boxes)), areas(boxes)
-    for index, box in enumerate(boxes):
-        if kept[index] == 1:
-            later = slice(index + 1, None)
-            shared = shared_areas(boxes[later], box)
-            smaller, larger = np.minimum(sizes[later], sizes[index]), np.maximum(sizes[later], sizes[index])
-            nested = (shared >= NESTED_SHARE * smaller) & (larger < NESTED_AREA_RATIO * smaller)
-            is_too_close = (sizes[later] < sizes[index]) & ~holds(widest_windows[later], box)
-            is_weak = scores[later] < WEAK_SHARE * scores[index]
-            repeats = (nested & is_too_close) | (shared >= SAME_ANIMAL_OVERLAP * (smaller + larger - shared))
-            kept[later] = np.minimum(kept[later], np.select([repeats, nested & is_weak], [0, WEAK_KEPT_SHARE], 1))
-            doubts[later] = np.maximum(doubts[later], scores[index] * shared / smaller)
+    pairs, sizes = touching(boxes, boxes), areas(boxes)
+    surer, later = pairs[:, pairs[0] < pairs[1]]
+    shared = shared_areas(boxes[later], boxes[surer])
+    smaller, larger = np.minimum(sizes[later], sizes[surer]), np.maximum(sizes[later], sizes[surer])
+    nested = (shared >= NESTED_SHARE * smaller) & (larger < NESTED_AREA_RATIO * smaller)
+    is_too_close = (sizes[later] < sizes[surer]) & ~holds(widest_windows[later], boxes[surer])
+    is_weak = scores[later] < WEAK_SHARE * scores[surer]
+    repeats = (nested & is_too_close) | (shared >= SAME_ANIMAL_OVERLAP * (smaller + larger - shared))
+    shares = np.select([repeats, nested & is_weak], [0, WEAK_KEPT_SHARE], 1)
+    kept, doubts = np.ones(len(boxes)), np.zeros(len(boxes))
+    for pair in np.flatnonzero(shares < 1):  # in order, since a box that has lost takes nothing from others
+        if kept[surer[pair]] == 1:
+            kept[later[pair]] = min(kept[later[pair]], shares[pair])
+    np.maximum.at(doubts, later, (kept[surer] == 1) * scores[surer] * shared / smaller)
     return np.minimum(kept, 1 - SHARED_PLACE_LOSS * doubts)
