@@ -128,6 +128,22 @@ def test_a_picture_is_swept_if_the_whole_view_shows_animals_that_the_scout_misse
     assert_each_once(searched(picture_of(truth, (1500, 1000)), blind_scout)[0], truth)
 
 
+def test_a_herd_is_combed_where_the_scout_is_misled_and_only_there():
+    truth = herd(20, 70, (900, 600), (500, 300))
+    picture = picture_of(truth, (1920, 1080))
+
+    def misled_scout(tile):
+        """It knows a quarter of the herd, and puts three false leads on bare ground before each true one."""
+        known = shapes_in(tile, 9, 40)[::4]
+        false = [[10 + 45 * place, 10, 30 + 45 * place, 30] for place in range(3 * len(known))]
+        boxes = np.concatenate([np.reshape(false, (-1, 3, 4)), known[:, None]], axis=1).reshape(-1, 4)
+        return boxes, np.linspace(0.9, 0.3, len(boxes))
+
+    found, tokens = searched(picture, misled_scout, animal_px=25)
+    assert_each_once(found, truth)
+    assert searched(picture, animal_px=25)[1] < tokens / 3 and tokens < 15_000  # all of the frame would be 66,000
+
+
 def test_an_animal_of_the_frame_before_is_found_though_the_scout_misses_it():
     truth = herd(30, 400, (1920, 1080))
     found, tokens = searched(picture_of(truth, (1920, 1080)), blind_scout, boxes_before=truth + 6.0)
@@ -175,21 +191,27 @@ def test_any_shape_of_picture_is_searched(size_px):
 def test_a_weak_part_of_an_animal_sinks_and_a_calf_in_front_of_it_does_not():
     mother, her_head, calf, far_off = [20, 20, 220, 170], [20, 20, 110, 100], [120, 90, 215, 168], [150, 22, 185, 45]
     seen = sightings([mother, her_head, calf, far_off], np.array([0.9, 0.2, 0.8, 0.3]))
-    found = verdict([Look((0, 0, 336, 336), (336, 336))], [seen], CARD)
+    found = verdict([Look((0, 0, 336, 336), (336, 336))], [seen], (336, 336), CARD)
     assert found.boxes[found.scores > 0.1].tolist() == [mother, calf, far_off]
 
 
 def test_a_look_that_held_the_place_and_saw_nothing_halves_the_presence_alone():
     here, elsewhere = Look((0, 0, 112, 112), (112, 112)), Look((200, 0, 312, 112), (112, 112))
     seen, nothing = sightings([[20, 20, 80, 70]]), sightings(np.zeros((0, 4)))
-    found = verdict([here, elsewhere, here], [seen, nothing, nothing], CARD)
+    found = verdict([here, elsewhere, here], [seen, nothing, nothing], (336, 336), CARD)
     assert (found.presence[0], found.species[0, 0], found.fit[0]) == pytest.approx((0.45, 1, 0.8))
+
+
+def test_a_look_has_no_say_against_an_animal_on_its_edge():
+    cutting, holding = Look((0, 0, 112, 112), (112, 112)), Look((40, 0, 152, 112), (112, 112))
+    seen = [sightings(np.zeros((0, 4))), sightings([[51, 20, 111, 70]])]
+    assert verdict([cutting, holding], seen, (336, 336), CARD).presence == pytest.approx([0.9])
 
 
 def test_a_confident_part_is_dropped_if_only_a_look_too_close_for_the_whole_animal_saw_it():
     animal, its_rump = [20, 20, 140, 110], [70, 30, 135, 90]
     wide, close = Look((0, 0, 336, 336), (84, 84)), Look((50, 10, 162, 122), (112, 112))
-    found = verdict([wide, close], [sightings([animal]), sightings([its_rump], 0.85)], CARD)
+    found = verdict([wide, close], [sightings([animal]), sightings([its_rump], 0.85)], (336, 336), CARD)
     assert found.boxes.tolist() == [animal]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from synthgen.core.arrays import Bools, Floats, Pixels
 from synthgen.models.card import ModelCard
 from synthgen.models.inference.boxes import LOWEST_SCORE, areas, centres_px, grown, lengths_px, shared_areas
+from synthgen.models.inference.comb import Comb
 from synthgen.models.inference.leads import Propose, Queue, led_to, queues, scout_zooms
 from synthgen.models.inference.looks import (
     FIRST_LOOK,
@@ -48,28 +49,31 @@ CERTAIN_SHARE = 0.17
 # A scout is not relied on if it led to fewer of its training animals than this, nor in a picture where this many
 # animals, and most of them, were found without its help.
 LEAST_SCOUT_RECALL, LEAST_SURPRISES = 0.5, 3
+# A herd of this many is combed for more if under this share of the leads, down to the last true one, were true.
+LEAST_HERD, LEAST_TRUE_SHARE = 3, 1 / 3
 
 
 def search(picture: Pixels, find: Find, propose: Propose, card: ModelCard, stride_px: int, hints: Hints) -> Candidates:
     """Each animal once, the surest first."""
     state = _Search(picture, find, card, stride_px, COLOURLESS_WHOLE_AREA if hints.is_colourless else WHOLE_AREA)
     smallest_px, largest_px = hints.lengths_px(state.size_px)
-    # The whole view shows longer animals than this as well as a close look would.
-    small_px = FIRST_LOOK.animal_px / state.whole_zoom
+    small_px = state.small_px
     if largest_px >= small_px:
         state.plan(Look.of((0, 0, *state.size_px), state.whole_zoom, stride_px))
         state.look()
+    leads = []
     if smallest_px < small_px:
         zooms = scout_zooms(smallest_px, min(largest_px, small_px))
-        is_reliable = card.scout_recall >= LEAST_SCOUT_RECALL
-        if is_reliable:
+        if card.scout_recall >= LEAST_SCOUT_RECALL:
             leads = queues(picture, propose, zooms)
             state.follow(leads)
-            is_reliable = not state.is_surprised(leads, small_px)
-        if not is_reliable:
+        if not leads or state.is_surprised(leads):
+            leads = []
             state.sweep(zooms)
     if len(hints.boxes_before):
         state.follow([Queue(hints.boxes_before, patience=len(hints.boxes_before))])
+    if state.is_misled(leads):
+        state.comb()
     state.look_again()
     return state.animals
 
@@ -81,6 +85,7 @@ class _Search:
         self.picture, self.find, self.card, self.stride_px = picture, find, card, stride_px
         self.size_px = picture.shape[1], picture.shape[0]
         self.whole_zoom = self._zoom_to_fill(whole_area, self.size_px)
+        self.small_px = FIRST_LOOK.animal_px / self.whole_zoom  # longer ones need no closer look than the whole view
         self.animals = Candidates(np.zeros((0, 4)), np.zeros(0), np.zeros((0, len(card.known_species))), np.zeros(0))
         self._looks: list[Look] = []  # those beyond the sightings are only planned
         self._sightings: list[Candidates] = []
@@ -102,7 +107,7 @@ class _Search:
             for index in range(passes):
                 self._take(looks[index * len(looks) // passes : (index + 1) * len(looks) // passes])
         if planned:
-            self.animals = verdict(self._looks, self._sightings, self.card)
+            self.animals = verdict(self._looks, self._sightings, self.size_px, self.card)
             self._bodies = np.reshape([box for box in self._scoring(1).boxes if self._is_seen_well(box)], (-1, 4))
 
     def follow(self, leads: Sequence[Queue]) -> None:
@@ -120,10 +125,22 @@ class _Search:
                 return
             self.look()
 
-    def is_surprised(self, leads: Sequence[Queue], small_px: float) -> bool:
-        counted = self._scoring(1).boxes
-        is_led_to = led_to(counted[lengths_px(counted) < small_px], leads)
+    def is_surprised(self, leads: Sequence[Queue]) -> bool:
+        is_led_to = led_to(self._small_animals, leads)
         return (~is_led_to).sum() >= max(LEAST_SURPRISES, is_led_to.sum() + 1)
+
+    def is_misled(self, leads: Sequence[Queue]) -> bool:
+        """Whether there is a herd, but most of the scout's best leads are false."""
+        is_true = [queue.true_leads(self._scoring(BORNE_OUT_SHARE).boxes) for queue in leads]
+        true_count, count = sum(map(np.count_nonzero, is_true)), sum(map(len, is_true))
+        return len(self._small_animals) >= LEAST_HERD and true_count < LEAST_TRUE_SHARE * count
+
+    def comb(self) -> None:
+        comb = Comb(self._small_animals, self.size_px, self.card.input_px, self.stride_px)
+        while look := comb.next_look(self._small_animals):
+            self.plan(look)
+            self.look()
+        self.follow([])
 
     def sweep(self, zooms: Sequence[float]) -> None:
         """Look at every pixel."""
@@ -164,6 +181,11 @@ class _Search:
 
     def _scoring(self, share_of_threshold: float) -> Candidates:
         return self.animals.rows(self.animals.scores >= share_of_threshold * self.card.threshold)
+
+    @property
+    def _small_animals(self) -> Floats:
+        counted = self._scoring(1).boxes
+        return counted[lengths_px(counted) < self.small_px]
 
     def _plan_close(self, box: Floats, kind: CloseLook, mirrored: bool = False) -> None:
         side_px = round(kind.side_px / self.stride_px) * self.stride_px

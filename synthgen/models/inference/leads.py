@@ -47,6 +47,10 @@ class Queue:
         left = len(self.boxes) - len(self.paid)
         return min(max(round(self.patience + PATIENCE_PER_ANIMAL * len(hits)) - misses, 0), left)
 
+    def true_leads(self, animals: Floats) -> Bools:
+        """Which of the leads so far point to one of these animals, down to the last that does."""
+        return np.trim_zeros(_point_to(self.boxes[: len(self.paid)], animals), "b")
+
     def take(self, count: int, needs_look: Callable[[Floats], bool]) -> Iterator[Floats]:
         while count and len(self.paid) < len(self.boxes):
             box = self.boxes[len(self.paid)]

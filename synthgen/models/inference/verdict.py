@@ -29,7 +29,9 @@ WEAK_SHARE, WEAK_KEPT_SHARE = 0.5, 0.4
 SHARED_PLACE_LOSS = 0.5
 
 
-def verdict(looks: Sequence[Look], sightings: Sequence[Candidates], card: ModelCard) -> Candidates:
+def verdict(
+    looks: Sequence[Look], sightings: Sequence[Candidates], picture_px: tuple[int, int], card: ModelCard
+) -> Candidates:
     """The surest first. A look that held an animal's place and saw nothing there counts against it."""
     seen = Candidates.joined(sightings)
     look_of = np.repeat(np.arange(len(looks)), [len(part.boxes) for part in sightings])
@@ -46,7 +48,9 @@ def verdict(looks: Sequence[Look], sightings: Sequence[Candidates], card: ModelC
         for weights in (shares, strength[members] / np.bincount(owners, strength[members])[owners])
     )
     boxes = box_shares @ seen.boxes
-    animals, voters, votes = _votes(boxes, windows, owners, look_of[members], seen.presence[members])
+    # What lies on a look's edge is not taken from it, so it must not count against that either.
+    clear_windows = np.array([look.clear_window(picture_px) for look in looks]).clip(-1, max(picture_px) + 1)
+    animals, voters, votes = _votes(boxes, clear_windows, owners, look_of[members], seen.presence[members])
     says = trust(lengths_px(boxes)[animals] * zooms[voters], card)
     presence = np.bincount(animals, says * votes) / np.maximum(np.bincount(animals, says), FULL_SAY)
     found = Candidates(boxes, presence, species_shares @ seen.species, box_shares @ seen.fit)
