@@ -40,10 +40,8 @@ TILE_SHARE, OVERLAP_SHARE = 2.0, 0.4
 LEAD_MARGIN, SERVED_ZOOMS = 0.15, (0.7, 1.6)
 # A lead is a part of a counted animal if it is shorter, and has its middle within this share of its box.
 BODY_SHARE = 0.8
-# A lead is borne out by a score of this share of the threshold.
-BORNE_OUT_SHARE = 0.8
-# Of the threshold, the scores from which an animal gets a second look: large ones share a view, and small ones do not.
-SECOND_VIEW_SHARE, SECOND_LOOK_SHARE = 0.65, 0.8
+# Of the threshold: a lead is borne out from this score, and an animal gets a second look from this one.
+BORNE_OUT_SHARE, SECOND_LOOK_SHARE = 0.8, 0.65
 # A small animal needs no second look if its score is this far from the threshold towards 1.
 CERTAIN_SHARE = 0.17
 # A scout is not relied on if it led to fewer of its training animals than this, nor in a picture where this many
@@ -153,12 +151,11 @@ class _Search:
 
     def look_again(self) -> None:
         """In a mirror and at another zoom, so that the errors of the two looks cancel more."""
-        animals, threshold = self._scoring(SECOND_VIEW_SHARE), self.card.threshold
+        animals, threshold = self._scoring(SECOND_LOOK_SHARE), self.card.threshold
         is_large = lengths_px(animals.boxes) * self.whole_zoom >= SECOND_LOOK.animal_px
         if is_large.any():
             self.plan(self._second_view(animals.boxes[is_large]))
-        certain_score = threshold + CERTAIN_SHARE * (1 - threshold)
-        is_doubtful = (animals.scores >= SECOND_LOOK_SHARE * threshold) & (animals.scores < certain_score)
+        is_doubtful = animals.scores < threshold + CERTAIN_SHARE * (1 - threshold)
         for box in animals.boxes[is_doubtful & ~is_large]:
             self._plan_close(box, SECOND_LOOK, mirrored=True)
         self.look()
