@@ -18,7 +18,6 @@ from synthgen.workflows.results.folder import (
     OnNotice,
     OnProgress,
     Steps,
-    abandon,
     check_options,
     claim_results,
     log_notice,
@@ -75,19 +74,17 @@ def predict(
         pieces = len(range(shard[0], sum(map(estimated_pieces, index.sources)), shard[1]))
         step = Steps(pieces + (len(index.sources) if overlays else 0), on_progress)
         labelled = {image.id: image for image in data.images} if data else {}
+        filler = StoreFiller(
+            run, job, store, index, Workers(ray_device, workers, ray_address), step, on_notice, labelled
+        )
         try:
-            StoreFiller(
-                run, job, store, index, Workers(ray_device, workers, ray_address), step, on_notice, labelled
-            ).detect(shard)
+            is_complete = filler.fill(folder, shard)
         except KeyboardInterrupt:
             if shard == WHOLE_JOB and not stated_info(folder).get("finished"):  # a long survey shows what it has
                 write_predictions(folder, index, step, finished=False)
             raise
-        if not store.is_complete(index):
+        if not is_complete:
             return Predictions(folder.path, threshold, finished=False)
-        if not any(any(store.frames(source)) for source in index.sources):
-            abandon(folder)
-            raise UserError(f"Nothing in {source} could be read.")
         return write_predictions(folder, index, step)
 
 

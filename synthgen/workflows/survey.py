@@ -18,7 +18,6 @@ from synthgen.workflows.results.folder import (
     OnNotice,
     OnProgress,
     Steps,
-    abandon,
     check_options,
     claim_results,
     log_notice,
@@ -86,12 +85,9 @@ def survey(
     with claim_results(Path(output), index, overwrite, shard) as folder:
         store = DetectionStore(folder.path)
         step = Steps(len(sources[shard[0] :: shard[1]]) + (len(sources) if index.overlays else 0), on_progress)
-        StoreFiller(run, job, store, index, Workers(ray_device, workers, ray_address), step, on_notice).detect(shard)
-        if not store.is_complete(index):
+        filler = StoreFiller(run, job, store, index, Workers(ray_device, workers, ray_address), step, on_notice)
+        if not filler.fill(folder, shard):
             return Survey(folder.path, index.threshold, finished=False)
-        if not any(any(store.frames(source)) for source in sources):
-            abandon(folder)
-            raise UserError(f"Nothing in {source} could be read.")
         return write_survey(folder, index, step)
 
 

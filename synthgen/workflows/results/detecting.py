@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 from synthgen.core.errors import UserError
 from synthgen.core.files import fingerprint
+from synthgen.core.output import OutputFolder
 from synthgen.dataset.detection_store import DetectionStore, Index, Piece, estimated_pieces
 from synthgen.dataset.labels import LabelledImage
 from synthgen.jobs.pools import Pool, affordable_workers, ray_pool, thread_pool
@@ -18,6 +19,7 @@ from synthgen.jobs.shards import WHOLE_JOB, Shard
 from synthgen.models.inference.threads import InferenceThreads, inference_cores
 from synthgen.models.run import Run
 from synthgen.models.shipped import SHIPPED_FOLDER, SHIPPED_NAME
+from synthgen.workflows.results.folder import abandon
 from synthgen.workflows.results.pieces import DetectionJob, FrameReader, MadePiece, PieceMaker, PieceTask, uncropped
 from synthgen.workflows.results.sources import printable
 
@@ -42,6 +44,16 @@ class StoreFiller:
     on_piece: Callable[[], None]
     on_notice: Callable[[str], None]
     labelled: Mapping[int | str, LabelledImage] = field(default_factory=dict)
+
+    def fill(self, folder: OutputFolder, shard: Shard) -> bool:
+        """As `detect`, and whether the store is then complete: not while other shards are at work."""
+        self.detect(shard)
+        if not self.store.is_complete(self.index):
+            return False
+        if not any(any(self.store.frames(source)) for source in self.index.sources):
+            abandon(folder)
+            raise UserError(f"Nothing in {self.index.input} could be read.")
+        return True
 
     def detect(self, shard: Shard = WHOLE_JOB) -> None:
         """Makes the shard's pieces. If no other is then missing, it goes on with videos that outrun their estimate."""
