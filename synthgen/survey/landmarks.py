@@ -15,7 +15,7 @@ LANDMARK = np.dtype([("point_px", "<f4", 2), ("descriptor", "u1", 32)])
 
 
 def find_landmarks(pixels: Pixels) -> np.ndarray:
-    """ORB features, which match however wrong the compass is."""
+    """AKAZE features, which match however wrong the compass is, and where the finest detail of the grass differs."""
     size_px = np.array(pixels.shape[1::-1])
     small_px = np.maximum(np.round(size_px * WORKING_PX / size_px.max()), 1).astype(int)
     # Averaging every pixel of a large photo would take longer than all the rest.
@@ -25,7 +25,8 @@ def find_landmarks(pixels: Pixels) -> np.ndarray:
     detail = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 1.0) - cv2.blur(grey, CONTRAST_WINDOW_PX)
     contrast = np.sqrt(cv2.blur(detail**2, CONTRAST_WINDOW_PX) + FAINTEST_CONTRAST**2)
     evened = (128 + 48 * detail / contrast).clip(0, 255).astype(np.uint8)
-    points, descriptors = cv2.ORB.create(COUNT, nlevels=3, edgeThreshold=19).detectAndCompute(evened, None)
+    akaze = cv2.AKAZE.create(descriptor_size=256, threshold=1e-4, nOctaves=3, nOctaveLayers=2, max_points=COUNT)
+    points, descriptors = akaze.detectAndCompute(evened, None)
     landmarks = np.zeros(len(points), LANDMARK)
     if points:
         landmarks["point_px"] = (np.array([point.pt for point in points]) + 0.5) * size_px / small_px
