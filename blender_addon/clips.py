@@ -78,7 +78,8 @@ class Play(SlowAction, bpy.types.Operator):
             for name, track_m in view["points_m"].items():
                 empty = scenes.add_empty(scene, f"moving {name}", "SPHERE", MARKER_SHARE * settings.height)
                 empty[POINT], empty.hide_select = name, True
-                for frame, empty.location in enumerate(track_m):
+                for frame, place_m in enumerate(track_m):
+                    empty.location = place_m
                     empty.keyframe_insert("location", frame=frame)
             scene.frame_start, scene.frame_end = 0, len(track_m) - 1
         scenes.frame(context, [item for item in scene.objects if POINT in item])

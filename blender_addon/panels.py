@@ -99,7 +99,7 @@ class SYNTHGEN_PT_main(Sidebar, bpy.types.Panel):
             row.operator("synthgen.stop", text="", icon="CANCEL")
         row = layout.row(align=True)
         row.operator("synthgen.load_config", icon="FILE_FOLDER")
-        row.operator(*(("synthgen.save_config",) if settings.form else ("synthgen.start",)))
+        row.operator("synthgen.save_config" if settings.form else "synthgen.start")
         if any(getattr(settings, slot) for slot in scenes.TITLES):
             row = layout.row(align=True)
             for slot, text in {"": "My Scene", **scenes.TITLES}.items():
@@ -282,7 +282,7 @@ class SYNTHGEN_PT_render(Section, bpy.types.Panel):
             row.operator("synthgen.cancel", icon="CANCEL")
         elif _begun(settings):
             row.operator("synthgen.render", text="Resume", icon="RENDER_ANIMATION")
-            row.operator("synthgen.render", text="Start Over").anew = True
+            row.operator("synthgen.render", text="New Dataset").anew = True
         else:
             row.operator("synthgen.render", icon="RENDER_ANIMATION")
         layout.operator("synthgen.open_report", icon="URL")

@@ -30,7 +30,8 @@ class Preview(SlowAction, bpy.types.Operator):
 
     def steps(self, context: bpy.types.Context, settings: Settings) -> Steps:
         scenes.require_object_mode(context)
-        path, number = write_config(context, settings, "preview"), settings.scene_number + self.another
+        path = write_config(context, settings, "preview")
+        number = settings.scene_number + 1 if self.another else settings.scene_number
         model = path.with_suffix(".glb")
         settings, found = yield Call("preview", path, f"--scene={number}", "--overwrite", "--json", "-o", model)
         settings.scene_number = number
