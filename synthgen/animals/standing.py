@@ -20,7 +20,7 @@ SIDEWAYS_LEAN = 0.3  # an animal across a slope stays nearly upright, and bends 
 
 
 @dataclass(frozen=True)
-class Stance:
+class Standing:
     bones_world: Floats  # (B, 4, 4)
     world_from_body: Floats  # (4, 4), rigid
     planted: tuple[bool, ...]  # per leg
@@ -33,7 +33,7 @@ def stand(
     footing_body: Floats | None,
     pose: Pose,
     height_at: HeightAt,
-) -> Stance:
+) -> Standing:
     """`footing_body` are other posed bones, which say where on the ground the hooves go."""
     lying, kind = pose.behaviour == "lie", basic_role(pose.behaviour)
     size = np.cbrt(abs(np.linalg.det(bones_body[0] @ animal.bone_from_body[0])))
@@ -86,7 +86,7 @@ def stand(
         pivot_m = points_m[POINT["neck_start"]]
         arm_m = max(float(np.linalg.norm((points_m[POINT["nose"]] - pivot_m)[:2])), 0.3 * height_m)
         turn_about(bones, neck_and_head, pivot_m, rotation(world_from_body[:3, 1], -(sunk_m + 0.01) / arm_m))
-    return Stance(bones, world_from_body, tuple((lifts_m == 0).tolist()))
+    return Standing(bones, world_from_body, tuple((lifts_m == 0).tolist()))
 
 
 def _follow_slope(pose: Pose, height_m: float, sideways_lean: float, height_at: HeightAt) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 
 from synthgen.animals.bank import Body
 from synthgen.animals.posing import bend, posed_points
-from synthgen.animals.standing import Stance, stand
+from synthgen.animals.standing import Standing, stand
 from synthgen.core.animal import blend
 from synthgen.core.arrays import Floats
 from synthgen.core.camera import Camera
@@ -22,7 +22,7 @@ from synthgen.scene.world.terrain import Terrain, terrain_of
 class PosedAnimal:
     body: Body
     pose: Pose
-    stance: Stance
+    stance: Standing
     vertices_world_m: Floats
     keypoints_world_m: Floats
     centre_m: Floats  # of a sphere round it
