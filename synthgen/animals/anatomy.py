@@ -56,7 +56,6 @@ def find_anatomy(animal: BakedAnimal) -> Anatomy:
 
     head_bones = bones_of("head", "left_ear", "right_ear")
     head = np.flatnonzero(animal.weights[:, head_bones].sum(axis=1) > 0.5)
-    homogeneous = np.column_stack([vertices_m, np.ones(len(vertices_m))])
     groups = animal.keypoint_groups
     radii_m = [np.linalg.norm(vertices_m[g] - p, axis=1).mean() for g, p in zip(groups, points_m, strict=True)]
     return Anatomy(
@@ -68,9 +67,15 @@ def find_anatomy(animal: BakedAnimal) -> Anatomy:
         tail_bones=bones_of("tail"),
         legs=tuple(legs),
         head_vertices=np.union1d(head[:: len(head) // 150 + 1], groups[POINT["nose"]]),
-        point_terms=np.array([(animal.weights[g].T @ homogeneous[g]).ravel() / len(g) for g in groups]),
+        point_terms=point_terms(animal).reshape(len(groups), -1),
         point_radii_m=np.array(radii_m),
     )
+
+
+def point_terms(animal: BakedAnimal) -> Floats:
+    """Each bone's part (K, B, 4) in each keypoint at rest."""
+    rest = np.column_stack([animal.mesh.vertices_m, np.ones(len(animal.weights))])
+    return np.array([animal.weights[group].T @ rest[group] / len(group) for group in animal.keypoint_groups])
 
 
 def _nearest_parts(animal: BakedAnimal, points_m: Floats) -> tuple[np.ndarray, Floats]:

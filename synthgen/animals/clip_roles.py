@@ -4,14 +4,17 @@ import re
 
 import numpy as np
 
+from synthgen.animals.anatomy import point_terms
 from synthgen.core.animal import BakedAnimal, Clip
 from synthgen.core.arrays import Floats
-from synthgen.core.skeleton import LEGS, POINT
+from synthgen.core.skeleton import POINT
+from synthgen.core.stick_figure import PAWS
 
 # The first that matches wins, so "idle_eating" grazes and "run_jump" is no gallop.
 ROLE_WORDS = {
-    "other": "death|dead|die|dying|attack|hit|hurt|jump|rear|kick|fall|swim|bite|fight|turn|turning|backwards?|back|"
-    "strafe|to|start|stop|[ta]?pose|bind|bindpose|restpose|fetch|bark|howl|roar|dig|scratch|shake|sneak|stalk",
+    "other": "death|dead|die|dying|hit|hurt|injured|wounded|backwards?|back|strafe|to|start|stop|[ta]?pose|bind|"
+    "bindpose|restpose|swim|swimming|bite|biting|dig|digging|shake|shaking|"
+    "(attack|jump|rear|kick|fall|fly|fight|turn|fetch|bark|howl|roar|scratch|sneak|stalk|crouch|crawl|limp)(ing)?",
     "lie": "lie|lying|lay|laying|sleep|sleeping",
     "sit": "sit|sitting|seat",
     "walk": "walk|walking|amble",
@@ -73,9 +76,7 @@ def poses_of(clip: Clip, animal: BakedAnimal, max_count: int | None = None) -> F
 
 def keypoint_tracks(posed: Floats, animal: BakedAnimal) -> Floats:
     """(F, K, 3) from posed bones (F, B, 4, 4)."""
-    rest = np.column_stack([animal.mesh.vertices_m, np.ones(len(animal.weights))])
-    pulls = np.array([animal.weights[group].T @ rest[group] / len(group) for group in animal.keypoint_groups])
-    return np.einsum("fbij,kbj->fki", (posed @ animal.bone_from_body)[:, :, :3], pulls, optimize=True)
+    return np.einsum("fbij,kbj->fki", (posed @ animal.bone_from_body)[:, :, :3], point_terms(animal), optimize=True)
 
 
 def role_from_motion(posed: Floats, animal: BakedAnimal) -> str:
@@ -83,7 +84,7 @@ def role_from_motion(posed: Floats, animal: BakedAnimal) -> str:
     rest = animal.keypoints(animal.mesh.vertices_m)
     tracks = keypoint_tracks(posed, animal) / rest[index("back_front"), 2]
     back = tracks[:, [index("back_front"), index("back_end")]]
-    paws = tracks[:, [index(f"{leg}_paw") for leg in LEGS]]
+    paws = tracks[:, PAWS]
     back_heights = back[..., 2] / [1, rest[index("back_end"), 2] / rest[index("back_front"), 2]]
     if back_heights[:, 0].min() > 0.72 and back_heights[:, 1].max() < 0.62:
         return "sit"

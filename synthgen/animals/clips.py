@@ -14,6 +14,7 @@ from synthgen.core.arrays import Floats, Ints
 from synthgen.core.errors import UserError
 
 REST_CLIP = "rest"
+MIN_TRAVEL = 0.05  # of the height, from a gait's first frame to its last
 MAX_SWAY = 0.3  # of the height; a body that strays further is travelling
 MAX_LIFT = 0.2  # of the height; takes that all start further from the ground have another floor
 MAX_YAW_RAD = np.radians(25)
@@ -142,7 +143,7 @@ def clip_on_the_spot(name: str, role: str, duration_s: float, posed: Floats, ani
     shift_m = np.zeros_like(middle_m)
     if role in GAITS:
         shift_m = np.linspace(0, 1, len(posed))[:, None] * (middle_m[-1] - middle_m[0])
-        shift_m *= np.abs(shift_m[-1]) > 0.05 * rest_m[1, 2]
+        shift_m[:, np.abs(shift_m[-1]) <= MIN_TRAVEL * rest_m[1, 2]] = 0
     if turns or np.linalg.norm((middle_m - rest_middle_m)[:, :2], axis=1).max() > MAX_SWAY * rest_m[1, 2]:
         shift_m[:, :2] = (middle_m - rest_middle_m)[:, :2]
     back = np.tile(np.eye(4), (len(posed), 1, 1))

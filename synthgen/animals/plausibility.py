@@ -12,6 +12,7 @@ from synthgen.core.animal import GAITS, BakedAnimal, Clip
 from synthgen.core.arrays import Floats
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import LEGS, POINT
+from synthgen.core.stick_figure import PAWS
 
 FRAMES = 24
 MAX_SIZE_RATIO = 1.45
@@ -19,7 +20,6 @@ MAX_SIZE_RATIO = 1.45
 MAX_LIFT = 0.25
 MAX_TEAR = 0.6
 MIN_STRIDE = 0.08
-PAWS = [POINT[f"{leg}_paw"] for leg in LEGS]
 
 
 def checked(animal: BakedAnimal, rig: RigFile, rig_path: Path) -> tuple[BakedAnimal, dict[str, str]]:

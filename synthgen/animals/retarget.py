@@ -7,16 +7,19 @@ from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from synthgen.animals.anatomy import find_anatomy
+from synthgen.animals.anatomy import LegAnatomy, find_anatomy
 from synthgen.animals.clip_roles import keypoint_tracks, poses_of
 from synthgen.animals.clips import to_local
 from synthgen.core.animal import BakedAnimal, Clip
-from synthgen.core.arrays import Bools, Floats
+from synthgen.core.arrays import Bools, Floats, Ints
 from synthgen.core.rotations import nearest_rotations
-from synthgen.core.skeleton import LEGS, POINT, ZEBRAPOSE
+from synthgen.core.skeleton import POINT, ZEBRAPOSE
+from synthgen.core.stick_figure import PAWS
 
-PAWS = [ZEBRAPOSE.index(f"{leg}_paw") for leg in LEGS]
-WITHERS, MIDDLE = ZEBRAPOSE.index("back_front"), ZEBRAPOSE.index("body_middle")
+WITHERS, MIDDLE = POINT["back_front"], POINT["body_middle"]
+TWIN_LEGS = [1, 0, 3, 2]
+FOOT_HEIGHT = 0.1  # of the withers'
+TOE_FREEDOM = 0.3
 
 
 def retarget(clip: Clip, source: BakedAnimal, target: BakedAnimal) -> Clip:
@@ -26,8 +29,7 @@ def retarget(clip: Clip, source: BakedAnimal, target: BakedAnimal) -> Clip:
     their_turns = nearest_rotations((theirs @ source.bone_from_body)[..., :3, :3])
     moves = np.tile(np.eye(4), (len(theirs), len(target.parents), 1, 1))
     moves[..., :3, :3] = nearest_rotations(np.einsum("ts,fsij->ftij", _counterparts(source, target), their_turns))
-    tail = find_anatomy(target).tail_bones
-    moves[:, tail, :3, :3] = moves[:, tail, :3, :3] @ _tail_drop(our_rest_m, their_rest_m)
+    moves[..., :3, :3] = moves[..., :3, :3] @ _to_neutral(target, our_rest_m, their_rest_m)
     for bone, holder, joint_m in hinges(target):
         gap_m = (moves[:, holder, :3, :3] - moves[:, bone, :3, :3]) @ joint_m
         moves[:, bone, :3, 3] = moves[:, holder, :3, 3] + gap_m
@@ -61,12 +63,42 @@ def retarget(clip: Clip, source: BakedAnimal, target: BakedAnimal) -> Clip:
     return Clip(clip.name, clip.role, duration_s, to_local(posed, target.parents).astype(np.float32))
 
 
-def _tail_drop(our_rest_m: Floats, their_rest_m: Floats) -> Floats:
+def _to_neutral(target: BakedAnimal, our_rest_m: Floats, their_rest_m: Floats) -> Floats:
+    """The turn of each bone (B, 3, 3) that makes the rest pose like the lender's, before the clip's turns are added."""
+    anatomy, pitches_rad = find_anatomy(target), np.zeros(len(target.parents))
+    pitches_rad[anatomy.tail_bones] = -_tail_drop_rad(our_rest_m, their_rest_m)
+    # A rest pose in mid-stride would make every gait a limp, so each leg meets its twin half way.
+    spans_m = np.diff(our_rest_m[[leg.points for leg in anatomy.legs]], axis=1)
+    leans_rad = np.arctan2(spans_m[..., 0], -spans_m[..., 2])
+    for leg, (upper_rad, lower_rad) in zip(anatomy.legs, (leans_rad - leans_rad[TWIN_LEGS]) / 2, strict=True):
+        pitches_rad[leg.upper_bones] = upper_rad
+        pitches_rad[np.setdiff1d(leg.lower_bones, _foot_bones(target, leg, anatomy.height_m))] = lower_rad
+    return Rotation.from_rotvec(np.outer(pitches_rad, [0, 1, 0])).as_matrix()
+
+
+def _foot_bones(animal: BakedAnimal, leg: LegAnatomy, height_m: float) -> Ints:
+    """Those of a leg whose joints lie in its foot."""
+    sole_m = animal.mesh.vertices_m[leg.sole_vertices, 2].min()
+    return leg.lower_bones[animal.body_from_bone[leg.lower_bones, 2, 3] < sole_m + FOOT_HEIGHT * height_m]
+
+
+def _heel_bone(animal: BakedAnimal, leg: LegAnatomy, height_m: float) -> int:
+    """The bone of the foot's rear quarter. A foot is half as high as it is long, so a fetlock is no heel."""
+    on_leg = np.flatnonzero(animal.weights[:, leg.lower_bones].sum(axis=1) > 0.5)
+    vertices = np.union1d(on_leg, leg.sole_vertices)
+    x_m, _, z_m = (animal.mesh.vertices_m[vertices] - animal.mesh.vertices_m[vertices].min(axis=0)).T
+    length_m = np.ptp(x_m[z_m <= FOOT_HEIGHT / 2 * height_m])
+    foot = z_m <= length_m / 2
+    heel = foot & (x_m <= x_m[foot].min() + length_m / 4)
+    return int(animal.weights[vertices[heel]].sum(axis=0).argmax())
+
+
+def _tail_drop_rad(our_rest_m: Floats, their_rest_m: Floats) -> float:
     """Artists bind a long tail straight out. It is lowered to the lender's first, or every lift would raise it high."""
     ours, theirs = (points[POINT["tail_end"]] - points[POINT["tail_base"]] for points in (our_rest_m, their_rest_m))
     drop_rad = np.arctan2(ours[2], -ours[0]) - np.arctan2(theirs[2], -theirs[0])
     straight_out = -ours[0] > max(0.4 * our_rest_m[WITHERS, 2], 2 * abs(ours[2]))
-    return Rotation.from_rotvec([0, -np.clip(drop_rad, 0, 1) if straight_out else 0, 0]).as_matrix()
+    return float(np.clip(drop_rad, 0, 1)) if straight_out else 0.0
 
 
 def _counterparts(source: BakedAnimal, target: BakedAnimal) -> Floats:
@@ -87,7 +119,13 @@ def _counterparts(source: BakedAnimal, target: BakedAnimal) -> Floats:
     overlap[astray] = source.weights[source.keypoint_groups[POINT["left_eye"]]].mean(axis=0)
     overlap[overlap.max(axis=1) == 0] = source.weights[source.keypoint_groups[MIDDLE]].mean(axis=0)
     shares = (overlap / overlap.max(axis=1, keepdims=True)) ** 3
-    return shares / shares.sum(axis=1, keepdims=True)
+    shares /= shares.sum(axis=1, keepdims=True)
+    # A sole stays whole. Where the heel is on the shank's bone, toes that curl as a hoof does would fold it in two.
+    anatomy = find_anatomy(target)
+    for leg in anatomy.legs:
+        toes, heel = _foot_bones(target, leg, anatomy.height_m), _heel_bone(target, leg, anatomy.height_m)
+        shares[toes] = TOE_FREEDOM * shares[toes] + (1 - TOE_FREEDOM) * shares[heel]
+    return shares
 
 
 def _face_bones(animal: BakedAnimal) -> Bools:
@@ -107,7 +145,7 @@ def _sides(animal: BakedAnimal) -> Floats:
     """For each bone: +1 on the left, -1 on the right, 0 across the midline."""
     y_m = animal.mesh.vertices_m[:, 1]
     lean = y_m @ animal.weights / np.maximum(np.abs(y_m) @ animal.weights, 1e-9)
-    return np.sign(lean) * (np.abs(lean) > 0.7)
+    return np.where(np.abs(lean) > 0.7, np.sign(lean), 0)
 
 
 def hinges(animal: BakedAnimal) -> list[tuple[int, int, Floats]]:
@@ -124,11 +162,12 @@ def hinges(animal: BakedAnimal) -> list[tuple[int, int, Floats]]:
     kin = related | related.T
     apart = np.linalg.norm(pivots_m[:, None] - pivots_m, axis=2)
     if (face := _face_bones(animal)).any():  # it moves as one, and hangs from its first bone
-        head, outward = face.argmax(), touch[face].sum(axis=0) * ~face
+        head, outward = face.argmax(), np.where(face, 0, touch[face].sum(axis=0))
         touch[face], touch[:, face] = 0, 0
         touch[head], touch[:, head] = outward, outward
         touch[np.outer(face, face) & kin] = touch.max()
-    ties = touch * np.where(kin, 20, 1) + 1e-4 * kin + 1e-6 / (1 + apart)
+    # Shared skin ties two bones most, then the hierarchy, then mere nearness.
+    ties = np.where(kin, 20 * touch + 1e-4, touch) + 1e-6 / (1 + apart)
     root = int(animal.weights[animal.keypoint_groups[MIDDLE]].sum(axis=0).argmax())
     order, holders = breadth_first_order(minimum_spanning_tree(1 / ties), root, directed=False)
     joints = []
