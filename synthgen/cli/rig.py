@@ -151,8 +151,8 @@ def _describe(done: "SetUp") -> None:
     click.echo(
         "Clips: " + ", ".join(name if name == role else f"{name} ({role})" for name, role in found.roles.items())
     )
-    if loans := [clip.role for clip in found.borrowed.values() if clip.needed]:
-        click.echo(f"Borrowed from the built-in {found.lender}: {', '.join(loans)}")
+    if borrowed := [clip.role for clip in found.borrowed.values() if clip.needed]:
+        click.echo(f"Borrowed from the built-in {found.lender}: {', '.join(borrowed)}")
     for reason in dict.fromkeys(found.guess.doubts.values()):
         names = [name for name, own in found.guess.doubts.items() if own == reason]
         click.echo(f"Unsure of {', '.join(names)}: {reason}.")

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from synthgen.core.arrays import Floats
 from synthgen.core.skeleton import POINT
-from synthgen.rigging.registration import Fit
+from synthgen.rigging.registration import TemplateFit
 from synthgen.rigging.shell import Shell
 
 # A fit that is worse than the best by this share has 1/e of its say: on where a point is, and on whether that is sure.
@@ -34,7 +34,7 @@ class Found:
 
 @dataclass(frozen=True)
 class Consensus:
-    fits: list[Fit]  # from the best
+    fits: list[TemplateFit]  # from the best
     shell: Shell
 
     def shares(self, margin: float = PLACING_MARGIN) -> Floats:
@@ -66,9 +66,9 @@ class Consensus:
     def local_gap(self, point: Floats) -> float:
         """How far the model's skin round a point lies from the best template's."""
         best = self.fits[0]
-        dots = self.shell.dots[self.shell.tree.query(point, k=len(self.shell.dots) // 25)[1]]
+        near = self.shell.tree.query(point, k=len(self.shell.dots) // 25)[1]
+        dots, normals = self.shell.dots[near], self.shell.normals[near]
         offsets = dots - best.dots[KDTree(best.dots).query(dots)[1]]
-        normals = self.shell.normals[self.shell.tree.query(dots)[1]]
         return float(np.sqrt(np.mean((offsets * normals).sum(axis=1) ** 2))) / self.body_length
 
     def doubt(self, name: str, point: Floats, has_evidence: bool = False) -> str | None:

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
+from scipy.spatial.distance import cdist
 
 from synthgen.animals.keypoint_groups import edge_graph
 from synthgen.core.arrays import Floats, Ints, normalised
 from synthgen.rigging.face import Face, furthest
-from synthgen.rigging.skin import material_indices
+from synthgen.rigging.skin import hair_cards
 
 NO_CHAIN = -1
 BONE_BONUS = 1.5  # artists give ears bones, and seldom horns
@@ -47,7 +48,7 @@ def find_ear(face: Face, side: int) -> Ear:
 
 def _merged(boned: list[Ear], jutting: list[Ear]) -> list[Ear]:
     """Loose weights can make a bone's skin reach far over the head, so a tip in the mesh counts for more."""
-    chains = {ear.chain: ear for ear in boned}
+    chains = {ear.chain for ear in boned}
     ears = [ear for ear in boned if all(other.chain != ear.chain for other in jutting)]
     return ears + [replace(ear, score=ear.score + BONE_BONUS) if ear.chain in chains else ear for ear in jutting]
 
@@ -99,8 +100,7 @@ def _jutting_ears(face: Face, side: int, expected: Floats, chains: Ints) -> list
     triangles = face.mesh.triangles[(distances[face.mesh.triangles] < 2.5 * length).all(axis=1)]
     graph = edge_graph(skin.vertices, triangles)
     edges = np.column_stack(graph.nonzero())
-    on_cards = np.array([material.cutout and index > 0 for index, material in enumerate(face.mesh.materials)])
-    hair = np.isin(np.arange(len(distances)), face.mesh.triangles[on_cards[material_indices(face.mesh)]])
+    hair = np.isin(np.arange(len(distances)), face.mesh.triangles[hair_cards(face.mesh)])
     peaks = sorted(_peaks(distances, edges).items() if len(edges) else (), key=lambda peak: -peak[1])
     wanted = [
         vertex
@@ -127,6 +127,7 @@ def _ear_under(face: Face, tip: Floats, along_skin: Floats) -> Ear | None:
     for step in face.length * np.arange(0.03, 1.5, 0.03):
         cut = (first < step) != (second < step)
         if cut.sum() < 3:
+            del centres[_rings_outside_head(face, centres, along_skin) :]
             break
         ring = start[cut] + ((step - first[cut]) / (second - first)[cut])[:, None] * (end - start)[cut]
         centre = (ring.min(axis=0) + ring.max(axis=0)) / 2
@@ -143,6 +144,15 @@ def _ear_under(face: Face, tip: Floats, along_skin: Floats) -> Ear | None:
         return None
     # An ear is a leaf, and a horn is round.
     return Ear(centres[-1], tip, 2 * (min(float(np.median(flatness)), 0.55) - 0.35))
+
+
+def _rings_outside_head(face: Face, centres: list[Floats], along_skin: Floats) -> int:
+    """An ear that is a piece of its own goes on inside the skull. Its base is where it meets the other skin."""
+    others = face.skin.points[np.isinf(along_skin[face.mesh.triangles[face.skin.faces, 0]]) & ~face.skin.hair]
+    halfway = len(centres) // 2
+    if not halfway or not len(others):
+        return len(centres)
+    return halfway + int(cdist(centres[halfway:], others).min(axis=1).argmin()) + 1
 
 
 def _peaks(heights: Floats, edges: Ints) -> dict[int, float]:

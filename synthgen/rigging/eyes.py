@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from synthgen.animals.keypoint_groups import edge_graph
 from synthgen.core.arrays import Bools, Floats
@@ -11,6 +11,8 @@ from synthgen.rigging.face import Face
 from synthgen.rigging.skin import Skin, face_normals, material_indices, spread_dots
 
 LEFT = np.eye(3)[1]
+# Radii as shares of the face's length, and the least contrast: of a lifelike eye and, failing that, of a cartoon's.
+EYE_SIZES = (((0.02, 0.035, 0.055), 0.08), ((0.08, 0.11), 0.2))
 
 
 def find_eye(face: Face, expected: Floats) -> tuple[Floats, bool]:
@@ -36,7 +38,7 @@ def _eye_part(skin: Skin, mesh: Mesh, close: Bools, expected: Floats, length: fl
             vertices = skin.vertices[pieces == piece]
             extent, middle = np.sort(np.ptp(vertices, axis=0)), (vertices.min(axis=0) + vertices.max(axis=0)) / 2
             miss = np.linalg.norm(middle - expected) / length
-            if extent[2] < min(0.3 * length, 2.5 * extent[1]) and miss < 0.25 and not mesh.materials[index].cutout:
+            if extent[2] < min(0.3 * length, 2.5 * extent[1]) and miss < 0.35 and not mesh.materials[index].cutout:
                 found.append((miss, (middle + vertices[vertices[:, 1].argmax()]) / 2))
     return min(found, key=lambda item: item[0])[1] if found else None
 
@@ -47,22 +49,24 @@ def _eye_spot(skin: Skin, mesh: Mesh, close: Bools, expected: Floats, face: Floa
     dots = spread_dots(mesh, 14_000, close)
     points, light = dots.on(skin.vertices, mesh.triangles), dots.colours.mean(axis=1) ** (1 / 2.2)
     misses = np.linalg.norm(points - expected, axis=1) / length
-    near = np.flatnonzero((misses < 0.3) & (points[:, 1] > 0.4 * expected[1]))
+    near = np.flatnonzero((misses < 0.4) & (points[:, 1] > 0.4 * expected[1]))
     if len(near) < 50:
         return None
-    near, tree, scores = near[:: len(near) // 500 + 1], KDTree(points), []
-    for dot in near:
-        around = np.array(tree.query_ball_point(points[dot], 0.16 * length))
-        gaps = np.linalg.norm(points[around] - points[dot], axis=1) / length
-        contrasts = [0.0]
-        for radius in (0.02, 0.035, 0.055):
-            ring, spot = light[around[np.abs(gaps / radius - 2.3) < 0.6]], light[around[gaps < radius]].mean()
-            if len(ring):
-                contrasts.append((np.quantile(ring, 0.25) - spot) / (np.median(ring) + 0.05))
-        scores.append(max(contrasts))
+    near = near[:: len(near) // 500 + 1]
+    gaps = cdist(points[near], points) / length
     # Faces differ more in how far along the eye is than in how high.
     off_line = (points[near] - expected) @ np.cross(face, LEFT) / length**2
-    likely = np.array(scores) * np.exp(-((misses[near] / 0.3) ** 2) - (off_line / 0.11) ** 2)
-    eye = points[near[likely.argmax()]]
-    rivals = likely[np.linalg.norm(points[near] - eye, axis=1) > 0.08 * length]
-    return eye if likely.max() > 0.08 and rivals.max(initial=0) < 0.7 * likely.max() else None
+    prior = np.exp(-((misses[near] / 0.3) ** 2) - (off_line / 0.11) ** 2)
+    for radii, min_contrast in EYE_SIZES:
+        likely = prior * [max(_contrast(light, row / radius) for radius in radii) for row in gaps]
+        best = likely.argmax()
+        rivals = likely[gaps[best, near] > 1.5 * radii[-1]]
+        if likely[best] > min_contrast and rivals.max(initial=0) < 0.7 * likely[best]:
+            return points[near[best]]
+    return None
+
+
+def _contrast(light: Floats, gaps: Floats) -> float:
+    """How much darker the dots within a gap of 1 are than most of a ring round them."""
+    ring = np.sort(light[(gaps > 1.7) & (gaps < 2.9)])
+    return float((ring[len(ring) // 4] - light[gaps < 1].mean()) / (ring[len(ring) // 2] + 0.05)) if len(ring) else 0.0

@@ -23,6 +23,7 @@ from synthgen.rigging.trunk import add_tail_points, add_trunk_points, find_tail
 
 UP = np.eye(3)[2]
 GOOD_MISFIT, WORST_MISFIT = 0.05, 0.09
+MIN_THICKNESS = 0.01  # of its length
 SURE_VOTE = 2.0
 VOTE_WORTH = 0.002  # of misfit
 SURE_LEAD = 0.006
@@ -53,6 +54,10 @@ class Guess:
     plan: str
     likest: str  # the built-in species of that plan that fits best
     misfit: float
+
+    @property
+    def mostly_unsure(self) -> bool:
+        return len(self.doubts) > len(self.points) / 2
 
 
 @dataclass(frozen=True)
@@ -140,6 +145,9 @@ def _usual_ups(model: Model) -> Floats:
 def _readings(model: Model, hints: Hints, templates: Sequence[Template]) -> Iterator[_Reading]:
     """From the likeliest, until one is beyond doubt."""
     loose, refusals, misfits = _skin_of(model), [], []
+    spreads = np.linalg.eigvalsh(np.cov(loose.points.T))
+    if spreads[0] <= MIN_THICKNESS**2 * spreads[2]:
+        raise UserError("it is flat.")
     for axes, origin in find_axes(loose, hints.facing, hints.up, _usual_ups(model)):
         try:
             vote = _vote(model, loose.moved(axes, origin), axes, origin) if hints.facing is None else SURE_VOTE

@@ -46,13 +46,13 @@ def add_head_points(found: Found, skin: Skin, mesh: Mesh, consensus: Consensus, 
     if not (has_trunk or ears[better].doubt):
         ours, theirs = (ears["left"].base + ears["right"].base) / 2, face.expected["left_ear_base"]
         slide = (ours - theirs) @ face.axis * face.axis
-        skull = skull + (ours - theirs) * [1, 0, 0.5]
+        skull = skull + (ours - theirs) * [1, 0, 1]
     eye, seen = find_eye(face, face.on_skin(face.expected["left_eye"] + 0.4 * slide))
     for word, point in (("left", eye), ("right", eye * MIRROR)):
-        add(f"{word}_eye", point, doubt_of(f"{word}_eye", point, seen))
-    skull = ((consensus.on_skin(skull @ axes + origin) - origin) @ axes.T * [1, 0, 1]) @ axes + origin
-    doubt = consensus.doubt("skull", skull, has_evidence=bool(slide.any()))
-    found.add("skull", skull, "it lies between the ears, which are unsure" if ears[better].doubt else doubt)
+        add(f"{word}_eye", point, doubt_of(f"{word}_eye", point, has_evidence=True) if seen else "no eye was seen")
+    skull = (consensus.on_skin(skull @ axes + origin) - origin) @ axes.T * [1, 0, 1]
+    doubt = doubt_of("skull", skull, has_evidence=bool(slide.any()))
+    add("skull", skull, "it lies between the ears, which are unsure" if ears[better].doubt else doubt)
     neck_end = face.expected["neck_end"] + 0.5 * slide
     add("neck_end", neck_end, doubt_of("neck_end", neck_end))
 
@@ -99,11 +99,8 @@ def _nose(face: Face) -> tuple[Floats, str | None]:
     # The very end is the lip; a little above it is the nose. A horn reaches further, but away from the face's line.
     along = (strip - expected) @ face.axis
     aside = np.linalg.norm(strip - expected - np.outer(along, face.axis), axis=1)
-    nose = furthest(strip, along + 0.45 * strip @ np.cross(face.axis, LEFT) - 0.5 * aside, 0.02 * face.length) * [
-        1,
-        0,
-        1,
-    ]
+    above = strip @ np.cross(face.axis, LEFT)
+    nose = furthest(strip, along + 0.45 * above - 0.5 * aside, 0.02 * face.length) * [1, 0, 1]
     far = np.linalg.norm(nose - expected) > 0.25 * face.length
     return nose, "the muzzle ends far from where the body plan has it" if far else None
 

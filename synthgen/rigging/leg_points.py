@@ -12,6 +12,7 @@ JOINTS = ("thigh", "knee")
 SIGMAS = (0.075, 0.06)  # of the back's height: how far artists set each from a template's
 NO_JOINT = np.exp(-(2.3**2) / 2)  # a joint that many sigmas away is as good as none
 MIN_HEIGHT = 0.06  # of the back's; lower joints are toes
+MAX_BELOW_BELLY = 0.02  # of the same; artists bend a leg lower down than any real elbow or stifle
 MAX_RIVAL = 0.5  # of the best reading's likelihood
 # As shares of the body's length or, if that is more, its height:
 SAME_PLACE = 0.06
@@ -22,6 +23,7 @@ def add_leg_points(found: Found, skin: Skin, legs: list[Leg], consensus: Consens
     """`bends_rad` is each bone's swing in the clips."""
     back = consensus.at("body_middle")[2]
     length = max(consensus.body_length, back)
+    lowest_thigh = _belly_height(consensus) - MAX_BELOW_BELLY * back
     for number, (name, leg) in enumerate(zip(LEGS, legs, strict=True)):
         pivots, likelihoods = _readings(skin, leg, number, consensus, bends_rad)
         choice = np.unravel_index(likelihoods.argmax(), likelihoods.shape)
@@ -37,15 +39,24 @@ def add_leg_points(found: Found, skin: Skin, legs: list[Leg], consensus: Consens
             pivot, centre = pivots[chosen], leg.centre_at(pivots[chosen, 2])
             # Artists set joints off centre to steer the bend.
             point = centre if joint == "knee" else pivot + np.clip((centre - pivot) / 2, -0.03 * back, 0.03 * back)
+            if joint == "thigh" and point[2] < lowest_thigh:
+                point = leg.centre_at(lowest_thigh)
             elsewhere = np.abs(pivots[:, 2] - pivot[2]) > SAME_PLACE * length
             rival = likelihoods.max(axis=1 - axis)[:-1][elsewhere].max(initial=0)
             doubt = None
             if np.linalg.norm(point - expected) > MAX_DISAGREEMENT * length:
-                doubt = "the rig's joint is far from the body plan's, so it is placed between them"
-                point = leg.centre_at((point[2] + expected[2]) / 2)
+                doubt = "the rig's joint is far from where the body plan has it"
+                # Where the fits agree and follow the skin, it is the artist who has taken a liberty.
+                point = leg.centre_at((point[2] + expected[2]) / 2 if consensus.doubt(key, expected) else expected[2])
             elif rival > MAX_RIVAL * likelihoods.max():
                 doubt = "another of the leg's joints would fit as well"
             found.add(key, point, doubt)
+
+
+def _belly_height(consensus: Consensus) -> float:
+    x, y, z = (consensus.shell.dots - consensus.at("body_middle") * [1, 1, 0]).T
+    under_back = np.hypot(x, y) < 0.15 * consensus.body_length
+    return float(z[under_back & (consensus.shell.legs < 0)].min(initial=consensus.at("left_front_thigh")[2]))
 
 
 def _readings(skin: Skin, leg: Leg, number: int, consensus: Consensus, bends_rad: Floats) -> tuple[Floats, Floats]:

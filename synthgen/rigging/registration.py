@@ -34,7 +34,7 @@ FINE = Stage(640, tuple(np.geomspace(3e-4, 4e-5, 12)), 0.06, 0.001)
 
 
 @dataclass(frozen=True)
-class Fit:
+class TemplateFit:
     """A template on the model, upright and in the model's units."""
 
     template: Template
@@ -55,7 +55,7 @@ class _Target:
         self.tree = KDTree(self.features[:5000])
 
 
-def fit_templates(shell: Shell, templates: Sequence[Template], plan: str | None) -> list[Fit]:
+def fit_templates(shell: Shell, templates: Sequence[Template], plan: str | None) -> list[TemplateFit]:
     """The few that fit best, from the best. Those of `plan` are favoured, and one of them is always kept."""
     target = _Target(shell)
     benders = [_Bender(template, target, FAVOUR if template.plan == plan else 1) for template in templates]
@@ -77,11 +77,11 @@ def _landmarks(dots: Floats, legs: Ints, areas: Floats) -> Floats:
     halfway = np.quantile(z[midline], [0.15, 0.85]).mean()
     back, belly = midline & (z >= halfway), midline & (z <= halfway)
     chest = np.array([front - 0.2 * (front - rear), 0, halfway])
-    reach = np.linalg.norm((dots - chest)[:, ::2], axis=1) * (legs < 0) * (x > chest[0])
+    reach = np.where((legs < 0) & (x > chest[0]), np.linalg.norm((dots - chest)[:, ::2], axis=1), 0)
     head = reach >= 0.8 * np.quantile(reach, 0.995)
     ahead = np.where(reach >= 0.5 * reach.max(), x - 0.4 * z, -np.inf)
     snout = ahead >= ahead.max() - 0.08 * reach.max()
-    rows = np.array([*feet, back, belly, head, snout]) * areas
+    rows = np.where([*feet, back, belly, head, snout], areas, 0)
     return rows / rows.sum(axis=1, keepdims=True)
 
 
@@ -164,7 +164,8 @@ class _Bender:
         wanted = pulled @ goals + stiffness * self.shape_terms @ rigid.reshape(-1, 3)
         self.maps = np.linalg.solve(matrix, wanted).reshape(-1, 4, 3)
 
-    def result(self) -> Fit:
+    def result(self) -> TemplateFit:
         template, maps = self.template, self.target.size * self.maps
         keypoints = _rows(self.scale * template.keypoints, template.keypoint_weights, self.joints) @ maps.reshape(-1, 3)
-        return Fit(template, self.misfit, self.rows @ maps.reshape(-1, 3), keypoints, maps[template.leg_segments, 3])
+        dots = self.rows @ maps.reshape(-1, 3)
+        return TemplateFit(template, self.misfit, dots, keypoints, maps[template.leg_segments, 3])

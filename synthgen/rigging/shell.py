@@ -23,7 +23,6 @@ class Shell:
     dots: Floats  # (N, 3), in random order
     normals: Floats  # (N, 3)
     legs: Ints  # (N,) into LEGS, or -1
-    solidity: Floats  # for each of the skin's points
     outer: Bools  # for each of the skin's points
 
     @cached_property
@@ -57,4 +56,4 @@ def shell_of(skin: Skin, legs: list[Leg], tail: Bools, back: float) -> Shell:
     chosen = usable[np.sort(firsts)]
     steps = np.eye(3, dtype=int)
     slopes = [fullness[tuple((cells[chosen] - step).T)] - fullness[tuple((cells[chosen] + step).T)] for step in steps]
-    return Shell(skin.points[chosen], normalised(np.column_stack(slopes)), on_leg[chosen], solidity, outer)
+    return Shell(skin.points[chosen], normalised(np.column_stack(slopes)), on_leg[chosen], outer)

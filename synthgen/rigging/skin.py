@@ -30,7 +30,7 @@ class Skin:
     points: Floats  # (N, 3)
     bones: Ints  # (N,) the bone that moves each point most
     hair: Bools  # (N,) on a cut-out card, not on the body
-    dots: Dots
+    faces: Ints  # (N,) the triangle that each point lies on
     vertices: Floats  # (V, 3)
     pivots: Floats  # (B, 3)
     parents: Ints  # (B,)
@@ -65,14 +65,14 @@ class Skin:
     def sides(self) -> Ints:
         """+1 and -1 for bones that come in left and right pairs, else 0. A tail that lies to one side has no twin."""
         lean = self.bone_means(self.points[:, 1]) / np.maximum(self.bone_means(np.abs(self.points[:, 1])), 1e-12)
-        sides = np.sign(lean) * (np.abs(lean) > 0.7)
+        sides = np.where(np.abs(lean) > 0.7, np.sign(lean), 0)
         depths = np.zeros(len(sides), int)
         for bone, parent in enumerate(self.parents):
             depths[bone] = depths[parent] + 1 if parent >= 0 else 0
         size = np.ptp(self.points, axis=0).max()
         apart = np.linalg.norm((self.pivots[:, None] - self.pivots * MIRROR) * [0.5, 1, 1], axis=2)
         # In an uneven pose, twins still have the same length, skin and place in the hierarchy.
-        lengths = np.linalg.norm(self.pivots - self.pivots[self.parents], axis=1) * (self.parents >= 0)
+        lengths = np.where(self.parents >= 0, np.linalg.norm(self.pivots - self.pivots[self.parents], axis=1), 0)
         alike = (np.abs(lengths[:, None] - lengths) < 0.003 * size + 0.1 * lengths) & (depths[:, None] == depths)
         alike &= np.abs(self.shares[:, None] - self.shares) < 0.35 * (self.shares[:, None] + self.shares) + 2e-4
         loose = np.where(self.parents >= 0, self.shares[self.parents], 0) == 0  # such as a foot on an IK target
@@ -84,7 +84,7 @@ class Skin:
         paired = (twins & (sides[:, None] * sides < 0)).any(axis=1)
         for bone, parent in enumerate(self.parents):  # in mid-stride, a foot is far from its twin
             paired[bone] |= parent >= 0 and paired[parent] and sides[bone] * sides[parent] >= 0
-        return (sides * paired).astype(int)
+        return np.where(paired, sides, 0).astype(int)
 
 
 def face_normals(vertices: Floats, triangles: Ints) -> Floats:
@@ -121,12 +121,17 @@ def material_indices(mesh: Mesh) -> Ints:
     return np.zeros(len(mesh.triangles), int) if mesh.material_indices is None else mesh.material_indices
 
 
+def hair_cards(mesh: Mesh) -> Bools:
+    """The triangles of cut-out materials, but for the main one."""
+    cards = np.array([material.cutout and index > 0 for index, material in enumerate(mesh.materials)])
+    return cards[material_indices(mesh)]
+
+
 def skin_of(mesh: Mesh, weights: Floats, pivots: Floats, parents: Ints, count: int = 80_000) -> Skin:
     dots = spread_dots(mesh, count)
     corners = mesh.triangles[dots.faces]
     candidates = weights.argmax(axis=1)[corners]
     pulls = np.einsum("nc,nck->nk", dots.shares, weights[corners[:, :, None], candidates[:, None]])
     bones = candidates[np.arange(len(corners)), pulls.argmax(axis=1)]
-    cards = np.array([material.cutout and index > 0 for index, material in enumerate(mesh.materials)])
-    hair = cards[material_indices(mesh)[dots.faces]]
-    return Skin(dots.on(mesh.vertices_m, mesh.triangles), bones, hair, dots, mesh.vertices_m, pivots, parents)
+    hair = hair_cards(mesh)[dots.faces]
+    return Skin(dots.on(mesh.vertices_m, mesh.triangles), bones, hair, dots.faces, mesh.vertices_m, pivots, parents)

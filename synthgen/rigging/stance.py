@@ -10,6 +10,7 @@ from synthgen.blender.model import Model, SampledTake
 from synthgen.core.arrays import Floats, normalised
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import LEGS, POINT
+from synthgen.core.stick_figure import PAWS
 from synthgen.rigging.axes import snapped
 from synthgen.rigging.consensus import MAX_MISFIT
 from synthgen.rigging.guess import Guess, Hints, guess_rig
@@ -34,7 +35,7 @@ def guess_standing(model: Model, hints: Hints) -> tuple[Guess, Stance | None]:
         if better := _best_of(model, hints, _likely_frames(model), np.inf):
             return better
         raise
-    if guess.misfit > MAX_MISFIT:
+    if not _is_good(guess):
         return _best_of(model, hints, _likely_frames(model), guess.misfit / MISFIT_SLACK) or (guess, None)
     frame = _squarest_frame(model, guess)
     if frame is None:
@@ -64,9 +65,13 @@ def _best_of(model: Model, hints: Hints, frames: list[Frame], max_misfit: float)
             continue
         if guess.misfit < max_misfit:
             best, max_misfit = (guess, Stance(take.name, phase)), guess.misfit
-        if max_misfit < MAX_MISFIT:
-            break
+            if _is_good(guess):
+                break
     return best
+
+
+def _is_good(guess: Guess) -> bool:
+    return guess.misfit <= MAX_MISFIT and not guess.mostly_unsure
 
 
 def _likely_frames(model: Model) -> list[Frame]:
@@ -93,7 +98,7 @@ def _squarest_frame(model: Model, guess: Guess) -> Frame | None:
 
 def _awkwardness(tracks: Floats) -> Floats:
     """For each frame of keypoints (F, K, 3) in withers heights: 0 if it stands square, with its head up."""
-    paws = tracks[:, [POINT[f"{leg}_paw"] for leg in LEGS]]
+    paws = tracks[:, PAWS]
     floor = paws[..., 2].min(axis=1)
     withers, croup, skull, nose = (tracks[:, POINT[name]] for name in ("back_front", "back_end", "skull", "nose"))
     spine = (withers - croup)[:, :2] / np.linalg.norm((withers - croup)[:, :2], axis=1, keepdims=True).clip(1e-9)

@@ -12,7 +12,9 @@ from synthgen.rigging.skin import Skin
 
 # From the tail's base to the skin of its first bone, as shares of the body's length.
 USUAL_TAIL_GAP, MAX_TAIL_GAP = 0.04, 0.2
-MAX_TAIL_WIDTH = 0.25
+MAX_TAIL_PULL = 0.05  # towards that skin, since artists often leave the dock on the hips' bone
+MAX_TAIL_WIDTH, MAX_TAIL_DEPTH = 0.25, 0.2
+MAX_WITHERS_LEAD = 0.04  # ahead of the elbows; in no built-in species is it more than 0.02
 MAX_DRIFT = 0.05  # of a template from the midline, as the same share
 
 
@@ -43,6 +45,13 @@ def add_trunk_points(found: Found, consensus: Consensus) -> None:
         found.add(name, point, consensus.doubt(name, point))
     point = _centred("neck_start", consensus)
     found.add("neck_start", point, consensus.doubt("neck_start", point))
+    # A hump or a thick neck can draw every template to the same wrong place.
+    if "body_middle" in found.doubts:
+        for name in ("back_front", "back_end"):
+            found.doubts.setdefault(name, "the middle of the back is unsure")
+    elbows = (found.points["left_front_thigh"] + found.points["right_front_thigh"]) / 2
+    if (found.points["back_front"] - elbows)[0] > MAX_WITHERS_LEAD * consensus.body_length:
+        found.doubts.setdefault("back_front", "it is ahead of the elbows")
 
 
 def _centred(name: str, consensus: Consensus) -> Floats:
@@ -52,33 +61,39 @@ def _centred(name: str, consensus: Consensus) -> Floats:
 
 
 def add_tail_points(found: Found, skin: Skin, tail: Bools, legs: list[Leg], consensus: Consensus) -> None:
-    base, points = _centred("tail_base", consensus), skin.of(tail)
+    base, points, length = _centred("tail_base", consensus), skin.of(tail), consensus.body_length
     doubt = consensus.doubt("tail_base", base)
-    if len(points) < 10:
+    if len(points) < 10 or _is_rump(points, base, length):
         points = skin.of(~(legs[2].bones | legs[3].bones))
-        found.add("tail_base", base, doubt)
-        behind = points[points[:, 0] < base[0] - 0.05 * consensus.body_length]
-        found.add("tail_end", far_end(np.vstack([behind, base]), base), "the tail has no bones of its own")
+        midline = np.vstack([points[np.abs(points[:, 1] - base[1]) < 0.05 * length], base])
+        behind = midline[midline[:, 0] <= (base[0] + midline[:, 0].min()) / 2]
+        found.add("tail_base", _on_top(base, skin.points[consensus.shell.outer], length), doubt)
+        found.add("tail_end", far_end(behind, base), "the tail has no bones of its own")
         return
     nearest = points[np.linalg.norm(points - base, axis=1).argmin()]
-    gap = np.linalg.norm(nearest - base) / consensus.body_length
+    gap = np.linalg.norm(nearest - base) / length
     if gap > MAX_TAIL_GAP:
         doubt = "the tail's bones begin far from where the body plan has it"
     elif gap > USUAL_TAIL_GAP:
-        base = nearest + (base - nearest) * USUAL_TAIL_GAP / gap
-    owns_rump = np.ptp(points[:, 1]) > MAX_TAIL_WIDTH * consensus.body_length
-    end_doubt = (
-        "the tail's bones also move the rump"
-        if owns_rump and np.ptp(points, axis=0).max() < 2 * np.ptp(points[:, 1])
-        else None
-    )
-    # On top of the tail, however thick that is.
-    top = skin.points[consensus.shell.outer & (np.abs(skin.points[:, 1] - base[1]) < 0.02 * consensus.body_length)]
-    top = top[top[:, 2] >= base[2] - 0.02 * consensus.body_length]
-    if len(top):
-        base = top[np.linalg.norm(top - base, axis=1).argmin()] * [1, 0, 1] + base * [0, 1, 0]
-    found.add("tail_base", base, doubt or end_doubt)
-    found.add("tail_end", far_end(points, base), end_doubt)
+        base = base + (nearest - base) * min(gap - USUAL_TAIL_GAP, MAX_TAIL_PULL) / gap
+    found.add("tail_base", _on_top(base, skin.points[consensus.shell.outer], length), doubt)
+    found.add("tail_end", far_end(points, base))
+
+
+def _is_rump(points: Floats, base: Floats, length: float) -> bool:
+    """Whether the skin is short, and wide already at the base. A tail that has swung aside is wide only further out."""
+    near = points[np.linalg.norm(points - base, axis=1) < MAX_TAIL_WIDTH * length]
+    width = np.ptp(near[:, 1]) if len(near) else 0.0
+    return bool(width > MAX_TAIL_WIDTH * length and np.ptp(points, axis=0).max() < 2 * width)
+
+
+def _on_top(point: Floats, surface: Floats, length: float) -> Floats:
+    """The nearest place on the midline with no skin just above it: on top of a tail, however thick that is."""
+    midline = surface[np.abs(surface[:, 1] - point[1]) < 0.02 * length] * [1, 0, 1] + point * [0, 1, 0]
+    midline = midline[np.argsort(np.linalg.norm(midline - point, axis=1))[:1000]]
+    ahead, _, above = (midline - midline[:, None]).transpose(2, 0, 1) / length
+    covered = ((np.abs(ahead) < 0.005) & (above > 0.03) & (above < MAX_TAIL_DEPTH)).any(axis=1)
+    return midline[covered.argmin()] if len(midline) else point
 
 
 def far_end(points: Floats, start: Floats) -> Floats:

@@ -67,7 +67,7 @@ def set_up_rig(
     if sheet:
         # Borrowed clips take a while. Without a sheet, they are first checked by `render`.
         animal = _with_borrowed_clips(keys, findings, model, rig_path, blender)
-        findings = _without_failed_loans(findings, animal)
+        findings = _without_faulty_borrowed_clips(findings, animal)
 
     rig_path.parent.mkdir(parents=True, exist_ok=True)
     for path, text in ((rig_path, rig_text(keys, findings)), (config_path, config_text(rig_path.name))):
@@ -92,18 +92,19 @@ def _find(request: RigRequest, model: Model, rig_path: Path) -> tuple[Findings, 
         return findings, _baked(_keys(request, findings, rig_path), model, rig_path, {})
 
     try:
-        findings, animal = outcome(
-            *((guess_rig(posed, hints), stance) if request.stance else guess_standing(model, hints)), None
-        )
+        guess, chosen = (guess_rig(posed, hints), stance) if request.stance else guess_standing(model, hints)
+        findings, animal = outcome(guess, chosen, None)
     except UserError as error:
-        cause = str(error).removeprefix(f"{rig_path}, ")
-        guess = rough_guess(posed, hints, "it is placed by usual proportions alone")
-        return outcome(guess, stance, f"it was not recognised as a quadruped: {cause}")
+        refusal = "it was not recognised as a quadruped: " + str(error).removeprefix(f"{rig_path}, ")
+        try:
+            return outcome(rough_guess(posed, hints, "it is placed by usual proportions alone"), stance, refusal)
+        except UserError:  # not even its box could hold an animal, so there is nothing to correct
+            raise UserError(f"{request.model_path}: {refusal}") from None
     if faults := point_faults(animal):
-        guess = replace(
-            findings.guess, doubts=findings.guess.doubts | {name: f"it {fault}" for name, fault in faults.items()}
-        )
+        guess = replace(guess, doubts=guess.doubts | {name: f"it {fault}" for name, fault in faults.items()})
         findings = replace(findings, guess=guess, refusal=f"its keypoints came out wrong: {listed(faults)}.")
+    elif guess.mostly_unsure:
+        findings = replace(findings, refusal="most of its keypoints are unsure.")
     return findings, animal
 
 
@@ -143,13 +144,13 @@ def _with_borrowed_clips(
     keys: dict[str, Any], findings: Findings, model: Model, rig_path: Path, blender: BlenderProcess
 ) -> BakedAnimal:
     """The rejected clips are there too, for the sheet to show."""
-    loans = {name: {"role": clip.role, "from": clip.lender} for name, clip in findings.borrowed.items() if clip.needed}
-    lenders = {findings.lender: bake(generated_rig(builtin_species()[findings.lender], 0), blender)} if loans else {}
-    clips: dict[str, Any] = {**findings.roles, **loans, **dict.fromkeys(findings.rejected, "other")}
+    needed = {name: {"role": clip.role, "from": clip.lender} for name, clip in findings.borrowed.items() if clip.needed}
+    lenders = {findings.lender: bake(generated_rig(builtin_species()[findings.lender], 0), blender)} if needed else {}
+    clips: dict[str, Any] = {**findings.roles, **needed, **dict.fromkeys(findings.rejected, "other")}
     return _baked(keys | {"clips": clips}, model, rig_path, lenders)
 
 
-def _without_failed_loans(findings: Findings, animal: BakedAnimal) -> Findings:
+def _without_faulty_borrowed_clips(findings: Findings, animal: BakedAnimal) -> Findings:
     failed = clip_faults(replace(animal, clips=tuple(clip for clip in animal.clips if clip.name in findings.borrowed)))
     borrowed = {name: clip for name, clip in findings.borrowed.items() if name not in failed}
     return replace(findings, borrowed=borrowed, rejected=findings.rejected | failed)

@@ -16,15 +16,18 @@ from synthgen.animals.clip_roles import guess_role, keypoint_tracks, poses_of, r
 from synthgen.animals.clips import in_stance
 from synthgen.animals.generated_rig import generated_rig
 from synthgen.animals.model_writer import write_animal
-from synthgen.animals.retarget import PAWS, retarget
+from synthgen.animals.retarget import retarget
 from synthgen.animals.rig_file import load_rig
 from synthgen.blender.process import BlenderProcess
 from synthgen.cli import main
 from synthgen.config import load_config
 from synthgen.core.animal import BASIC_ROLES
 from synthgen.core.errors import UserError
+from synthgen.core.skeleton import POINT
+from synthgen.core.stick_figure import PAWS
 from synthgen.rigging.guess import Hints, guess_rig
 from synthgen.rigging.plans import borrowed_clips, plan_from_name, role_in_plan
+from synthgen.rigging.skin import spread_dots
 from synthgen.rigging.stance import guess_standing
 from synthgen.rigging.templates import make_template, shipped_templates
 from synthgen.workflows.rig import RigRequest, set_up_rig
@@ -51,6 +54,7 @@ def exported(species, suffix, blender):
 def test_points_are_found_on_a_floor_with_names_and_axes_scrambled_and_no_template(species, plan, suffix, blender):
     misses, flagged = measure_rigging.misses(*exported(species, suffix, blender), without_plan=plan)
     assert misses.mean() < 0.035 and flagged[misses > 0.12].all()
+    assert misses[POINT["left_ear_base"]] < 0.025  # although the ear goes on inside the skull
 
 
 def test_there_is_a_template_of_each_species_as_it_is_now():
@@ -72,6 +76,19 @@ def test_artists_rigs_at_any_angle_and_without_clips_give_the_checked_points(nam
     assert guess.facing @ turn[:3, :3] == pytest.approx([0, -1, 0], abs=0.03)
     gaps = [np.linalg.norm(point @ turn[:3, :3] - rig.keypoints[name].near) for name, point in guess.points.items()]
     assert np.mean(gaps) < 0.035 * guess.height
+
+
+def test_a_cartoons_large_eye_is_seen(shared, blender):
+    model = read_model(shared / "assets/models/downloaded/giraffe_lowpoly/scene.gltf", blender)
+    guess, dots = guess_rig(model, Hints("giraffe")), spread_dots(model.mesh, 100_000)
+    gaps = np.linalg.norm(dots.on(model.mesh.vertices_m, model.mesh.triangles) - guess.points["left_eye"], axis=1)
+    assert "left_eye" not in guess.doubts and dots.colours[np.argsort(gaps)[:10]].mean() < 0.2
+
+
+def test_a_flat_model_is_refused(blender):
+    model = read_model(load_rig(generated_rig(builtin_species()["horse"], 0)).model, blender)
+    with pytest.raises(UserError, match="flat"):
+        guess_rig(replace(model, mesh=replace(model.mesh, vertices_m=model.mesh.vertices_m * [0, 1, 1])))
 
 
 def test_a_clip_stands_in_for_a_rest_pose_with_its_head_down(blender):
@@ -116,6 +133,7 @@ def test_clips_follow_the_body_plan():
         ("brunch", None),
         ("Rest Pose", "other"),
         ("sit_idle", "sit"),
+        ("idle_swimming", "other"),
     ],
 )
 def test_roles_from_names(name, role):
@@ -147,6 +165,38 @@ def check_borrowed_gallop(target, lender):
 
 def test_a_cat_borrows_a_gallop(blender):
     check_borrowed_gallop(built_in("tiger", blender), built_in("horse", blender))
+
+
+def walk_of(animal):
+    return next(clip for clip in animal.clips if clip.role == "walk")
+
+
+def test_a_model_that_is_bound_in_mid_stride_does_not_limp(blender):
+    horse = built_in("horse", blender)
+
+    def stagger_m(poses, animal):
+        return np.diff(keypoint_tracks(poses, animal)[:, PAWS[:2], 0], axis=1)[:, 0]
+
+    poses = poses_of(walk_of(horse), horse)
+    stride = poses[stagger_m(poses, horse).argmax()]
+    bound = replace(horse, mesh=replace(horse.mesh, vertices_m=horse.skin(stride)), body_from_bone=stride)
+    borrowed = poses_of(retarget(walk_of(horse), horse, bound), bound)
+    assert abs(stagger_m(borrowed, bound).mean()) < 0.4 * stagger_m(poses, horse).max()
+
+
+def test_toes_do_not_curl_away_from_a_heel_that_is_on_the_shank(blender):
+    tiger = built_in("tiger", blender)
+    cannon, pastern, toes = (tiger.bone_names.index(f"left_back_{part}") for part in ("cannon", "pastern", "hoof"))
+    weights = tiger.weights.copy()
+    heel = np.flatnonzero(tiger.mesh.vertices_m[:, 0] < tiger.body_from_bone[toes, 0, 3])
+    weights[heel, cannon] += weights[heel, pastern] + weights[heel, toes]
+    weights[np.ix_(heel, [pastern, toes])] = 0
+
+    def curl_rad(target):
+        turns = (poses_of(retarget(walk_of(tiger), tiger, target), target) @ tiger.bone_from_body)[..., :3, :3]
+        return Rotation.from_matrix(turns[:, cannon].mT @ turns[:, toes]).magnitude().max()
+
+    assert curl_rad(replace(tiger, weights=weights)) < 0.5 * curl_rad(tiger)
 
 
 @pytest.mark.parametrize(
