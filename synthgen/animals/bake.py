@@ -37,10 +37,8 @@ from synthgen.core.skeleton import LEGS, ZEBRAPOSE
 
 BAKING_CODE = (
     "core/animal.py",
-    *(
-        f"animals/{name}.py"
-        for name in ("anatomy", "bake", "clip*", "keypoint_groups", "retarget", "rig_file", "scenery")
-    ),
+    *(f"animals/{name}.py" for name in ("bake", "dots", "keypoint_groups", "rig_file", "scenery")),
+    *(f"animals/{name}.py" for name in ("anatomy", "clip*", "hinges", "retarget")),
 )
 MIN_ROUGHNESS = 0.55  # exporters often leave it at 0, which would make a coat a mirror
 

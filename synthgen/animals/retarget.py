@@ -2,16 +2,16 @@
 
 import numpy as np
 from scipy.interpolate import RBFInterpolator
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from synthgen.animals.anatomy import LegAnatomy, find_anatomy
 from synthgen.animals.clip_roles import keypoint_tracks, poses_of
 from synthgen.animals.clips import to_local
+from synthgen.animals.hinges import face_bones, hinges
 from synthgen.core.animal import BakedAnimal, Clip
-from synthgen.core.arrays import Bools, Floats, Ints
+from synthgen.core.arrays import Floats, Ints
+from synthgen.core.mesh import face_areas
 from synthgen.core.rotations import nearest_rotations
 from synthgen.core.skeleton import POINT, ZEBRAPOSE
 from synthgen.core.stick_figure import PAWS
@@ -107,12 +107,11 @@ def _counterparts(source: BakedAnimal, target: BakedAnimal) -> Floats:
     warp = RBFInterpolator(ours_m, theirs_m, kernel="linear", degree=1, smoothing=1e-3 * ours_m[WITHERS, 2])
     # The middles of triangles, since a coarse limb has vertices only at its joints.
     triangles = target.mesh.triangles[:: len(target.mesh.triangles) // 20_000 + 1]
-    corners_m = target.mesh.vertices_m[triangles]
-    areas = np.linalg.norm(np.cross(corners_m[:, 1] - corners_m[:, 0], corners_m[:, 2] - corners_m[:, 0]), axis=1)
-    nearest = KDTree(source.mesh.vertices_m).query(warp(corners_m.mean(axis=1)))[1]
+    areas = face_areas(target.mesh.vertices_m, triangles)
+    nearest = KDTree(source.mesh.vertices_m).query(warp(target.mesh.vertices_m[triangles].mean(axis=1)))[1]
     overlap = (target.weights[triangles].mean(axis=1).astype(float) ** 3 * areas[:, None]).T @ source.weights[nearest]
     # A thigh must follow a thigh, even where the source lets its pelvis carry most of that skin.
-    face = _face_bones(target)
+    face = face_bones(target)
     overlap *= np.where((_sides(target)[:, None] == _sides(source)) | face[:, None], 1, 0.01)
     # Face rigs have many bones, whose loose weights reach down the neck.
     astray = face & ~np.isin(overlap.argmax(axis=1), find_anatomy(source).head_bones)
@@ -128,54 +127,8 @@ def _counterparts(source: BakedAnimal, target: BakedAnimal) -> Floats:
     return shares
 
 
-def _face_bones(animal: BakedAnimal) -> Bools:
-    """The last bone that the nose and both eyes hang from, and all under it. None, if that would take in a leg."""
-    count = len(animal.parents)
-    hangs_from = np.eye(count, dtype=bool)
-    for bone, parent in enumerate(animal.parents):
-        if parent >= 0:
-            hangs_from[bone] |= hangs_from[parent]
-    strongest = np.array([animal.weights[group].sum(axis=0).argmax() for group in animal.keypoint_groups])
-    common = hangs_from[strongest[[POINT[name] for name in ("nose", "left_eye", "right_eye")]]].all(axis=0)
-    face = hangs_from[:, np.flatnonzero(common)[-1]] if common.any() else np.zeros(count, bool)
-    return np.zeros(count, bool) if face[strongest[[*PAWS, WITHERS]]].any() else face
-
-
 def _sides(animal: BakedAnimal) -> Floats:
     """For each bone: +1 on the left, -1 on the right, 0 across the midline."""
     y_m = animal.mesh.vertices_m[:, 1]
     lean = y_m @ animal.weights / np.maximum(np.abs(y_m) @ animal.weights, 1e-9)
     return np.where(np.abs(lean) > 0.7, np.sign(lean), 0)
-
-
-def hinges(animal: BakedAnimal) -> list[tuple[int, int, Floats]]:
-    """Each bone, the one that it hangs from and where they meet, from the trunk outwards.
-
-    The rig's own hierarchy is only a hint: feet are often children of the root, so that IK can plant them.
-    """
-    pivots_m, count = animal.body_from_bone[:, :3, 3], len(animal.parents)
-    first, second = animal.mesh.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).T
-    neighbours = coo_array((np.ones(len(first)), (first, second)), shape=(len(animal.weights),) * 2).tocsr()
-    around = (neighbours + neighbours.T) @ animal.weights
-    touch = animal.weights.T @ around
-    related = animal.parents[:, None] == np.arange(count)
-    kin = related | related.T
-    apart = np.linalg.norm(pivots_m[:, None] - pivots_m, axis=2)
-    if (face := _face_bones(animal)).any():  # it moves as one, and hangs from its first bone
-        head, outward = face.argmax(), np.where(face, 0, touch[face].sum(axis=0))
-        touch[face], touch[:, face] = 0, 0
-        touch[head], touch[:, head] = outward, outward
-        touch[np.outer(face, face) & kin] = touch.max()
-    # Shared skin ties two bones most, then the hierarchy, then mere nearness.
-    ties = np.where(kin, 20 * touch + 1e-4, touch) + 1e-6 / (1 + apart)
-    root = int(animal.weights[animal.keypoint_groups[MIDDLE]].sum(axis=0).argmax())
-    order, holders = breadth_first_order(minimum_spanning_tree(1 / ties), root, directed=False)
-    joints = []
-    for bone, holder in zip(order[1:].tolist(), holders[order[1:]].tolist(), strict=True):
-        seam = animal.weights[:, bone] * around[:, holder]
-        joint_m = pivots_m[holder if related[holder, bone] else bone]
-        if not kin[bone, holder] and seam.any():
-            seam_m = seam @ animal.mesh.vertices_m / seam.sum()
-            joint_m = min(pivots_m[[bone, holder]], key=lambda pivot_m: float(np.linalg.norm(pivot_m - seam_m)))
-        joints.append((bone, holder, joint_m))
-    return joints

@@ -7,8 +7,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
+from synthgen.animals.dots import spread_dots
 from synthgen.blender.model import Model, with_main_material_first
 from synthgen.core.arrays import Bools, Floats, Ints
+from synthgen.core.mesh import Mesh, face_areas
 
 LEFT_OUT = -1  # in Model.parts, for a vertex of scenery that shared its mesh with the animal
 # As shares of the animal's size:
@@ -61,13 +63,10 @@ def _loose_groups(model: Model) -> Ints:
 
 def _surface_points(model: Model, vertices: Bools) -> Floats:
     """Spread evenly over the triangles of these vertices, since a floor has only four corners."""
-    corners = model.mesh.vertices_m[model.mesh.triangles[vertices[model.mesh.triangles[:, 0]]]]
-    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
-    if not areas.any():
-        return model.mesh.vertices_m[vertices]
-    rng = np.random.default_rng(0)
-    faces = rng.choice(len(areas), 4000, p=areas.astype(float) / areas.sum(dtype=float))
-    return np.einsum("nc,nci->ni", rng.dirichlet(np.ones(3), len(faces)), corners[faces])
+    bare = Mesh(model.mesh.vertices_m, model.mesh.triangles[vertices[model.mesh.triangles[:, 0]]], ())
+    if not face_areas(bare.vertices_m, bare.triangles).any():
+        return bare.vertices_m[vertices]
+    return spread_dots(bare, 4000).on(bare.vertices_m, bare.triangles)
 
 
 def _without(model: Model, scenery: Bools) -> Model:

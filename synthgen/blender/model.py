@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from synthgen.core.arrays import Floats, Ints
-from synthgen.core.mesh import Mesh
+from synthgen.core.mesh import Mesh, face_areas
 
 MODEL_SUFFIXES = (".glb", ".gltf", ".fbx", ".blend")
 # The models that we write face -Y.
@@ -49,8 +49,7 @@ class Model:
 def with_main_material_first(mesh: Mesh) -> Mesh:
     """The materials in use, from the one that covers most."""
     assert mesh.material_indices is not None
-    corners = mesh.vertices_m[mesh.triangles]
-    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
+    areas = face_areas(mesh.vertices_m, mesh.triangles)
     used, indices = np.unique(mesh.material_indices, return_inverse=True)
     # Layers of hair cards can outmeasure the body that they grow on.
     cover = np.bincount(indices, areas) * [0.1 if mesh.materials[index].cutout else 1 for index in used]

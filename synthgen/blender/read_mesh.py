@@ -13,7 +13,7 @@ from synthgen.blender.model import with_main_material_first
 from synthgen.blender.read_material import MaterialSource, read_surface
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.errors import UserError
-from synthgen.core.mesh import Mesh
+from synthgen.core.mesh import Mesh, face_areas
 
 MAX_VERTICES = 1_000_000
 MAX_SUBDIVISIONS = 2
@@ -57,8 +57,7 @@ def join(parts: list[MeshObject], path: Path) -> Mesh:
     starts = np.cumsum([0] + [len(part.vertices) for part in parts])
     vertices = np.concatenate([part.vertices for part in parts])
     triangles = np.concatenate([part.triangles + start for part, start in zip(parts, starts, strict=False)])
-    corners = vertices[triangles]
-    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
+    areas = face_areas(vertices, triangles)
     materials = list({id(s.material): s.material for part in parts for s in part.surfaces}.values())
     numbers = {id(material): number for number, material in enumerate(materials)}
     indices = np.concatenate(

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from synthgen.core.arrays import Floats, Ints, Pixels
 
 
@@ -25,3 +27,17 @@ class Mesh:
     uvs: Floats | None = None  # (T, 3, 2)
     colours: Floats | None = None  # (T, 3, 3) linear, per corner
     smooth: bool = True
+
+
+def material_indices(mesh: Mesh) -> Ints:
+    return np.zeros(len(mesh.triangles), int) if mesh.material_indices is None else mesh.material_indices
+
+
+def face_normals(vertices: Floats, triangles: Ints) -> Floats:
+    """Each is twice as long as its triangle is large."""
+    corners = vertices[triangles]
+    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+
+
+def face_areas(vertices: Floats, triangles: Ints) -> Floats:
+    return np.linalg.norm(face_normals(vertices, triangles), axis=1) / 2

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 import cv2
 import numpy as np
 
+from synthgen.animals.dots import spread_dots
 from synthgen.core.arrays import Floats, Pixels
 from synthgen.core.detections import Detections
 from synthgen.core.skeleton import Skeleton
 from synthgen.report.overlay import draw_view
-from synthgen.rigging.contact_sheet import PAPER, dotted_view, in_picture
+from synthgen.rigging.dotted_view import PAPER, dotted_view, in_picture
 from synthgen.rigging.fit import Fit
-from synthgen.rigging.skin import spread_dots
 
 SIDE_PX, DOTS = 360, 120_000
 # A quarter turn away, the depth that the lifter had to infer lies across the picture.

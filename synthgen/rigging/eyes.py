@@ -4,11 +4,12 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
+from synthgen.animals.dots import spread_dots
 from synthgen.animals.keypoint_groups import edge_graph
 from synthgen.core.arrays import Bools, Floats
-from synthgen.core.mesh import Mesh
+from synthgen.core.mesh import Mesh, face_areas, material_indices
 from synthgen.rigging.face import Face
-from synthgen.rigging.skin import Skin, face_normals, material_indices, spread_dots
+from synthgen.rigging.skin import Skin
 
 LEFT = np.eye(3)[1]
 # Radii as shares of the face's length, and the least contrast: of a lifelike eye and, failing that, of a cartoon's.
@@ -29,7 +30,7 @@ def find_eye(face: Face, expected: Floats) -> tuple[Floats, bool]:
 
 def _eye_part(skin: Skin, mesh: Mesh, close: Bools, expected: Floats, length: float) -> Floats | None:
     """A small round piece with a mesh or a material of its own."""
-    areas = np.linalg.norm(face_normals(skin.vertices, mesh.triangles), axis=1)
+    areas = face_areas(skin.vertices, mesh.triangles)
     found = []
     for index in np.unique(material_indices(mesh)[close]):
         own = (material_indices(mesh) == index) & (areas > 0)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from synthgen.animals.anatomy import Anatomy, find_anatomy
-from synthgen.animals.retarget import hinges
+from synthgen.animals.hinges import hinges
 from synthgen.core.animal import BakedAnimal
 from synthgen.core.arrays import Floats, Ints
 from synthgen.core.rotations import nearest_rotations

@@ -10,8 +10,9 @@ from synthgen.blender.model import Model
 from synthgen.core.arrays import Bools, Floats, normalised
 from synthgen.core.errors import UserError
 from synthgen.core.skeleton import LEGS, POINT, ZEBRAPOSE
-from synthgen.rigging.axes import find_axes, forwardness
+from synthgen.rigging.axes import find_axes
 from synthgen.rigging.consensus import Consensus, Found
+from synthgen.rigging.facing import forwardness
 from synthgen.rigging.head import add_head_points
 from synthgen.rigging.leg_points import add_leg_points
 from synthgen.rigging.legs import Leg, back_height, find_legs

@@ -16,10 +16,10 @@ from synthgen.animals.builtin.description import Proportions
 from synthgen.animals.builtin.figure import build_figure
 from synthgen.animals.builtin.repertoire import plan_of
 from synthgen.animals.builtin.surface import surface_of
+from synthgen.animals.dots import spread_dots
 from synthgen.core.arrays import Floats, Ints, load_arrays, normalised
-from synthgen.core.mesh import Material, Mesh
+from synthgen.core.mesh import Material, Mesh, face_normals
 from synthgen.core.skeleton import LEGS, POINT, ZEBRAPOSE
-from synthgen.rigging.skin import face_normals, spread_dots
 
 FILE = Path(__file__).with_name("templates.npz")
 DOTS = 640

@@ -13,13 +13,13 @@ from scipy.spatial import KDTree
 from synthgen.animals.bake import bake, read_model, read_prop, rig_inputs
 from synthgen.animals.bank import load_bodies
 from synthgen.animals.clips import in_rest_frame, moves_of
+from synthgen.animals.dots import spread_dots
 from synthgen.animals.model_writer import write_animal
 from synthgen.animals.plausibility import clip_faults
 from synthgen.animals.rig_file import load_rig
 from synthgen.blender.process import BlenderProcess
 from synthgen.core.cache import cached_arrays
 from synthgen.core.errors import UserError
-from synthgen.rigging.skin import spread_dots
 from synthgen.scene.world import ground_cover
 from synthgen.scene.world.props import generated_shape
 from tests import box_animal

@@ -14,6 +14,7 @@ from synthgen.animals.bank import load_bodies
 from synthgen.animals.builtin import builtin_species
 from synthgen.animals.clip_roles import guess_role, keypoint_tracks, poses_of, role_from_name
 from synthgen.animals.clips import in_stance
+from synthgen.animals.dots import spread_dots
 from synthgen.animals.generated_rig import generated_rig
 from synthgen.animals.model_writer import write_animal
 from synthgen.animals.retarget import retarget
@@ -27,7 +28,6 @@ from synthgen.core.skeleton import POINT
 from synthgen.core.stick_figure import PAWS
 from synthgen.rigging.guess import Hints, guess_rig
 from synthgen.rigging.plans import borrowed_clips, plan_from_name, role_in_plan
-from synthgen.rigging.skin import spread_dots
 from synthgen.rigging.stance import guess_standing
 from synthgen.rigging.templates import make_template, shipped_templates
 from synthgen.workflows.rig import RigRequest, set_up_rig

@@ -11,6 +11,7 @@ from synthgen.animals.builtin.shape import ramp
 from synthgen.animals.builtin.surface import Surface, surface_of
 from synthgen.animals.builtin.texels import Texels, kept_with_texels
 from synthgen.core.arrays import Floats, Ints
+from synthgen.core.mesh import face_areas
 
 LAYOUTS = 3  # individuals share a few layouts, since finding each texel's cell costs more than painting a coat
 CANDIDATES = 30_000
@@ -39,8 +40,7 @@ def _fineness(surface: Surface) -> Floats:
 def _sites(outline: Outline, spacing: float, layout: int) -> tuple[Floats, Floats, Floats]:
     """Each cell's middle, normal and spacing, by throwing darts at the skin. No size of texture comes into it."""
     surface, rng = surface_of(outline), np.random.default_rng(layout)
-    corners = surface.points[surface.triangles]
-    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
+    areas = face_areas(surface.points, surface.triangles)
     triangles = surface.triangles[rng.choice(len(areas), CANDIDATES, p=areas / areas.sum())]
     columns = np.column_stack([surface.points, surface.normals, _fineness(surface)])
     darts = np.einsum("nc,nck->nk", rng.dirichlet(np.ones(3), CANDIDATES), columns[triangles])

@@ -13,6 +13,7 @@ from synthgen.animals.builtin.keyframes import posed_points
 from synthgen.animals.builtin.repertoire import clips_of
 from synthgen.animals.builtin.surface import surface_of, vertex_normals
 from synthgen.core.arrays import Floats, Ints, Pixels
+from synthgen.core.rotations import view_axes
 
 WIDTH_PX = 1500
 PAPER, INK = (226, 230, 232), (30, 30, 30)
@@ -74,10 +75,7 @@ def draw(
     framed_m: Floats | None = None,
 ) -> Image.Image:
     """An orthographic view of specimens that do not overlap, filled by them or by the points `framed_m`."""
-    azimuth, elevation = np.radians(angles_deg)
-    towards = np.array([np.cos(azimuth) * np.cos(elevation), np.sin(azimuth) * np.cos(elevation), np.sin(elevation)])
-    right = np.array([-np.sin(azimuth), np.cos(azimuth), 0])
-    axes = np.array([right, np.cross(right, towards), towards])
+    axes = view_axes(*angles_deg)
     width, height = size = np.multiply(size_px, SUPERSAMPLING)
     framed = (np.vstack([animal.drawn_m for animal in specimens]) if framed_m is None else framed_m) @ axes.T
     scale = 0.9 * (size / np.ptp(framed[:, :2], axis=0)).min()

@@ -16,6 +16,7 @@ from synthgen.core.arrays import Floats, Ints, load_arrays, save_arrays
 from synthgen.core.cache import cached
 from synthgen.core.errors import UserError
 from synthgen.core.files import code_hash, fingerprint
+from synthgen.core.mesh import face_normals
 
 MAX_TRIANGLES = 8000
 MIN_SKIN_TRIANGLES = 1500
@@ -43,8 +44,8 @@ class Surface:
 
 
 def vertex_normals(points: Floats, triangles: Ints) -> Floats:
-    corners, sums = points[triangles], np.zeros_like(points)
-    np.add.at(sums, triangles, np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, None])
+    sums = np.zeros_like(points)
+    np.add.at(sums, triangles, face_normals(points, triangles)[:, None])
     return sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-30)
 
 
