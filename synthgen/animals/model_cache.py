@@ -13,6 +13,7 @@ from synthgen.core.errors import UserError
 from synthgen.core.files import cache_dir, code_hash, fingerprint, relative_path
 
 MAX_MODEL_BYTES = 2_000_000_000
+ARCHIVES = (".zip", ".rar", ".7z")  # as model sites deliver them
 READER_CODE = (
     "core/mesh.py",
     "blender/model.py",
@@ -28,7 +29,8 @@ def read_cached(function: str, path: Path, blender: BlenderProcess, **options: A
     if not path.is_file():
         raise UserError(f"{path}: there is no such model file.")
     if path.suffix.lower() not in MODEL_SUFFIXES:
-        raise UserError(f"{path}: a model must be one of {', '.join(MODEL_SUFFIXES)}. Export it as .glb.")
+        mend = "Unpack it, and give the model inside." if path.suffix.lower() in ARCHIVES else "Export it as .glb."
+        raise UserError(f"{path}: a model must be one of {', '.join(MODEL_SUFFIXES)}. {mend}")
     if path.stat().st_size > MAX_MODEL_BYTES:
         raise UserError(f"{path}: a model file may hold at most {MAX_MODEL_BYTES:,} bytes. Decimate it.")
     key = fingerprint(function, json.dumps(options), path, path.suffix.lower(), code_hash(READER_CODE))

@@ -69,7 +69,9 @@ def _document(path: Path) -> dict[str, Any]:
         if len(data) < length:
             raise ValueError(f"it has {len(data):,} of its {length:,} bytes")
         data = data[20 : 20 + json_length]
-    document = json.loads(data)
+    elif data.startswith(b"version https://git-lfs"):
+        raise UserError(f"{path}: it is only a Git LFS pointer. Fetch the model itself with: git lfs pull")
+    document = json.loads(data) if b"{" in data[:100] else None
     if not isinstance(document, dict):
         raise ValueError("it is not glTF")
     return document

@@ -181,10 +181,19 @@ def test_a_weightless_joint_with_a_bind_matrix_in_other_units_does_not_tear_the_
     assert gap(torn.mesh.vertices_m, whole.mesh.vertices_m) < 0.001
 
 
-def test_a_compression_is_named(blender, tmp_path):
-    (tmp_path / "small.gltf").write_text(json.dumps({"extensionsRequired": ["KHR_draco_mesh_compression"]}))
-    with pytest.raises(UserError, match="compressed with Draco"):
-        read_model(tmp_path / "small.gltf", blender)
+@pytest.mark.parametrize(
+    "name, text, message",
+    [
+        ("small.gltf", json.dumps({"extensionsRequired": ["KHR_draco_mesh_compression"]}), "compressed with Draco"),
+        ("cloned.glb", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        ("page.glb", "<!DOCTYPE html>", "it is not glTF"),
+        ("download.zip", "PK", "Unpack it"),
+    ],
+)
+def test_a_download_that_cannot_be_read_is_named_for_what_it_is(name, text, message, blender, tmp_path):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(UserError, match=message):
+        read_model(tmp_path / name, blender)
 
 
 def test_a_frame_of_a_clip_may_be_the_rest_pose(rig, blender):
