@@ -17,6 +17,8 @@ PLACING_MARGIN, DOUBTING_MARGIN = 0.05, 0.1
 MAX_SPREAD, MAX_STRAY = 0.033, 0.085
 MAX_LOCAL_GAP = 0.03
 MAX_MISFIT = 0.06  # beyond it, the animal is like none of the templates
+MAX_NECK_STRETCH = 1.5
+NECK, BODY = ("skull", "back_front"), ("neck_start", "tail_base")
 
 
 @dataclass
@@ -51,7 +53,7 @@ class Consensus:
 
     @cached_property
     def body_length(self) -> float:
-        return float(np.linalg.norm(self.at("neck_start") - self.at("tail_base")))
+        return float(np.linalg.norm(self.at(BODY[0]) - self.at(BODY[1])))
 
     def on_skin(self, point: Floats) -> Floats:
         """Moved along the skin's normal."""
@@ -71,6 +73,17 @@ class Consensus:
         offsets = dots - best.dots[KDTree(best.dots).query(dots)[1]]
         return float(np.sqrt(np.mean((offsets * normals).sum(axis=1) ** 2))) / self.body_length
 
+    @cached_property
+    def neck_stretch(self) -> float:
+        """How many times longer or shorter the neck is than the best template's, for a body of the same length."""
+
+        def neck_share(points: Floats) -> float:
+            neck, body = (points[POINT[front]] - points[POINT[rear]] for front, rear in (NECK, BODY))
+            return float(np.linalg.norm(neck) / np.linalg.norm(body))
+
+        ratio = neck_share(self.fits[0].keypoints) / neck_share(self.fits[0].template.keypoints)
+        return max(ratio, 1 / ratio)
+
     def doubt(self, name: str, point: Floats, has_evidence: bool = False) -> str | None:
         """`has_evidence` is whether something in the model itself, such as a painted eye, placed the point."""
         if has_evidence:
@@ -78,6 +91,9 @@ class Consensus:
             return "the model and the body plans disagree on it" if strayed or self.spread(name) > MAX_STRAY else None
         if self.fits[0].misfit > MAX_MISFIT:
             return "the animal is unlike every built-in body plan"
+        # The fits may agree and follow the skin, yet nothing on a bare neck holds its ends in place.
+        if name in ("back_front", "neck_start", "neck_end") and self.neck_stretch > MAX_NECK_STRETCH:
+            return "no body plan has a neck of this length"
         if self.local_gap(point) > MAX_LOCAL_GAP:
             return "no body plan has the model's shape here"
         if self.spread(name) > MAX_SPREAD:

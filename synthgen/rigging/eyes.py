@@ -12,6 +12,7 @@ from synthgen.rigging.face import Face
 from synthgen.rigging.skin import Skin
 
 LEFT = np.eye(3)[1]
+MIN_ASIDE = 0.4  # of the expected distance from the midline, on which a forelock lies
 # Radii as shares of the face's length, and the least contrast: of a lifelike eye and, failing that, of a cartoon's.
 EYE_SIZES = (((0.02, 0.035, 0.055), 0.08), ((0.08, 0.11), 0.2))
 
@@ -33,15 +34,26 @@ def _eye_part(skin: Skin, mesh: Mesh, close: Bools, expected: Floats, length: fl
     areas = face_areas(skin.vertices, mesh.triangles)
     found = []
     for index in np.unique(material_indices(mesh)[close]):
+        if mesh.materials[index].cutout:
+            continue
         own = (material_indices(mesh) == index) & (areas > 0)
         pieces = connected_components(edge_graph(skin.vertices, mesh.triangles[own]), directed=False)[1]
         for piece in np.unique(pieces[mesh.triangles[own & close, 0]]):
             vertices = skin.vertices[pieces == piece]
             extent, middle = np.sort(np.ptp(vertices, axis=0)), (vertices.min(axis=0) + vertices.max(axis=0)) / 2
             miss = np.linalg.norm(middle - expected) / length
-            if extent[2] < min(0.3 * length, 2.5 * extent[1]) and miss < 0.35 and not mesh.materials[index].cutout:
+            small_and_round = extent[2] < min(0.3 * length, 2.5 * extent[1])
+            if not small_and_round or miss > 0.35 or middle[1] < MIN_ASIDE * expected[1]:
+                continue
+            # In the coat's own material, it may be a tusk or an ear.
+            if index > 0 or _has_pupil(mesh, own & (pieces[mesh.triangles[:, 0]] == piece), close):
                 found.append((miss, (middle + vertices[vertices[:, 1].argmax()]) / 2))
     return min(found, key=lambda item: item[0])[1] if found else None
+
+
+def _has_pupil(mesh: Mesh, piece: Bools, face: Bools) -> bool:
+    own, around = (spread_dots(mesh, 500, triangles).colours.mean(axis=1) for triangles in (piece, face))
+    return bool(len(own) and np.quantile(own, 0.05) < 0.3 * np.median(around))
 
 
 def _eye_spot(skin: Skin, mesh: Mesh, close: Bools, expected: Floats, face: Floats) -> Floats | None:
@@ -50,7 +62,7 @@ def _eye_spot(skin: Skin, mesh: Mesh, close: Bools, expected: Floats, face: Floa
     dots = spread_dots(mesh, 14_000, close)
     points, light = dots.on(skin.vertices, mesh.triangles), dots.colours.mean(axis=1) ** (1 / 2.2)
     misses = np.linalg.norm(points - expected, axis=1) / length
-    near = np.flatnonzero((misses < 0.4) & (points[:, 1] > 0.4 * expected[1]))
+    near = np.flatnonzero((misses < 0.4) & (points[:, 1] > MIN_ASIDE * expected[1]))
     if len(near) < 50:
         return None
     near = near[:: len(near) // 500 + 1]

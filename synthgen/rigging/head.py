@@ -8,7 +8,7 @@ from synthgen.core.arrays import Floats, normalised
 from synthgen.core.mesh import Mesh
 from synthgen.rigging.axes import refined_mirror
 from synthgen.rigging.consensus import Consensus, Found
-from synthgen.rigging.ears import find_ear
+from synthgen.rigging.ears import MIN_SCORE, find_ear
 from synthgen.rigging.eyes import find_eye
 from synthgen.rigging.face import Face, furthest
 from synthgen.rigging.skin import MIRROR, Skin
@@ -41,20 +41,35 @@ def add_head_points(found: Found, skin: Skin, mesh: Mesh, consensus: Consensus, 
         add(f"{word}_ear_base", ear.base, ear.doubt)
         add(f"{word}_ear_tip", ear.tip, ear.doubt)
 
-    # A template can slide along a head. Ears that were found say by how much.
-    slide, skull = np.zeros(3), face.expected["skull"]
-    if not (has_trunk or ears[better].doubt):
-        ours, theirs = (ears["left"].base + ears["right"].base) / 2, face.expected["left_ear_base"]
-        slide = (ours - theirs) @ face.axis * face.axis
-        skull = skull + (ours - theirs) * [1, 0, 1]
-    eye, seen = find_eye(face, face.on_skin(face.expected["left_eye"] + 0.4 * slide))
+    # A template can slide along a head. The nose and the ears, which the model itself shows, say where the rest is.
+    anchored = not has_trunk and ears[better].score > MIN_SCORE
+    expected = _anchored(face, nose, (ears["left"].base + ears["right"].base) / 2) if anchored else face.expected
+    eye, seen = find_eye(face, face.on_skin(expected["left_eye"]))
     for word, point in (("left", eye), ("right", eye * MIRROR)):
         add(f"{word}_eye", point, doubt_of(f"{word}_eye", point, has_evidence=True) if seen else "no eye was seen")
-    skull = (consensus.on_skin(skull @ axes + origin) - origin) @ axes.T * [1, 0, 1]
-    doubt = doubt_of("skull", skull, has_evidence=bool(slide.any()))
+    skull = _on_crown(expected["skull"], (consensus.shell.dots - origin) @ axes.T)
+    doubt = doubt_of("skull", skull, has_evidence=anchored)
     add("skull", skull, "it lies between the ears, which are unsure" if ears[better].doubt else doubt)
-    neck_end = face.expected["neck_end"] + 0.5 * slide
+    neck_end = (face.expected["neck_end"] + expected["neck_end"]) / 2
     add("neck_end", neck_end, doubt_of("neck_end", neck_end))
+
+
+def _anchored(face: Face, nose: Floats, ears: Floats) -> dict[str, Floats]:
+    """The expected points, turned and scaled in side view to meet the nose and the ears' bases that were found."""
+
+    def side_view(point: Floats) -> complex:
+        return complex(point[0], point[2])
+
+    their_nose, their_ears = (side_view(face.expected[name]) for name in ("nose", "left_ear_base"))
+    turn = (side_view(ears) - side_view(nose)) / (their_ears - their_nose)
+    moved = {name: side_view(nose) + turn * (side_view(point) - their_nose) for name, point in face.expected.items()}
+    return {name: np.array([place.real, face.expected[name][1], place.imag]) for name, place in moved.items()}
+
+
+def _on_crown(point: Floats, dots: Floats) -> Floats:
+    """On the head's midline, and not at the foot of a horn or an ear, which may be nearer."""
+    gaps = np.linalg.norm(dots - point, axis=1) + 2 * np.abs(dots[:, 1])
+    return dots[np.argsort(gaps)[:3]].mean(axis=0) * [1, 0, 1]
 
 
 def _face_of(skin: Skin, mesh: Mesh, consensus: Consensus) -> tuple[Floats, Floats, Face]:
