@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import KDTree
+from threadpoolctl import threadpool_limits
 
 from synthgen.core.arrays import Floats, Ints, normalised
 from synthgen.core.rotations import nearest_rotations
@@ -58,11 +59,13 @@ class _Target:
 def fit_templates(shell: Shell, templates: Sequence[Template], plan: str | None) -> list[TemplateFit]:
     """The few that fit best, from the best. Those of `plan` are favoured, and one of them is always kept."""
     target = _Target(shell)
-    benders = [_Bender(template, target, FAVOUR if template.plan == plan else 1) for template in templates]
-    rough = sorted((bender.run(ROUGH) for bender in benders), key=lambda bender: bender.misfit)
-    favourites = [bender for bender in rough if bender.template.plan == plan]
-    finalists = list(dict.fromkeys([*favourites[:1], *rough]))[:FINALISTS]
-    return sorted((bender.run(FINE).result() for bender in finalists), key=lambda fit: fit.misfit)
+    # Threads gain nothing on such small systems, and on a busy machine they wait for each other 40 times as long.
+    with threadpool_limits(1):
+        benders = [_Bender(template, target, FAVOUR if template.plan == plan else 1) for template in templates]
+        rough = sorted((bender.run(ROUGH) for bender in benders), key=lambda bender: bender.misfit)
+        favourites = [bender for bender in rough if bender.template.plan == plan]
+        finalists = list(dict.fromkeys([*favourites[:1], *rough]))[:FINALISTS]
+        return sorted((bender.run(FINE).result() for bender in finalists), key=lambda fit: fit.misfit)
 
 
 def _landmarks(dots: Floats, legs: Ints, areas: Floats) -> Floats:
