@@ -236,6 +236,9 @@ def write_cluttered(folder):
     skin(add_boxes("Tail", [("tail", *BONES["tail"][2:])]), copy)
     skin(add_boxes("CalfBody", [("spine", *BONES["spine"][2:])]), calf)
     calf.location.y = 2
+    foal = add_object("Foal", armature.data.copy())
+    skin(add_boxes("FoalBody", [(name, *bone[2:]) for name, bone in BONES.items() if "_lower" in name]), foal)
+    foal.scale = 0.4, 0.4, 0.4  # under her belly
     add_boxes("Floor", [(None, (0, 0, -0.05), (9, 9, 0.1))]).parent = armature
     skin(add_boxes("Plinth", [("root", (0, 0, -0.02), (1.2, 0.4, 0.04))]), armature)
     add_boxes("Rock", [(None, (0, 1, 0.3), (0.2, 0.2, 0.2))]).parent = armature

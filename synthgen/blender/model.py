@@ -41,6 +41,7 @@ class Model:
     parts: dict[str, Ints]  # for each mesh object, our vertex for each of Blender's indices
     groups: dict[str, Ints]  # the vertices of each vertex group
     left_out: dict[str, str]  # the reason, by the name of a mesh object
+    joined: tuple[str, ...]  # the mesh objects that were on other armatures
     missing_textures: tuple[str, ...]  # file names
     licence: str | None  # as the file states them
     credit: str | None

@@ -68,7 +68,8 @@ def read_model(path: str, output: str, armature: str | None = None, meshes: list
     groups = {name: np.array(vertices) for name, vertices in members.items()}
     rights = stated_rights(Path(path)) if Path(path).suffix.lower() in (".glb", ".gltf") else (None, None)
     missing = missing_textures()
-    model = Model(mesh, sample(nodes), weights, indices, groups, selection.left_out, tuple(missing), *rights)
+    about_file = selection.left_out, selection.joined, tuple(missing), *rights
+    model = Model(mesh, sample(nodes), weights, indices, groups, *about_file)
     save_arrays(Path(output), model)
     # The reading is out of date once a missing texture turns up.
     awaited = [folder / name for name in missing for folder in texture_folders(Path(path))]

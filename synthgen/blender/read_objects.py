@@ -13,6 +13,7 @@ from synthgen.core.arrays import Floats
 from synthgen.core.errors import UserError
 
 STAND_IN_NAME = re.compile(r"(?i)lod[ _.]?0*[1-9]|^(ucx|ubx|wgt)[_-]|collision|collider")
+MIN_ANIMAL_BONES = 10  # two for each leg, a trunk and a head
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Selection:
     meshes: list[Any]
     copies: dict[Any, Any]  # the armature, for each second copy of it
     left_out: dict[str, str]  # the reason, by a mesh's name
+    joined: tuple[str, ...]  # the meshes that are on other armatures
 
 
 def visible_meshes(objects: list[Any]) -> list[Any]:
@@ -77,6 +79,7 @@ def select_animal(path: Path, armature_name: str | None = None, mesh_names: list
         meshes,
         {other: main for other in owned if other != main and _is_copy(other, main, owned[main])},
         {item.name: reason for item, reason in left_out.items()},
+        tuple(item.name for item in meshes if _owner(item) not in (None, main)),
     )
 
 
@@ -112,7 +115,8 @@ def _is_part_of(other: Any, main: Any, owned: dict[Any, list[Any]]) -> bool:
     gap = np.maximum(part[0] - body[1], body[0] - part[1]).max()
     if _is_copy(other, main, owned[main]):
         return part_size < 0.8 * size or _vertex_count(owned[other]) < 0.6 * _vertex_count(owned[main])
-    return gap < 0.01 * size and part_size < 0.5 * size
+    stands = part[0, 2] < body[0, 2] + 0.02 * size and len(other.data.bones) >= MIN_ANIMAL_BONES  # a foal at her side
+    return gap < 0.01 * size and part_size < 0.5 * size and not stands
 
 
 def _is_copy(other: Any, main: Any, body: list[Any]) -> bool:

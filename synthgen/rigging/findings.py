@@ -14,6 +14,7 @@ class Findings:
     stance: Stance | None
     meshes: list[str]
     left_out: dict[str, str]  # the reason, by a mesh's name
+    joined: list[str]  # the meshes that are on other armatures
     missing_textures: tuple[str, ...]
     licence: str | None
     credit: str | None
@@ -26,6 +27,7 @@ class Findings:
     def notes(self) -> list[str]:
         """What was done to the model, in sentences."""
         notes = [f'The mesh "{name}" is left out: {reason}.' for name, reason in self.left_out.items()]
+        notes += [f'The mesh "{name}" is on another armature, and is taken as a part.' for name in self.joined]
         if self.stance:
             notes.append(
                 f'The rest pose is taken from the clip "{self.stance.clip}", {self.stance.phase:.0%} of the way in.'

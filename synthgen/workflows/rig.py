@@ -87,7 +87,8 @@ def _find(request: RigRequest, model: Model, rig_path: Path) -> tuple[Findings, 
     )
 
     def outcome(guess: Guess, stance: Stance | None, refusal: str | None) -> tuple[Findings, BakedAnimal]:
-        about_file = (list(model.parts), model.left_out, model.missing_textures, model.licence, model.credit)
+        joined = [name for name in model.joined if name in model.parts]
+        about_file = (list(model.parts), model.left_out, joined, model.missing_textures, model.licence, model.credit)
         findings = Findings(guess, request.lender or guess.likest, stance, *about_file, refusal)
         return findings, _baked(_keys(request, findings, rig_path), model, rig_path, {})
 

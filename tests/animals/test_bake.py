@@ -155,7 +155,8 @@ def test_takes_are_brought_to_a_bind_pose_in_other_axes_and_units_wherever_its_r
 
 def test_scenery_and_other_animals_are_left_out_and_a_second_armature_is_joined(rig, models, blender):
     model = read_model(models / "cluttered.glb", blender)
-    assert (set(model.parts), set(model.left_out)) == ({"Body", "Tail"}, {"CalfBody", "Floor", "Plinth", "Rock"})
+    assert (set(model.parts), model.joined) == ({"Body", "Tail"}, ("Tail",))
+    assert set(model.left_out) == {"CalfBody", "FoalBody", "Floor", "Plinth", "Rock"}
     assert model.credit == "A. Artist"
     animal = bake(rig("cluttered.glb"), blender)
     assert len(animal.mesh.vertices_m) == 11 * 8 and animal.mesh.materials[0].name == "Body"
