@@ -1,12 +1,12 @@
 """How far `synthgen rig` puts the keypoints of built-in animals from the truth, and whether it flags the far ones.
 
 Each is exported with shuffled bone names, random axes and units, and a floor. The species is not given as a hint.
-A species' first body is its template, so its second is measured: with every template, and without its body plan's.
+A species' first body is its template, so another is measured: with every template, and without its body plan's.
 
-python tools/measure_rigging.py [SPECIES]...
+python tools/measure_rigging.py [--body N] [SPECIES]...
 """
 
-import sys
+import argparse
 from dataclasses import replace
 
 import numpy as np
@@ -99,12 +99,12 @@ def summary(results):
     )
 
 
-def main(names):
+def main(names, body):
     rng, known, unknown = np.random.default_rng(0), [], []
     with BlenderProcess() as blender:
         for number, name in enumerate(names or builtin_species()):
             path = builtin_species()[name]
-            animal = bake(generated_rig(path, 1), blender)
+            animal = bake(generated_rig(path, body), blender)
             model, truth = exported(animal, rng, blender, (".glb", ".fbx")[number % 2])
             known.append(misses(model, truth))
             unknown.append(misses(model, truth, plan_of(load_species(path))))
@@ -113,4 +113,7 @@ def main(names):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="SPECIES")
+    parser.add_argument("--body", type=int, default=1, help="which body of each species; 0 is its template")
+    main(**vars(parser.parse_args()))
