@@ -110,7 +110,8 @@ def _is_part_of(other: Any, main: Any, owned: dict[Any, list[Any]]) -> bool:
     """A tail or a head on an armature of its own touches the body, and is less than a second animal."""
     if not owned[other] or not owned[main]:
         return False
-    part, body = _bounds(owned[other]), _bounds(owned[main])
+    skinned = [item for item in owned[main] if armature_of(item)]  # and so not a floor that hangs from the armature
+    part, body = _bounds(owned[other]), _bounds(skinned or owned[main])
     part_size, size = np.linalg.norm([part[1] - part[0], body[1] - body[0]], axis=1)
     gap = np.maximum(part[0] - body[1], body[0] - part[1]).max()
     if _is_copy(other, main, owned[main]):
