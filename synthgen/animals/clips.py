@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
-from trimesh.registration import procrustes
 
 from synthgen.blender.model import Model, Motion, SampledTake
 from synthgen.core.animal import GAITS, BakedAnimal, Clip
@@ -56,7 +55,7 @@ def rest_from_takes(model: Model, up: Floats) -> Floats:
     starts = [start for start in starts if np.isfinite(start).all() and np.ptp(start, axis=0).any()]
     if not starts:
         return np.eye(4)
-    fits = [procrustes(start, rest, reflection=False)[0] for start in starts]
+    fits = [_best_fit(start, rest)[0] for start in starts]
     scales = np.cbrt([np.linalg.det(fit) for fit in fits])
     turns_rad = Rotation.from_matrix([fit[:3, :3] / scale for fit, scale in zip(fits, scales, strict=True)]).magnitude()
     oddness = np.maximum(turns_rad / np.radians(70), np.abs(np.log(scales)) / np.log(1.8))
@@ -75,6 +74,14 @@ def rest_from_takes(model: Model, up: Floats) -> Floats:
     # A take may start in a crouch, so it is the feet that must meet.
     exact[:3, 3] = shift + up * ((rest @ up).min() - np.median((turned @ up).min(axis=1)) - shift @ up)
     return exact
+
+
+def _best_fit(points: Floats, targets: Floats) -> tuple[Floats, Floats]:
+    """The similarity (4, 4) that brings points nearest to their targets, and where it brings them."""
+    from trimesh.registration import procrustes  # slow to import, and bakes are cached
+
+    similarity, fitted, _ = procrustes(points, targets, reflection=False)
+    return similarity, fitted
 
 
 def take_named(name: str, motion: Motion, file: Path) -> SampledTake:
@@ -108,7 +115,7 @@ def moves_from_file(take: SampledTake, source: Motion, target: Motion, weights: 
         raise UserError(f'it lacks the bones {", ".join(lacking[:8])}. To borrow from another skeleton, use "from".')
     theirs = [source.bone_names.index(target.bone_names[bone]) for bone in shared]
     heads, their_heads = target.world_from_bone[shared, :3, 3], source.world_from_bone[theirs, :3, 3]
-    ours_from_theirs, fitted, _ = procrustes(their_heads, heads, reflection=False)
+    ours_from_theirs, fitted = _best_fit(their_heads, heads)
     if np.abs(fitted - heads).max() < 1e-3 * np.ptp(heads, axis=0).max():
         # The same rest pose, perhaps in other units or with other bone axes.
         known = ours_from_theirs @ moves_of(take, source)[:, theirs] @ np.linalg.inv(ours_from_theirs)
@@ -125,15 +132,16 @@ def moves_from_file(take: SampledTake, source: Motion, target: Motion, weights: 
 
 def to_local(posed: Floats, parents: Ints) -> Floats:
     """The inverse of `BakedAnimal.chain`, for any number of poses (..., B, 4, 4)."""
-    parent_poses = np.where((parents >= 0)[:, None, None], posed[..., parents, :, :], np.eye(4))
-    return np.linalg.pinv(parent_poses) @ posed
+    distinct, places = np.unique(parents, return_inverse=True)
+    parent_poses = np.where((distinct >= 0)[:, None, None], posed[..., distinct, :, :], np.eye(4))
+    return np.linalg.pinv(parent_poses)[..., places, :, :] @ posed
 
 
 def clip_on_the_spot(name: str, role: str, duration_s: float, posed: Floats, animal: BakedAnimal) -> Clip:
     """Take travel and turning out of posed bones (F, B, 4, 4). A clip that stays in place is left exactly as it is."""
     ends = [animal.keypoint_groups[animal.skeleton.index(point)] for point in ("back_end", "back_front")]
     rest_m = np.array([animal.mesh.vertices_m[group].mean(axis=0) for group in ends])
-    back_m = np.array([[animal.skin(bones, group).mean(axis=0) for group in ends] for bones in posed])
+    back_m = np.stack([animal.skin(posed, group).mean(axis=1) for group in ends], axis=1)
     spine_m, rest_spine_m = back_m[:, 1] - back_m[:, 0], rest_m[1] - rest_m[0]
     yaw_rad = np.unwrap(np.arctan2(spine_m[:, 1], spine_m[:, 0]))
     level = np.linalg.norm(spine_m[:, :2], axis=1).min() > 0.5 * np.linalg.norm(rest_spine_m)

@@ -7,7 +7,6 @@ from scipy.optimize import nnls
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
-from trimesh.triangles import closest_point
 
 from synthgen.animals.rig_file import KeypointEntry, RigFile
 from synthgen.animals.scenery import LEFT_OUT
@@ -78,6 +77,8 @@ def _group(entry: KeypointEntry, model: Model, edges: csr_array, model_name: str
 
 def group_around(position: Floats, mesh: Mesh, edges: csr_array) -> Ints:
     """The closest vertices whose mean is the position. Closeness runs along the skin, which keeps to one limb."""
+    from trimesh.triangles import closest_point  # slow to import, and bakes are cached
+
     offsets = mesh.vertices_m - position
     distances = np.linalg.norm(offsets, axis=1)
     nearby = mesh.triangles[np.argsort(distances[mesh.triangles].min(axis=1), kind="stable")[:200]]

@@ -149,13 +149,19 @@ def _bone_reader(nodes: list[Node]) -> Callable[[], Floats]:
     for row, (item, bone) in enumerate(nodes):
         places.setdefault(item, []).append((row, item.pose.bones.find(bone) if bone else -1))
 
+    # The last matrix of each buffer stays the identity, for the object itself.
+    buffers = {
+        item: np.tile(np.eye(4, dtype=np.float32), (len(item.pose.bones) + 1 if item.pose else 1, 1, 1))
+        for item in places
+    }
+    indices = {item: np.transpose(pairs) for item, pairs in places.items()}
+
     def read() -> Floats:
         world_from_bone = np.empty((len(nodes), 4, 4))
-        for item, pairs in places.items():
-            local = np.tile(np.eye(4, dtype=np.float32), (len(item.pose.bones) + 1 if item.pose else 1, 1, 1))
+        for item, (rows, bones) in indices.items():
+            local = buffers[item]
             if item.pose:
                 item.pose.bones.foreach_get("matrix", local[:-1].ravel())
-            rows, bones = np.transpose(pairs)
             world_from_bone[rows] = np.array(item.matrix_world) @ local[bones].transpose(0, 2, 1)
         return world_from_bone
 

@@ -81,10 +81,11 @@ class BakedAnimal:
         return posed
 
     def skin(self, posed_bones: Floats, vertices: Ints | slice = slice(None)) -> Floats:
-        """Linear blend skinning: vertex positions in the frame that `posed_bones` (B, 4, 4) are in."""
-        moves = (posed_bones @ self.bone_from_body)[:, :3].reshape(-1, 12).astype(self.weights.dtype)
-        blended = (self.weights[vertices] @ moves).reshape(-1, 3, 4)
-        return np.einsum("vij,vj->vi", blended[..., :3], self.mesh.vertices_m[vertices]) + blended[..., 3]
+        """Linear blend skinning: vertex positions in the frame that `posed_bones` (..., B, 4, 4) are in."""
+        poses = posed_bones.shape[:-3]
+        moves = (posed_bones @ self.bone_from_body)[..., :3, :].reshape(*poses, -1, 12).astype(self.weights.dtype)
+        blended = (self.weights[vertices] @ moves).reshape(*poses, -1, 3, 4)
+        return np.einsum("...vij,vj->...vi", blended[..., :3], self.mesh.vertices_m[vertices]) + blended[..., 3]
 
     def keypoints(self, vertices_m: Floats) -> Floats:
         return np.array([vertices_m[group].mean(axis=0, dtype=float) for group in self.keypoint_groups])

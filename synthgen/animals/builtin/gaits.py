@@ -6,7 +6,7 @@ from synthgen.animals.builtin.bones import SPINE
 from synthgen.animals.builtin.figure import Figure
 from synthgen.animals.builtin.gait_description import Gait
 from synthgen.animals.builtin.keyframes import TURN, Keyframes, at_rest, side_view
-from synthgen.animals.builtin.limbs import carry_head, reach, shape_trunk, swish
+from synthgen.animals.builtin.limbs import carry_head, reach_all, shape_trunk, swish
 from synthgen.animals.builtin.shape import ramp
 from synthgen.core.skeleton import LEGS
 
@@ -37,7 +37,7 @@ def travel(figure: Figure, gait: Gait, height_m: float) -> tuple[Keyframes, floa
     carry_head(figure, frames, neck, 0.3 * neck)
     swish(figure, frames, 0.07, 1, np.radians(gait.tail_deg))
 
-    sweep, slip = gait.stride * gait.duty, 0.0
+    sweep, legs = gait.stride * gait.duty, []
     for leg, landing in zip(LEGS, gait.footfalls, strict=True):
         since = (phase - landing) % 1
         swing = np.maximum(since - gait.duty, 0) / (1 - gait.duty)
@@ -52,10 +52,11 @@ def travel(figure: Figure, gait: Gait, height_m: float) -> tuple[Keyframes, floa
         hoof = figure.bones.names.index(f"{leg}_hoof")
         toe = side_view(figure.bones.tails[hoof] - figure.bones.heads[hoof])
         rise = np.maximum(gait.lift * arc * (1 if front else 0.8), (toe - toe * np.exp(1j * curl)).imag)
-        miss = reach(figure, frames, leg, forward + (-0.015 if front else 0.07) + 1j * rise, fold, curl)
-        slip = max(slip, miss[since <= gait.duty].max(initial=0))
+        legs.append((forward + (-0.015 if front else 0.07) + 1j * rise, fold, curl, since <= gait.duty))
+    steps, folds, curls, planted = (np.array(column) for column in zip(*legs, strict=True))
+    misses = reach_all(figure, frames, steps, folds, curls)
     shape_trunk(figure, frames)
-    return frames, slip
+    return frames, misses[planted].max(initial=0)
 
 
 def travel_within_reach(figure: Figure, gait: Gait, height_m: float) -> tuple[Keyframes, float]:

@@ -1,5 +1,7 @@
 """Poses one part of a body at a time: a leg, the neck, the tail, the ears or an elephant's trunk."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from synthgen.animals.builtin.bones import NECK, PROBOSCIS, TAIL, leg_bones
@@ -21,33 +23,49 @@ NECK_LOWERING = np.array([0.68, 0.24, 0.08, 0.0])
 NECK_RAISING = np.array([0.5, 0.45, 0.15, -0.1])
 
 
-def reach(figure: Figure, frames: Keyframes, leg: str, step: np.ndarray, fold: Floats, hoof_pitch: Floats) -> Floats:
-    """Bend a leg so that its hoof is `step` from its place at rest. Returns by how far it falls short."""
-    chain = figure.bones.indices(*leg_bones(leg))
-    joints = side_view(figure.bones.heads[chain])
-    top, pitch = carried(figure, frames, figure.bones.parents[chain[0]], joints[0])
-    give, low, high, folding = JOINTS[leg.split("_")[1]].T
+def reach(
+    figure: Figure, frames: Keyframes, legs: Sequence[str], steps: np.ndarray, folds: Floats, hoof_pitches: Floats
+) -> Floats:
+    """Bend legs, all front or all back, so that each hoof is its step from its place at rest.
+
+    The arrays are (legs, frames), as is the result: by how far each hoof falls short.
+    """
+    chains = [figure.bones.indices(*leg_bones(leg)) for leg in legs]
+    joints = side_view(figure.bones.heads[chains])
+    carriers = zip(chains, joints[:, 0], strict=True)
+    moved = [carried(figure, frames, figure.bones.parents[chain[0]], joint) for chain, joint in carriers]
+    tops, pitch = (np.array(column) for column in zip(*moved, strict=True))
+    give, low, high, folding = JOINTS[legs[0].split("_")[1]].T
     low, high = np.radians(low), np.radians(high)
-    angles = np.clip(fold[:, None] * folding, low, high)
+    angles = np.clip(folds[..., None] * folding, low, high)
+    at_rest, wanted, damping = np.diff(joints)[:, None], joints[:, -1:] + steps - tops, 2e-4 * np.eye(2)
     for _ in range(60):
-        segments = np.diff(joints) * np.exp(1j * (pitch[:, None] + angles.cumsum(axis=1)))
-        levers = segments[:, ::-1].cumsum(axis=1)[:, ::-1]
-        miss = joints[-1] + step - top - levers[:, 0]
-        jacobian = np.stack([-levers.imag, levers.real], axis=1)
+        segments = at_rest * np.exp(1j * (pitch[..., None] + angles.cumsum(axis=-1)))
+        levers = segments[..., ::-1].cumsum(axis=-1)[..., ::-1]
+        miss = wanted - levers[..., 0]
+        jacobian = np.stack([-levers.imag, levers.real], axis=-2)
         # A joint stiffens near a limit, which keeps the motion smooth where clipping would jerk.
-        eased = jacobian * (give * (0.02 + ramp(np.minimum(angles - low, high - angles), 0, 0.3)))[:, None]
-        system = eased @ jacobian.swapaxes(1, 2) + 2e-4 * np.eye(2)
-        pull = np.linalg.solve(system, np.stack([miss.real, miss.imag], axis=1)[..., None])
-        change = (eased * pull).sum(axis=1)
-        angles = np.clip(angles + change / np.maximum(1, np.abs(change).max(axis=1, keepdims=True) / 0.08), low, high)
-    frames.angles[:, chain, 0] = np.c_[angles, hoof_pitch - pitch - angles.sum(axis=1)]
+        eased = jacobian * (give * (0.02 + ramp(np.minimum(angles - low, high - angles), 0, 0.3)))[..., None, :]
+        system = eased @ jacobian.swapaxes(-1, -2) + damping
+        pull = np.linalg.solve(system, np.stack([miss.real, miss.imag], axis=-1)[..., None])
+        change = (eased * pull).sum(axis=-2)
+        angles = (angles + change / np.maximum(1, np.abs(change).max(axis=-1, keepdims=True) / 0.08)).clip(low, high)
+    hooves = hoof_pitches - pitch - angles.sum(axis=-1)
+    frames.angles[:, chains, 0] = np.dstack([angles, hooves]).swapaxes(0, 1)
     return np.abs(miss)
 
 
+def reach_all(figure: Figure, frames: Keyframes, steps: np.ndarray, folds: Floats, hoof_pitches: Floats) -> Floats:
+    """As `reach`, for all four legs. A pair costs little more than one leg."""
+    pairs = slice(2), slice(2, 4)
+    return np.vstack(
+        [reach(figure, frames, LEGS[pair], steps[pair], folds[pair], hoof_pitches[pair]) for pair in pairs]
+    )
+
+
 def stand(figure: Figure, frames: Keyframes, steps: tuple[float, ...]) -> None:
-    zero = np.zeros(len(frames.shift))
-    for leg, step in zip(LEGS, steps, strict=True):
-        reach(figure, frames, leg, zero + step, zero, zero)
+    zero = np.zeros((len(LEGS), len(frames.shift)))
+    reach_all(figure, frames, zero + np.array(steps)[:, None], zero, zero)
 
 
 def carry_head(

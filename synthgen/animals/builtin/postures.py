@@ -92,7 +92,7 @@ def _splay(figure: Figure, frames: Keyframes, posture: Stoop) -> None:
         frames.angles[:, chain[1], 2], frames.angles[:, chain[-1], 2] = sign * roll, -sign * roll / 2
         drop = zero + height * (1 / np.cos(roll) - 1)
         for _ in range(3):
-            reach(figure, frames, leg, step - 1j * drop, zero, zero)
+            reach(figure, frames, [leg], step - 1j * drop[None], zero[None], zero[None])
             drop = drop + lowest(figure, frames, hoof)
 
 
