@@ -63,8 +63,9 @@ class BlenderSession:
         self.tracing_s += self.blender.call("renderer.shoot", camera=to_plain(camera), folder=self.blender.scratch_dir)
         layers = self._take_layers()
         indices = layers["IndexOB.X"].round().astype(np.uint16)
+        rgba = layers["Combined"]
         return Passes(
-            colour=layers["Combined"] if self._has_alpha else cv2.cvtColor(layers["Combined"], cv2.COLOR_RGBA2RGB),
+            colour=rgba if self._has_alpha else np.asarray(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), np.float32),
             ids=np.where(indices < FIRST_SUBSTANCE_INDEX, indices, 0),
             depth_m=layers["Depth.Z"],
             substances=np.maximum(indices, FIRST_SUBSTANCE_INDEX) - FIRST_SUBSTANCE_INDEX,

@@ -18,7 +18,7 @@ def denoised(passes: Passes) -> Floats:
     """
     assert passes.albedo is not None
     albedo = [channel + BLACKEST_ALBEDO for channel in cv2.split(passes.albedo)[:3]]
-    layers = [*cv2.split(passes.colour), *(channel.copy() for channel in albedo)]
+    layers: list[np.ndarray] = [*cv2.split(passes.colour), *(channel.copy() for channel in albedo)]
     across = _shares(passes.depth_m, passes.ids)
     down = _shares(passes.depth_m.T, passes.ids.T)
     for layer in layers:
@@ -26,11 +26,11 @@ def denoised(passes: Passes) -> Floats:
         _diffuse(layer.T, down)
     colour, alpha, mean_albedo = layers[:3], layers[3:-3], layers[-3:]
     lit = [mean * own / around for mean, own, around in zip(colour, albedo, mean_albedo, strict=True)]
-    return cv2.merge([*lit, *alpha])
+    return np.asarray(cv2.merge([*lit, *alpha]), np.float32)
 
 
 def antialiased(colour: Floats) -> Floats:
-    return cv2.GaussianBlur(colour, (3, 3), EDGE_BLUR_PX)
+    return np.asarray(cv2.GaussianBlur(colour, (3, 3), EDGE_BLUR_PX), np.float32)
 
 
 def _shares(depth_m: Floats, ids: np.ndarray) -> Floats:
