@@ -38,12 +38,15 @@ def labels_in(dataset: Path) -> dict[Path, bytes]:
 @click.command(help=__doc__)
 @click.argument("configs", nargs=-1)
 @click.option("--scenes", type=click.IntRange(2), default=8, show_default=True)
-def main(configs: tuple[str, ...], scenes: int) -> None:
+@click.option("--keep", type=click.Path(path_type=Path), help="A new folder for the datasets, for paired_training.py.")
+def main(configs: tuple[str, ...], scenes: int, keep: Path | None) -> None:
     table = Table("config", "CPU-s a frame", "release", "synthgen", "speed-up", "labels")
     with tempfile.TemporaryDirectory() as scratch:
         release = released_source(Path(scratch, "release"))
         for config in configs or CONFIGS:
-            before, after = Path(scratch, config, "before"), Path(scratch, config, "after")
+            folder = Path(keep or scratch, config)
+            folder.mkdir(parents=True)  # a dataset that was there would be resumed, in no time
+            before, after = folder / "release", folder / "synthgen"
             before_s = frame_costs_s(release, config, scenes, before)
             after_s = frame_costs_s(REPOSITORY, config, scenes, after)
             labels = "identical" if labels_in(before / "whole") == labels_in(after / "whole") else "DIFFERENT"
