@@ -12,6 +12,8 @@ from against_release import REPOSITORY, released_source, timed
 from rich.console import Console
 from rich.table import Table
 
+from synthgen.config import find_config, load_config
+
 CONFIGS = ("zebra", "horse", "cattle")
 LABEL_FILES = ("annotations.json", "frames.json", "*_mask.png")
 
@@ -28,6 +30,12 @@ def frame_costs_s(source: Path, config: str, scenes: int, folder: Path) -> dict[
     first_s, first_frames = rendered(source, config, folder / "first", "scenes=1")
     whole_s, frames = rendered(source, config, folder / "whole", f"scenes={scenes}")
     return {"whole command": whole_s / frames, "further frames": (whole_s - first_s) / (frames - first_frames)}
+
+
+def build_surfaces(release: Path, config: str, folder: Path) -> None:
+    """One species at a time. The release would build them in threads, which can spoil each other's meshes."""
+    for herd in load_config(find_config(config)).herds:
+        timed(["-m", "synthgen", "animal", herd.animal, "-o", folder / f"{herd.animal}.glb"], release)
 
 
 def labels_in(dataset: Path) -> dict[Path, bytes]:
@@ -47,6 +55,7 @@ def main(configs: tuple[str, ...], scenes: int, keep: Path | None) -> None:
             folder = Path(keep or scratch, config)
             folder.mkdir(parents=True)  # a dataset that was there would be resumed, in no time
             before, after = folder / "release", folder / "synthgen"
+            build_surfaces(release, config, folder)
             before_s = frame_costs_s(release, config, scenes, before)
             after_s = frame_costs_s(REPOSITORY, config, scenes, after)
             labels = "identical" if labels_in(before / "whole") == labels_in(after / "whole") else "DIFFERENT"
