@@ -24,7 +24,7 @@ from synthgen.models.trained_on import content_hashes
 from synthgen.workflows.evaluate import evaluate
 from tests.eager_run import eager_run
 
-TINY = {"backbone": "vit_tiny_patch16_224", "scratch": True, "epochs": 1, "input_px": 64, "batch": 2}
+TINY = {"backbone": "test_vit", "scratch": True, "epochs": 1, "input_px": 64, "batch": 2}
 
 
 def synthgen(*arguments):

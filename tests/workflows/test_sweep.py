@@ -17,7 +17,7 @@ pytest.importorskip("torch")
 from synthgen.workflows import sweep
 from synthgen.workflows.experiment import cells, load_experiment
 
-TINY = {"backbone": "vit_tiny_patch16_224", "scratch": True, "epochs": 1, "input_px": 64, "batch": 2}
+TINY = {"backbone": "test_vit", "scratch": True, "epochs": 1, "input_px": 64, "batch": 2}
 
 
 def synthgen(*arguments):
