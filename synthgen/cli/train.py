@@ -79,6 +79,8 @@ def command(**options: Any) -> None:
 
 
 def _report(model: ModelCard) -> str:
+    if model.is_borrowed:
+        return f"{model.task}: copied from the run that this one started from"
     earlier = model.scores_before
     lines = [f"{model.task}: {model.minutes:.1f} minutes, {model.samples_seen:,} samples"]
     if model.scores:

@@ -60,6 +60,8 @@ class ModelCard(Schema):
     pose_errors: dict[str, float] = Field(default_factory=dict)
     """A summary of the 2D errors that a lifter was trained with."""
 
+    is_borrowed: bool = False
+    """Whether a model that reads keypoints was copied from the run that this one started from. It may be replaced."""
     request: dict[str, Any] = Field(default_factory=dict)
     """The settings and data that were asked for."""
     synthetic_only: bool = False

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from synthgen.core.errors import UserError
 from synthgen.core.files import PathLike
+from synthgen.core.skeleton import ZEBRAPOSE
 from synthgen.dataset.store import HEADER_FILE
 from synthgen.models.device import resolve_device
 from synthgen.models.networks.pretrained import check_backbone
@@ -60,7 +61,7 @@ def train(
     """Train models on `data`, by default the only dataset in output/, as `synthgen train` does with the same options.
 
     The run is written to `output`, by default runs/<name of the data>. The same call again resumes, and a model that
-    the run already has is never replaced.
+    the run already has is never replaced, unless it is a lifter or behaviour model that was only copied into it.
     """
     chosen = {name: value for name, value in locals().items() if name in Settings.model_fields}
     settings = validate(Settings, chosen | {"tasks": _names(tasks)}, Path("The options"))
@@ -122,10 +123,19 @@ def _run_jobs(jobs: Sequence[TrainingJob], folder: RunFolder, earlier: Run | Non
             model, network = task_named(job.task).train(job, data)
             folder.add(model.updated(request=request), network)
         if earlier:
-            # Not its lifter, which learned the errors of a pose model that may now have changed.
             for task, model in earlier.picture_models.items():
                 if not folder.has_whole(task):
                     folder.add(model, earlier.network(task))
+        for lender in filter(None, [earlier, _shipped_lender(jobs, folder)]):
+            for task, model in lender.models.items():
+                if task not in picture_tasks():
+                    folder.borrow(model, lender.network(task))
+
+
+def _shipped_lender(jobs: Sequence[TrainingJob], folder: RunFolder) -> Run | None:
+    """The shipped run, if the pose model started from it and gives the points that its other models read."""
+    start = next((job.start for job in jobs if job.task == "pose" and job.shipped_start), None)
+    return start if start and set(ZEBRAPOSE.names) <= set(folder.models["pose"].keypoints.names) else None
 
 
 def _chosen_tasks(sources: Sources, earlier: Run | None) -> tuple[str, ...]:

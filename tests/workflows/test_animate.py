@@ -137,6 +137,19 @@ def test_the_errors_of_the_runs_pose_model_are_measured_on_the_data_that_it_was_
     assert (tmp_path / "pose.safetensors").read_bytes() == (run / "pose.safetensors").read_bytes()
 
 
+def test_a_run_keeps_the_motion_models_of_its_start_until_it_trains_its_own(run, motions, pictures, tmp_path):
+    def weights(folder, task):
+        return (folder / f"{task}.safetensors").read_bytes()
+
+    result = succeeds("train", pictures, "--task", "pose", "--init", run, "--epochs", 1, "-o", tmp_path)
+    assert "lifter: copied" in result.stdout
+    assert all(weights(tmp_path, task) == weights(run, task) for task in ("lifter", "behaviour"))
+
+    result = succeeds("train", motions, "--task", "behaviour", "--epochs", 1, "-o", tmp_path)
+    assert "damaged" not in result.output and weights(tmp_path, "behaviour") != weights(run, "behaviour")
+    assert "Choose another folder" in synthgen("train", motions, "--task", "behaviour", "-o", tmp_path).output
+
+
 def test_a_stopped_lifter_resumes_to_the_same_weights_and_is_then_never_replaced(motions, tmp_path, monkeypatch):
     def trained(name, callbacks=None):
         train(motions, tmp_path / name, tasks="lifter", epochs=3, batch=10, callbacks=callbacks)

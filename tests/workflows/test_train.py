@@ -66,7 +66,7 @@ def photos(folder, species="Zebra", points=("Nose", "skull_top"), count=6):
 
 def test_a_run_holds_a_model_per_task_and_a_card(run, renders):
     names = {path.name for path in run.glob("[!.]*")}
-    files = ("backbone-dinov2-small", "detector", "pose", "viewpoint")
+    files = ("backbone-dinov2-small", "detector", "pose", "viewpoint", "lifter", "behaviour")
     assert names == {"card.json", *(f"{name}.safetensors" for name in files)}
     detector = read_card(run).models["detector"]
     assert (detector.categories, detector.synthetic_only) == (("zebra", "horse"), True)
@@ -280,6 +280,6 @@ def test_a_self_trained_run_is_not_called_synthetic_only(run, renders, tmp_path)
         shutil.copy(folder / "0.png", staging / "overlays")
     arguments = {"init": run, "unlabelled": folder, "callbacks": Callbacks(notice=notices.append)}
     card = train([renders], tmp_path / "adapted", **QUICK, **arguments)
-    assert [model.synthetic_only for model in card.models.values()] == [False] * 3
+    assert [model.synthetic_only for model in card.picture_models.values()] == [False] * 3
     assert card.models["pose"].request["unlabelled"][0]["photos"] == 3
     assert "broken.jpg" in notices[0] and "in 2 photos" in notices[1]

@@ -56,10 +56,10 @@ class RunFolder:
             self._tidy()
 
     def has_whole(self, task: str) -> bool:
-        """Whether it has the model, with sound weights. The main process may be about to write, so it decides."""
+        """Whether it has the model as its own, with sound weights. The main process may write next, so it decides."""
         model, is_whole = self.models.get(task), False
         with suppress(UserError):
-            is_whole = bool(model and is_main_process() and read_weights(self.path, model))
+            is_whole = bool(model and not model.is_borrowed and is_main_process() and read_weights(self.path, model))
         return broadcast(is_whole)
 
     def refuse_other_request(self, task: str, request: Request) -> None:
@@ -82,7 +82,7 @@ class RunFolder:
                 notice(f"Resuming the {task} model.")
             else:
                 self._remove_work(task)
-            if task in self.models:
+            if task in self.models and not self.models[task].is_borrowed:
                 notice(f"{weights_file(self.path, task)} is missing or damaged, so it is trained again.")
                 write_card(self.path, {name: model for name, model in self.models.items() if name != task})
             with atomic_write(self.work / f"{task}.json") as partial:
@@ -97,6 +97,11 @@ class RunFolder:
             write_card(self.path, self.models | {model.task: save_weights(self.path, model, network)})
             self._remove_work(model.task)
         barrier()
+
+    def borrow(self, model: ModelCard, network: Network) -> None:
+        """Unless it has such a model. The errors that it learned were another pose model's, and are left behind."""
+        if broadcast(model.task not in self.models):
+            self.add(model.updated(is_borrowed=True, pose_errors={}), network)
 
     def _begun_request(self, task: str) -> dict[str, Any] | None:
         with suppress(FileNotFoundError, ValueError):
