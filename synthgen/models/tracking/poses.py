@@ -15,6 +15,7 @@ from synthgen.core.arrays import Bools, Floats, Ints
 from synthgen.core.detections import PEAKS, Detections
 from synthgen.core.skeleton import Skeleton
 from synthgen.dataset.track_tables import TrackedFrame
+from synthgen.models.tracking.footprints import drift, hidden_feet_moves
 from synthgen.models.tracking.sides import side_swaps
 from synthgen.models.tracking.stream import blocks_of_time
 from synthgen.models.tracking.trails import Trail, along_trails, smoothed
@@ -80,13 +81,27 @@ def _decoded(skeleton: Skeleton, trail: Trail) -> Detections:
     places = offsets @ [1, 1j]
 
     chosen = _chosen_peaks(places, costs, times_s, skeleton)
-    chosen = _with_sides(chosen, places, peaks[..., 2], times_s, skeleton)
+    paws = [point for point, name in enumerate(skeleton.names) if name.endswith("paw") and twins[point] != point]
+    places += _travel(trail, times_s, animals, lengths_px.ravel())[:, None, None]
+    places -= drift(_taken(places, chosen)[:, paws], times_s)[:, None, None]
+
+    chosen = _with_sides(chosen, places, peaks[..., 2], times_s, skeleton, paws)
     keypoints = np.take_along_axis(peaks, chosen[..., None, None], axis=2)[:, :, 0]
+    for pair in ([paw, twins[paw]] for paw in paws if paw < twins[paw]):
+        moves = hidden_feet_moves(_taken(places, chosen)[:, pair], np.equal(*chosen[:, pair].T), times_s)
+        keypoints[:, pair, :2] += (np.stack([moves.real, moves.imag], axis=-1) * lengths_px).round(3)
     # The track has settled the side, so a point is as sure as its twin would have been at that place.
     keypoints[..., 2] = np.maximum(keypoints[..., 2], _taken(peaks[:, twins][..., 2], chosen)).round(3)
     settled = peaks.copy()
     settled[..., 2] = np.where(chosen[..., None] == np.arange(PEAKS), keypoints[..., 2:], 0)
     return trail.animals.with_rows(rows, animals.with_columns(keypoints=keypoints, keypoint_peaks=settled))
+
+
+def _travel(trail: Trail, times_s: Floats, animals: Detections, lengths_px: Floats) -> Floats:
+    """How far (T,) the box has gone. The camera's motion is that of the ground, so it is followed at the box's foot."""
+    below_px = animals.boxes_xywh[:, 2:] * [0, 0.5]
+    travel_px = (trail.travel_px(times_s, animals.centres_px + below_px) - below_px) @ [1, 1j]
+    return (np.diff(travel_px, prepend=travel_px[0]) / lengths_px).cumsum()
 
 
 def _chosen_peaks(places: Floats, costs: Floats, times_s: Floats, skeleton: Skeleton) -> Ints:
@@ -115,21 +130,24 @@ def _chosen_peaks(places: Floats, costs: Floats, times_s: Floats, skeleton: Skel
     return chosen
 
 
-def _with_sides(chosen: Ints, places: Floats, probabilities: Floats, times_s: Floats, skeleton: Skeleton) -> Ints:
-    """The pairs that lie furthest apart go first, so that hooves decide for knees, and knees for thighs."""
+def _with_sides(
+    chosen: Ints, places: Floats, probabilities: Floats, times_s: Floats, skeleton: Skeleton, paws: list[int]
+) -> Ints:
+    """Paws go first, and then the pairs that lie furthest apart, so that paws decide for knees and knees for thighs."""
     twins, is_done = np.array(skeleton.flip_order), np.zeros(chosen.shape[1], bool)
     chosen, middles = chosen.copy(), (places + places[:, twins]) / 2
     gaps = _taken(middles, chosen) - _taken(middles, chosen[:, twins])
     log_odds = np.log(_taken(probabilities, chosen).clip(1e-6) / _taken(probabilities, chosen[:, twins]).clip(1e-6))
     opinions = (np.gradient(times_s) / OPINION_S).clip(0, 1)
-    for point in np.argsort(-np.abs(gaps).mean(axis=0)).tolist():
+    for point in [*paws, *np.argsort(-np.abs(gaps).mean(axis=0)).tolist()]:
         if is_done[point] or twins[point] == point:
             continue
         pair = [point, twins[point]]
         evidence = log_odds[:, pair].sum(axis=1).clip(-MAX_LOG_ODDS, MAX_LOG_ODDS)
         for other in _linked(point, is_done, skeleton):
             evidence += (gaps[:, point] * gaps[:, other].conj()).real / LINK_SPREAD**2
-        swaps = side_swaps(gaps[:, point], opinions * evidence, times_s)
+        feet = _taken(middles, chosen)[:, pair] if point in paws else None
+        swaps = side_swaps(gaps[:, point], opinions * evidence, times_s, feet)
         chosen[np.ix_(swaps, pair)] = chosen[np.ix_(swaps, pair[::-1])]
         gaps[np.ix_(swaps, pair)] *= -1
         is_done[pair] = True

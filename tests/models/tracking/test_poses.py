@@ -44,6 +44,17 @@ def test_legs_pass_each_other_though_the_model_mostly_calls_the_rear_one_right(f
     assert swapped(list(decoded_poses(frames, ZEBRAPOSE, fps))) < 0.01
 
 
+def test_a_hoof_that_is_not_found_while_it_passes_the_other_goes_on_its_way():
+    times_s = np.arange(72) / 24
+    true_px = seen_from(walking(times_s / 2))
+    peaks, paws = peaks_of(true_px, np.full((72, 27), 0.8)), HIND[:2]
+    lifts_px = true_px[:, paws, 1].max() - true_px[:, paws, 1]
+    for frame in np.flatnonzero(np.ptp(true_px[:, paws, 0], axis=1) < 35):
+        peaks[frame, paws] = [[*true_px[frame, paws[lifts_px[frame].argmin()]], 0.8], [0, 0, 0], [0, 0, 0]]
+    decoded = decoded_poses(frames_of(peaks, times_s), ZEBRAPOSE, 24)
+    assert points_of(decoded)[:, paws, 0] == pytest.approx(true_px[:, paws, 0], abs=12)
+
+
 def test_a_sure_model_decides_the_sides_of_an_animal_that_stands():
     times_s = np.arange(20) / 10
     true_px = seen_from(walking(times_s * 0))
