@@ -6,16 +6,16 @@ foreshortened alike, and the camera's motion does not matter.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
-from synthgen.core.arrays import Floats, normalised
+from synthgen.core.arrays import Bools, Floats, normalised
 from synthgen.core.detections import MIN_POSED_PX
 from synthgen.core.skeleton import LEGS, POINT, Skeleton
 from synthgen.core.stick_figure import PAWS, TRUNK
 from synthgen.dataset.track_tables import Stride, TrackedFrame
-from synthgen.models.tracking.footing import find_footing
+from synthgen.models.tracking.footing import Footing, find_footing
 from synthgen.models.tracking.stream import blocks_of_time
 from synthgen.models.tracking.trails import MIN_CONFIDENCE, Trail, smoothed, trails_of
 
@@ -91,7 +91,10 @@ def strides_of(trail: Trail, skeleton: Skeleton, frames_per_s: float) -> list[St
                 duty_factor=(lifts - lands) / frames,
             )
             shares = seen[during].mean(axis=0)
-            strides.append(_supported(stride, frames, shares, np.linalg.norm(spans[during], axis=1).mean()))
+            stride = _supported(stride, frames, shares, np.linalg.norm(spans[during], axis=1).mean())
+            if stride.duration_s and not _all_step(footing, shares[PAWS] >= MIN_SEEN_SHARE, lands, lands_again):
+                stride = _emptied(stride, "another foot takes no step meanwhile")
+            strides.append(stride)
     return [_if_in_step(stride, strides) for stride in strides]
 
 
@@ -116,6 +119,13 @@ def _supported(stride: Stride, frames: float, seen_shares: Floats, span: float) 
     if frames < MIN_DUTY_FRAMES:
         return replace(stride, duty_factor=None, notes=(*stride.notes, f"a duty factor needs {MIN_DUTY_FRAMES} frames"))
     return stride
+
+
+def _all_step(footing: Footing, is_seen: Bools, start: float, stop: float) -> bool:
+    """Whether each foot that is seen passes the middle of a swing between two frames. If not, a point only jumped."""
+    margin = MAX_MISMATCH / 2 * (stop - start)
+    middles = (swings.clip(0, len(footing.speeds) - 1).mean(axis=1) for swings in compress(footing.swings, is_seen))
+    return all(((start - margin < own) & (own < stop + margin)).any() for own in middles)
 
 
 def _if_in_step(stride: Stride, strides: list[Stride]) -> Stride:

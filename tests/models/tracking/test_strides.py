@@ -38,6 +38,14 @@ def test_a_standing_animal_takes_no_stride():
     assert strides(stride_s=1e6) == []
 
 
+def test_a_point_that_jumps_on_a_standing_animal_gets_no_measures():
+    times_s, found = np.arange(75) / 25, []
+    points_px = seen_from(walking(times_s * 0))
+    points_px[times_s % 1 > 0.7, POINT["left_back_paw"], 0] -= 50
+    list(noting_strides(as_tracked(points_px, times_s), ZEBRAPOSE, 25, found.append))
+    assert {(stride.duration_s, *stride.notes) for stride in found} == {(None, "another foot takes no step meanwhile")}
+
+
 @pytest.mark.parametrize(
     ("options", "measured", "reason"),
     [
