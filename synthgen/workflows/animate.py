@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from synthgen.animals.bank import load_bodies
 from synthgen.animals.builtin import builtin_species
@@ -133,6 +134,7 @@ def animate(
     return Animation(fit, planted, track_id, other_ids, species, posed[0].number, posed[-1].number)
 
 
+@threadpool_limits.wrap(1)  # on a busy machine, BLAS's threads make many small solves far slower
 def on_rig(joints: Joints, motion: GroundedMotion, smoothing_s: float = SMOOTHING_S) -> tuple[Fit, Bools]:
     """The clip's keys, and which feet are held in each (F, 4)."""
     frames_per_s = motion.footing.frames_per_s
