@@ -35,9 +35,12 @@ def command(run: Path, source: Path, output: Path, **options: Any) -> None:
     chosen = Options(**{name: value for name, value in options.items() if value is not None})
     with progress_bar("Animating") as advance:
         made = animate(run, source, output, chosen, advance)
-    click.echo(f"Followed track {made.track_id}, a {made.species}, from frame {made.first_frame} to {made.last_frame}.")
+    name = "species unknown" if made.is_species_guessed else made.species
+    click.echo(f"Followed track {made.track_id} ({name}) from frame {made.first_frame} to {made.last_frame}.")
+    if made.is_species_guessed:
+        click.echo(f"The rig with the nearest proportions is {made.species}. Choose another with --animal.")
     if made.other_track_ids:
-        click.echo(f"There are {len(made.other_track_ids)} more. `synthgen track` shows their ids, for --track.")
+        click.echo(f"Other tracks: {len(made.other_track_ids)}. `synthgen track` shows their ids, for --track.")
     click.echo(f"Wrote {output}: {made.fit.times_s[-1]:.1f} s, at {1 / made.fit.times_s[1]:.4g} keys a second.")
     click.echo(f"Its joints are in {joints_path(output)}")
     if chosen.preview:

@@ -65,6 +65,7 @@ class Animation:
     species: str
     first_frame: int  # of the footage, from 1
     last_frame: int
+    is_species_guessed: bool  # from its proportions, to choose a rig
 
 
 def joints_path(output: Path) -> Path:
@@ -112,7 +113,8 @@ def animate(
         (trail,) = trails_of(posed, longest_gap_s=np.inf)
         motion = grounded(lifter, trail, run.models["pose"].keypoints, footage.frames_per_s, footage.size_px[0])
 
-        if not animal and species == ANY_SPECIES:
+        is_guessed = not animal and species == ANY_SPECIES
+        if is_guessed:
             species = lifter.likest_species(motion.joints, builtin_species())
         animal = animal or _load_animal(species, blender)
         fit, planted = on_rig(find_joints(animal), motion, options.smoothing_s)
@@ -131,7 +133,7 @@ def animate(
         pictures = side_by_side(filmed(), run.skeleton, fit.at(times_s), cameras_deg)
         write_video(preview_path(output), pictures, footage.frames_per_s)
     other_ids = tuple(np.setdiff1d(sightings.track_ids, track_id).tolist())
-    return Animation(fit, planted, track_id, other_ids, species, posed[0].number, posed[-1].number)
+    return Animation(fit, planted, track_id, other_ids, species, posed[0].number, posed[-1].number, is_guessed)
 
 
 @threadpool_limits.wrap(1)  # on a busy machine, BLAS's threads make many small solves far slower

@@ -76,7 +76,8 @@ def test_a_run_holds_a_model_per_task_and_a_card(run, renders):
 
 def test_a_finished_model_is_never_replaced(run, renders):
     written = (run / "pose.safetensors").stat().st_mtime_ns
-    train([renders], run, tasks=("pose",), **QUICK)
+    (run / "lifter.safetensors").unlink()
+    assert train([renders], run, tasks=("pose",), **QUICK).network("lifter"), "a lost copy is made again"
     with pytest.raises(UserError, match="trained with seed 0, not 1"):
         train([renders], run, tasks=("pose",), seed=1, **QUICK)
     assert (run / "pose.safetensors").stat().st_mtime_ns == written

@@ -27,7 +27,8 @@ def drift(feet: Floats, times_s: Floats) -> Floats:
     shortest = np.take_along_axis(steps, np.abs(steps).argmin(axis=2)[..., None], axis=2)[..., 0]
     velocities = shortest / (times_s[ends[starts]] - times_s[starts])[:, None]
     drifts = np.array([_mode(velocities[np.abs(times_s[starts] - time_s) <= VOTING_S]) for time_s in times_s[starts]])
-    drifts = np.interp(times_s, times_s[starts] + LAG_S / 2, smoothed(drifts, LAG_S / np.median(np.diff(times_s))))
+    lag_frames = LAG_S / float(np.median(np.diff(times_s)))
+    drifts = np.interp(times_s, times_s[starts] + LAG_S / 2, smoothed(drifts, lag_frames))
     return (drifts * np.gradient(times_s)).cumsum()
 
 

@@ -142,7 +142,7 @@ def _with_sides(
     for point in [*paws, *np.argsort(-np.abs(gaps).mean(axis=0)).tolist()]:
         if is_done[point] or twins[point] == point:
             continue
-        pair = [point, twins[point]]
+        pair = np.array([point, twins[point]])
         evidence = log_odds[:, pair].sum(axis=1).clip(-MAX_LOG_ODDS, MAX_LOG_ODDS)
         for other in _linked(point, is_done, skeleton):
             evidence += (gaps[:, point] * gaps[:, other].conj()).real / LINK_SPREAD**2

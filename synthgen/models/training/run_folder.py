@@ -55,11 +55,12 @@ class RunFolder:
             barrier()
             self._tidy()
 
-    def has_whole(self, task: str) -> bool:
-        """Whether it has the model as its own, with sound weights. The main process may write next, so it decides."""
+    def has_whole(self, task: str, or_borrowed: bool = False) -> bool:
+        """Whether it has the model, with sound weights. The main process may be about to write, so it decides."""
         model, is_whole = self.models.get(task), False
         with suppress(UserError):
-            is_whole = bool(model and not model.is_borrowed and is_main_process() and read_weights(self.path, model))
+            is_counted = model and (or_borrowed or not model.is_borrowed)
+            is_whole = bool(model and is_counted and is_main_process() and read_weights(self.path, model))
         return broadcast(is_whole)
 
     def refuse_other_request(self, task: str, request: Request) -> None:
@@ -100,7 +101,8 @@ class RunFolder:
 
     def borrow(self, model: ModelCard, network: Network) -> None:
         """Unless it has such a model. The errors that it learned were another pose model's, and are left behind."""
-        if broadcast(model.task not in self.models):
+        is_own = broadcast(model.task in self.models and not self.models[model.task].is_borrowed)
+        if not (is_own or self.has_whole(model.task, or_borrowed=True)):
             self.add(model.updated(is_borrowed=True, pose_errors={}), network)
 
     def _begun_request(self, task: str) -> dict[str, Any] | None:
