@@ -47,6 +47,12 @@ def files_in(folder: Path) -> dict[str, object]:
     return {path.relative_to(folder).as_posix(): comparable(path) for path in names_in(folder)}
 
 
+def files_kept(folder: Path) -> dict[str, object]:
+    """With whole results that a stop caught on their way into place. The next command moves the rest."""
+    waiting = {name: content for ready in folder.glob(".synthgen-*.ready") for name, content in files_in(ready).items()}
+    return files_in(folder) | waiting
+
+
 def wait_for_changes(process: subprocess.Popen[str], folder: Path, changes: float) -> int:
     """Until that many files have come or gone, or the process has ended. Returns how many have."""
     names, seen = names_in(folder), 0
@@ -97,11 +103,13 @@ def main(arguments: tuple[str, ...], kills: int, kills_a_job: int) -> None:
             shutil.rmtree(output)
             finished, done = False, set[str]()
             while not finished:
-                process, how, is_stopped = started(arguments, output), rng.choice(STOPS), stops < kills
+                # A job with nothing left to do is mostly let end, or it would use up the stops.
+                is_stopped = stops < kills and (len(done) < len(wanted) or rng.random() < 0.3)
+                process, how = started(arguments, output), rng.choice(STOPS)
                 if is_stopped:
                     wait_for_changes(process, output, rng.uniform(0, 2 * changes / kills_a_job))
                     stop(process, how, rng.uniform(0, between_changes_s))
-                finished, found = has_finished(process, is_stopped), files_in(output)
+                finished, found = has_finished(process, is_stopped), files_kept(output)
                 refuse_differences(found.keys() | wanted.keys() if finished else done, found, wanted)
                 done = {name for name in wanted if found.get(name) == wanted[name]}
                 stops += not finished
