@@ -1,8 +1,10 @@
 """The `synthgen` command: parsing and printing only. Each module here holds one `command`, named after it."""
 
+import atexit
 import importlib
 import io
 import pkgutil
+import signal
 import sys
 from typing import Any
 
@@ -54,6 +56,9 @@ class Commands(click.Group):
             if mend is None:
                 raise
             raise click.ClickException(f"this needs {error.name}, which is not installed. {mend}") from None
+        finally:
+            # This runs before the libraries' exit handlers, in which a Ctrl-C would print a traceback.
+            atexit.register(signal.signal, signal.SIGINT, signal.SIG_DFL)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
