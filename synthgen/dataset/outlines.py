@@ -25,13 +25,25 @@ def outline(mask: Rle) -> Floats:
     if len(rings) == 1:
         return corners_px
     lengths = np.array([len(ring) for ring in rings])
-    return corners_px[_tour(lengths, _bridges(corners_px, np.repeat(np.arange(len(rings)), lengths)))]
+    ring_of = np.repeat(np.arange(len(rings)), lengths)
+    return corners_px[_tour(lengths, _bridges(corners_px, _neighbours(points), ring_of))]
 
 
-def _bridges(corners_px: Floats, ring_of: Ints) -> list[tuple[int, int]]:
-    """The shortest lines that join all rings, as pairs of corners: Kruskal's method on Delaunay's edges."""
-    triangles = scipy.spatial.Delaunay(corners_px, qhull_options="QJ").simplices  # QJ leaves no corner out
-    edges = triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+def _neighbours(points: Ints) -> Ints:
+    """Delaunay's edges between points on a grid, as pairs of rows. OpenCV finds them far sooner than Qhull."""
+    size = points.max(axis=0) + 1
+    subdivision = cv2.Subdiv2D((0, 0, *size.tolist()))
+    subdivision.insert(points.tolist())
+    ends = np.reshape(subdivision.getEdgeList(), (-1, 2, 2)).astype(int)
+    ends = ends[((ends >= 0) & (ends < size)).all(axis=(1, 2))]  # it adds three points far outside
+    rows, row_at = np.arange(len(points)), np.zeros(size, np.int32)
+    row_at[*points.T] = rows
+    # Rings that touch share a point, which is only one vertex there.
+    return np.vstack([row_at[ends[..., 0], ends[..., 1]], np.column_stack([rows, row_at[*points.T]])])
+
+
+def _bridges(corners_px: Floats, edges: Ints, ring_of: Ints) -> list[tuple[int, int]]:
+    """The shortest of the edges that join all rings, by Kruskal's method."""
     edges = edges[ring_of[edges[:, 0]] != ring_of[edges[:, 1]]]
     edges = edges[np.linalg.norm(corners_px[edges[:, 0]] - corners_px[edges[:, 1]], axis=1).argsort(kind="stable")]
     shortest = np.sort(np.unique(np.sort(ring_of[edges]) @ (len(ring_of), 1), return_index=True)[1])
