@@ -20,7 +20,7 @@ def outline(mask: Rle) -> Floats:
     # At twice the size, every pixel has a border point for each of its corners, even a pixel that stands alone.
     doubled = mask_pixels(mask)[y : y + height, x : x + width].repeat(2, axis=0).repeat(2, axis=1)
     rings = cv2.findContours(doubled, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
-    points = np.concatenate(rings)[:, 0]
+    points = np.concatenate(rings)[:, 0].astype(int)
     corners_px = points // 2 + np.where(points % 2, 1 - INSET_PX, INSET_PX) + (x, y)
     if len(rings) == 1:
         return corners_px
