@@ -1,7 +1,7 @@
 """Times whole commands on a small and a large input, in CPU-seconds with one thread.
 
-Datasets are made by repeating the scenes of DATASET, which is a rendered one. Photos are its frames. `render`, `train`,
-`sweep` and `survey` are left to their own benchmarks.
+Datasets are made by repeating the scenes of DATASET, which is a rendered one. Photos are its frames.
+`render` and `survey` have their own benchmarks, and `train` and `sweep` take the time that they are given.
 """
 
 import shutil

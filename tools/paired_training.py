@@ -30,7 +30,7 @@ def rankings_after_training(dataset: Path, real: LabelledData, model: Detector, 
         run = train(dataset, Path(scratch, "run"), tasks="detector", model=model, fresh=fresh, epochs=epochs, seed=seed)
         comparison = score_run(run, real).summary.detected
     assert comparison
-    return {"map50": Ranking.for_each_species(comparison), "centre_ap": Ranking.for_each_species(comparison.by_centres)}
+    return {"ap50": Ranking.for_each_species(comparison), "centre_ap": Ranking.for_each_species(comparison.by_centres)}
 
 
 @click.command(help=__doc__)
