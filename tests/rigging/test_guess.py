@@ -55,6 +55,7 @@ def test_points_are_found_on_a_floor_with_names_and_axes_scrambled_and_no_templa
     misses, flagged = measure_rigging.misses(*exported(species, suffix, blender), without_plan=plan)
     assert misses.mean() < 0.035 and flagged[misses > 0.12].all()
     assert misses[POINT["left_ear_base"]] < 0.025  # although the ear goes on inside the skull
+    assert misses[POINT["left_eye"]] < 0.07  # and is no tuft of the forelock
 
 
 def test_there_is_a_template_of_each_species_as_it_is_now():
