@@ -115,5 +115,5 @@ def main(names, body):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="SPECIES")
-    parser.add_argument("--body", type=int, default=1, help="which body of each species; 0 is its template")
+    parser.add_argument("--body", type=int, choices=(1, 2), default=1, help="of each species; 0 is its template")
     main(**vars(parser.parse_args()))
