@@ -59,17 +59,17 @@ def search(picture: Pixels, find: Find, propose: Propose, card: ModelCard, strid
     if largest_px >= small_px:
         state.plan(Look.of((0, 0, *state.size_px), state.whole_zoom, stride_px))
         state.look()
-    leads = []
+    is_guided, leads = len(hints.boxes_before) > 0, []
+    if is_guided:  # first, so that the scout's leads need only find newcomers
+        state.follow([Queue(hints.boxes_before, patience=len(hints.boxes_before))])
     if smallest_px < small_px:
         zooms = scout_zooms(smallest_px, min(largest_px, small_px))
         if card.scout_recall >= LEAST_SCOUT_RECALL:
             leads = queues(picture, propose, zooms)
             state.follow(leads)
-        if not leads or state.is_surprised(leads):
+        if not leads or (not is_guided and state.is_surprised(leads)):
             leads = []
             state.sweep(zooms)
-    if len(hints.boxes_before):
-        state.follow([Queue(hints.boxes_before, patience=len(hints.boxes_before))])
     if state.is_misled(leads):
         state.comb()
     state.look_again()
