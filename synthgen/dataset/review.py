@@ -158,7 +158,7 @@ def keep_review(store: ReviewedStore, index: Index, review: Review | None) -> No
     """Pictures that `review` says nothing about keep their earlier decisions. The threshold is the index's."""
     if review is None and not (store.results / REVIEW_FILE).exists():
         return
-    spellings = {normalise_name(category.name): category.name for category in store.categories(index)}
+    spellings = {_plain(category.name): category.name for category in store.categories(index)}
     added = [_respelled(image, spellings) for image in (review.images if review else ())]
     images = {**store.reviews, **{image.picture: image for image in added}}
     kept = Review(run=index.run, threshold=index.threshold, images=tuple(images[key] for key in sorted(images)))
@@ -172,9 +172,13 @@ def reviewed_threshold(results: Path, run: Path) -> float | None:
     return review.threshold if review and review.run == str(run.resolve()) else None
 
 
+def _plain(species: str) -> str:
+    return normalise_name(species.rstrip(". "))
+
+
 def _respelled(review: ImageReview, spellings: dict[str, str]) -> ImageReview:
     """A species keeps its first spelling, so that Red deer and red_deer are counted together."""
-    names = (spellings.setdefault(normalise_name(decision.species), decision.species) for decision in review.decisions)
+    names = (spellings.setdefault(_plain(decision.species), decision.species) for decision in review.decisions)
     decisions = (
         decision.model_copy(update={"species": name}) for decision, name in zip(review.decisions, names, strict=True)
     )

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageFile
 from pycocotools.coco import COCO
 
 import synthgen
@@ -60,7 +60,7 @@ def test_a_review_corrects_the_counts_and_overlays_and_outlasts_other_thresholds
 
 
 def test_a_species_is_one_however_it_is_typed(out, tmp_path):
-    typed = [("accepted", name, row) for row, name in enumerate(("DEER", "Pine marten", "pine_marten"))]
+    typed = [("accepted", name, row) for row, name in enumerate(("DEER.", "Pine marten", "pine_marten"))]
     synthgen.recount(out, review=review_file(out, tmp_path / "review.json", {"a.jpg": (True, typed)}))
     assert counted(out)[:2] == [("a.jpg", "deer", 1), ("a.jpg", "Pine marten", 2)]
 
@@ -162,7 +162,7 @@ def test_bursts_become_events_by_folder_camera_and_time(tmp_path):
     assert table(out / "events_by_species.csv")[0]["events"] == "3"
 
 
-def test_megadetectors_validator_takes_the_export(filmed, photos, tmp_path):
+def test_megadetectors_validator_takes_the_export(filmed, photos, tmp_path, monkeypatch):
     synthgen.recount(filmed, review=review_file(filmed, tmp_path / "review.json", DECISIONS))
     for output in ("md", "md.json"):
         assert command("export", filmed, "--format", "megadetector", "-o", tmp_path / output).exit_code == 0
@@ -179,6 +179,7 @@ def test_megadetectors_validator_takes_the_export(filmed, photos, tmp_path):
     assert written["classification_categories"]["3"] == "hare" and damaged["failure"]
     assert [found["frame_number"] for found in video["detections"]] == [1, 2, 2, 3]
 
+    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", False)  # importing the validator sets it for good
     validator = pytest.importorskip("megadetector.postprocessing.validate_batch_results")
     options = validator.ValidateBatchResultsOptions()
     options.check_image_existence, options.relative_path_base = True, str(photos)
