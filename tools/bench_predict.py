@@ -2,10 +2,10 @@
 
     python tools/bench_predict.py RELEASED_RUN RUN drone_frames/ photo.jpg herd.mp4
 
-RELEASED_RUN was trained by the release, and RUN by this code; it may be quadruped.
- Photos are searched, and a video is tracked, with boxes
-only. `--crops` times a pose with its viewpoint instead. "command" is a whole process, with its imports and its files;
-"python" is what each further picture costs once the model is loaded. YOLO has random weights, which cost the same.
+RELEASED_RUN was trained by the release, and RUN by this code; it may be quadruped. Photos are searched, and a video
+is tracked, with boxes only. `--crops` times a pose with its viewpoint instead. "command" is a whole process, with its
+imports and its files; "python" is what each further picture costs once the model is loaded. YOLO has random weights,
+which cost the same.
 """
 
 import json
