@@ -55,23 +55,23 @@ def search(picture: Pixels, find: Find, propose: Propose, card: ModelCard, strid
     """Each animal once, the surest first."""
     state = _Search(picture, find, card, stride_px, COLOURLESS_WHOLE_AREA if hints.is_colourless else WHOLE_AREA)
     smallest_px, largest_px = hints.lengths_px(state.size_px)
-    small_px = state.small_px
-    if largest_px >= small_px:
+    if largest_px >= state.small_px:
         state.plan(Look.of((0, 0, *state.size_px), state.whole_zoom, stride_px))
         state.look()
-    is_guided, leads = len(hints.boxes_before) > 0, []
+    is_guided = len(hints.boxes_before) > 0
     if is_guided:  # first, so that the scout's leads need only find newcomers
         state.follow([Queue(hints.boxes_before, patience=len(hints.boxes_before))])
-    if smallest_px < small_px:
-        zooms = scout_zooms(smallest_px, min(largest_px, small_px))
-        if card.scout_recall >= LEAST_SCOUT_RECALL:
+    if smallest_px < state.small_px:
+        zooms = scout_zooms(smallest_px, min(largest_px, state.small_px))
+        if card.scout_recall < LEAST_SCOUT_RECALL:
+            state.sweep(zooms)
+        else:
             leads = queues(picture, propose, zooms)
             state.follow(leads)
-        if not leads or (not is_guided and state.is_surprised(leads)):
-            leads = []
-            state.sweep(zooms)
-    if state.is_misled(leads):
-        state.comb()
+            if not is_guided and state.is_surprised(leads):
+                state.sweep(zooms)
+            elif state.is_misled(leads):
+                state.comb()
     state.look_again()
     return state.animals
 
@@ -129,16 +129,16 @@ class _Search:
 
     def is_misled(self, leads: Sequence[Queue]) -> bool:
         """Whether there is a herd, but most of the scout's best leads are false."""
-        is_true = [queue.true_leads(self._scoring(BORNE_OUT_SHARE).boxes) for queue in leads]
-        true_count, count = sum(map(np.count_nonzero, is_true)), sum(map(len, is_true))
-        return len(self._small_animals) >= LEAST_HERD and true_count < LEAST_TRUE_SHARE * count
+        known = self._scoring(BORNE_OUT_SHARE).boxes
+        is_true = np.concatenate([queue.true_leads(known) for queue in leads])
+        return len(self._small_animals) >= LEAST_HERD and int(is_true.sum()) < LEAST_TRUE_SHARE * len(is_true)
 
     def comb(self) -> None:
         comb = Comb(self._small_animals, self.size_px, self.card.input_px, self.stride_px)
         while look := comb.next_look(self._small_animals):
             self.plan(look)
             self.look()
-        self.follow([])
+        self.follow([])  # the animals that its tiles cut off
 
     def sweep(self, zooms: Sequence[float]) -> None:
         """Look at every pixel."""

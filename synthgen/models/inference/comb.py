@@ -4,7 +4,7 @@ import numpy as np
 
 from synthgen.core.arrays import Floats
 from synthgen.models.inference.boxes import lengths_px, touching
-from synthgen.models.inference.looks import MAX_ZOOM, Look, tiles
+from synthgen.models.inference.looks import CloseLook, Look, tiles
 
 # The herd's typical animal, in the network's pixels. Those that the scout misses are faint, so they are shown large.
 ANIMAL_PX = 52
@@ -19,7 +19,7 @@ class Comb:
 
     def __init__(self, herd: Floats, picture_px: tuple[int, int], tile_px: int, stride_px: int) -> None:
         length_px = float(np.median(lengths_px(herd)))
-        zoom = min(ANIMAL_PX / length_px, MAX_ZOOM)
+        zoom = CloseLook(tile_px, ANIMAL_PX).zoom(length_px)
         self._tiles = list(tiles(picture_px, zoom, tile_px, round(OVERLAP_LENGTHS * length_px * zoom), stride_px))
         self._windows = np.array([look.window for look in self._tiles], float)
         self._reaches = self._windows + REACH_LENGTHS * length_px * np.array([-1, -1, 1, 1])
