@@ -38,7 +38,7 @@ class _Match:
 def find_ties(layout: Layout, landmarks_of: LandmarksOf) -> Ties:
     pairs, points_m = [], []
     for pair in neighbours(layout).tolist():
-        match = _match(layout, pair, [landmarks_of(photo) for photo in pair])
+        match = _match(layout, pair, landmarks_of)
         if match and _is_plausible(match, layout.centres_m[pair]):
             pairs.append(pair)
             points_m.append(match.points_m)
@@ -67,17 +67,22 @@ def ground_drop_m(layout: Layout, landmarks_of: LandmarksOf) -> float:
     order = np.argsort(layout.times_s, kind="stable")[max(len(layout) - HEIGHT_PHOTOS, 0) // 2 :][:HEIGHT_PHOTOS]
     flown_m, seen_m = [], []
     for first, second in pairwise(order.tolist()):
-        if match := _match(layout, [first, second], [landmarks_of(first), landmarks_of(second)]):
+        if match := _match(layout, [first, second], landmarks_of):
             nadirs_m = layout.cameras_m[[first, second], :2]
             flown_m.append(complex(*(nadirs_m[1] - nadirs_m[0])))
             seen_m.append(complex(*(transformed(match.first_from_second, nadirs_m[1]) - nadirs_m[0])))
     baseline_m = float(np.linalg.norm(seen_m))
+    if baseline_m <= SURE_SURPLUS_M:
+        return 0.0
     # As complex numbers, so that a wrong compass only turns their product.
-    surplus_m = abs(np.vdot(seen_m, flown_m)) / baseline_m - baseline_m if baseline_m > SURE_SURPLUS_M else 0.0
-    return float(np.median(layout.cameras_m[:, 2])) * surplus_m / baseline_m if abs(surplus_m) > SURE_SURPLUS_M else 0.0
+    surplus_m = abs(np.vdot(seen_m, flown_m)) / baseline_m - baseline_m
+    if abs(surplus_m) <= SURE_SURPLUS_M:
+        return 0.0
+    return float(np.median(layout.cameras_m[:, 2])) * surplus_m / baseline_m
 
 
-def _match(layout: Layout, pair: list[int], landmarks: list[np.ndarray]) -> _Match | None:
+def _match(layout: Layout, pair: list[int], landmarks_of: LandmarksOf) -> _Match | None:
+    landmarks = [landmarks_of(photo) for photo in pair]
     origin_m = layout.centres_m[pair[0]]  # OpenCV fits in single precision
     first_m, second_m = (
         layout.to_ground(photo, marks["point_px"][rows]) - origin_m
@@ -93,9 +98,10 @@ def _match(layout: Layout, pair: list[int], landmarks: list[np.ndarray]) -> _Mat
         return None
     points_m = np.stack([first_m, second_m], axis=1)[fits.ravel() > 0]
     chosen = _spread_out(points_m[:, 0], slack_m)
+    if len(chosen) < TIES_PER_PAIR:
+        return None
     similarity[:, 2] += origin_m - similarity[:, :2] @ origin_m
-    match = _Match(np.vstack([similarity, [0, 0, 1]]), points_m[chosen] + origin_m)
-    return match if len(chosen) == TIES_PER_PAIR else None
+    return _Match(np.vstack([similarity, [0, 0, 1]]), points_m[chosen] + origin_m)
 
 
 def _is_plausible(match: _Match, centres_m: Floats) -> bool:
