@@ -5,7 +5,7 @@ from scipy.interpolate import RBFInterpolator
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from synthgen.animals.anatomy import LegAnatomy, find_anatomy
+from synthgen.animals.anatomy import Anatomy, LegAnatomy, find_anatomy
 from synthgen.animals.clip_roles import keypoint_tracks, poses_of
 from synthgen.animals.clips import to_local
 from synthgen.animals.hinges import face_bones, hinges
@@ -28,8 +28,9 @@ def retarget(clip: Clip, source: BakedAnimal, target: BakedAnimal) -> Clip:
     their_rest_m, our_rest_m = (animal.keypoints(animal.mesh.vertices_m) for animal in (source, target))
     their_turns = nearest_rotations((theirs @ source.bone_from_body)[..., :3, :3])
     moves = np.tile(np.eye(4), (len(theirs), len(target.parents), 1, 1))
-    moves[..., :3, :3] = nearest_rotations(np.einsum("ts,fsij->ftij", _counterparts(source, target), their_turns))
-    moves[..., :3, :3] = moves[..., :3, :3] @ _to_neutral(target, our_rest_m, their_rest_m)
+    anatomy = find_anatomy(target)
+    turns = nearest_rotations(np.einsum("ts,fsij->ftij", _counterparts(source, target, anatomy), their_turns))
+    moves[..., :3, :3] = turns @ _to_neutral(target, anatomy, our_rest_m, their_rest_m)
     for bone, holder, joint_m in hinges(target):
         gap_m = (moves[:, holder, :3, :3] - moves[:, bone, :3, :3]) @ joint_m
         moves[:, bone, :3, 3] = moves[:, holder, :3, 3] + gap_m
@@ -63,9 +64,9 @@ def retarget(clip: Clip, source: BakedAnimal, target: BakedAnimal) -> Clip:
     return Clip(clip.name, clip.role, duration_s, to_local(posed, target.parents).astype(np.float32))
 
 
-def _to_neutral(target: BakedAnimal, our_rest_m: Floats, their_rest_m: Floats) -> Floats:
+def _to_neutral(target: BakedAnimal, anatomy: Anatomy, our_rest_m: Floats, their_rest_m: Floats) -> Floats:
     """The turn of each bone (B, 3, 3) that makes the rest pose like the lender's, before the clip's turns are added."""
-    anatomy, pitches_rad = find_anatomy(target), np.zeros(len(target.parents))
+    pitches_rad = np.zeros(len(target.parents))
     pitches_rad[anatomy.tail_bones] = -_tail_drop_rad(our_rest_m, their_rest_m)
     # A rest pose in mid-stride would make every gait a limp, so each leg meets its twin half way.
     spans_m = np.diff(our_rest_m[[leg.points for leg in anatomy.legs]], axis=1)
@@ -101,7 +102,7 @@ def _tail_drop_rad(our_rest_m: Floats, their_rest_m: Floats) -> float:
     return float(np.clip(drop_rad, 0, 1)) if straight_out else 0.0
 
 
-def _counterparts(source: BakedAnimal, target: BakedAnimal) -> Floats:
+def _counterparts(source: BakedAnimal, target: BakedAnimal, anatomy: Anatomy) -> Floats:
     """For each of the target's bones, the share of each of the source's (T, S)."""
     theirs_m, ours_m = (animal.keypoints(animal.mesh.vertices_m)[: len(ZEBRAPOSE.names)] for animal in (source, target))
     warp = RBFInterpolator(ours_m, theirs_m, kernel="linear", degree=1, smoothing=1e-3 * ours_m[WITHERS, 2])
@@ -120,7 +121,6 @@ def _counterparts(source: BakedAnimal, target: BakedAnimal) -> Floats:
     shares = (overlap / overlap.max(axis=1, keepdims=True)) ** 3
     shares /= shares.sum(axis=1, keepdims=True)
     # A sole stays whole. Where the heel is on the shank's bone, toes that curl as a hoof does would fold it in two.
-    anatomy = find_anatomy(target)
     for leg in anatomy.legs:
         toes, heel = _foot_bones(target, leg, anatomy.height_m), _heel_bone(target, leg, anatomy.height_m)
         shares[toes] = TOE_FREEDOM * shares[toes] + (1 - TOE_FREEDOM) * shares[heel]
